@@ -1,0 +1,100 @@
+// Package cost prices what ranks do. The engine orders events, and asks a
+// Model how long each takes.
+package cost
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// Model is the timing of one run on one machine. It is not safe for concurrent
+// use. Unless its Traits say Private, Send and Receive are called in order of
+// time across all ranks; Work is called in order of time for each rank only.
+type Model interface {
+	Traits() Traits
+	// Reset makes every resource idle.
+	Reset()
+
+	// NextSend is the earliest time, from now on, at which a rank can start a send.
+	NextSend(rank int32, now sim.Time) sim.Time
+	// Send starts a message. It must not arrive before an earlier message
+	// between the same two ranks: MPI's matching order rests on that.
+	Send(m *Message, now sim.Time, ledger *trace.Ledger) Departure
+
+	// NextReceive is the earliest time, from now on, at which a rank can take a message.
+	NextReceive(rank int32, now sim.Time) sim.Time
+	// Receive takes an arrived message one leg further. It is called again at
+	// the end of each leg but the last.
+	Receive(m *Message, now sim.Time, ledger *trace.Ledger) Leg
+
+	// Work is the end of a local copy or reduction that starts now.
+	Work(rank int32, what trace.Activity, n sim.Bytes, now sim.Time) sim.Time
+	// Compute is the end of an application's computation that starts now.
+	Compute(rank int32, d sim.Duration, now sim.Time) sim.Time
+}
+
+// Traits are the ways in which a model changes what the engine does.
+type Traits struct {
+	// ReceivesUnposted: a rank pays for a message when it comes, whether or not
+	// a receive is posted. Otherwise the message waits for its receive.
+	ReceivesUnposted bool
+	// Private: ranks share no resource, so each may run ahead of the others.
+	Private bool
+	// FreeWork: local copies and reductions take no time.
+	FreeWork bool
+}
+
+// Message is what a model knows of a message.
+type Message struct {
+	Src, Dst    int32
+	Bytes       sim.Bytes
+	Blocking    bool // sent by Send or Sendrecv, not Isend
+	Synchronous bool // the sender waits until it is matched
+	Fresh       bool // the sender wrote the data in this call
+
+	Rendezvous bool  // set by Send
+	Legs       uint8 // the model's own count, from 0
+}
+
+// Departure is the sender's side of a message.
+type Departure struct {
+	Free    sim.Time // the sender's CPU is free
+	Arrival sim.Time // the receiver can start on the message
+	// Done is when the send is complete, or Never if that is left to Leg.Acked.
+	Done sim.Time
+}
+
+// Leg is one stretch of the receiver's side of a message.
+type Leg struct {
+	End sim.Time
+	// Busy: the receiver's CPU does nothing else. Busy legs come first.
+	Busy bool
+	// Last: the receive is complete at End, and a waiting sender at Acked.
+	Last  bool
+	Acked sim.Time
+}
+
+// New makes the model that a machine names.
+func New(m *machine.Machine, p *machine.Placement) (Model, error) {
+	switch m.Model {
+	case machine.Hockney:
+		return newHockney(m, p.Ranks()), nil
+	case machine.LogGOPS:
+		return newLogGOPS(m, p.Ranks()), nil
+	}
+	return nil, fmt.Errorf("unknown cost model %q", m.Model)
+}
+
+// ports are each rank's two "free at" clocks, for models without other resources.
+type ports []struct{ out, in sim.Time }
+
+func (p ports) Reset() { clear(p) }
+
+func (p ports) NextSend(rank int32, now sim.Time) sim.Time { return max(now, p[rank].out) }
+
+func (ports) Work(_ int32, _ trace.Activity, _ sim.Bytes, now sim.Time) sim.Time { return now }
+
+func (ports) Compute(_ int32, d sim.Duration, now sim.Time) sim.Time { return now + d }

@@ -1,0 +1,123 @@
+package machine
+
+import "fmt"
+
+// Level is the smallest domain that two ranks share.
+type Level uint8
+
+// The levels, from near to far.
+const (
+	SameL3 Level = iota
+	SameNuma
+	SameSocket
+	SameNode
+	Network
+	LevelCount
+)
+
+func (l Level) String() string {
+	return [...]string{"l3", "numa", "socket", "node", "network"}[l]
+}
+
+// Mapping is a policy of mpirun's --map-by.
+type Mapping string
+
+// The mappings.
+const (
+	ByCore   Mapping = "core"
+	BySocket Mapping = "socket"
+	ByNuma   Mapping = "numa"
+	ByNode   Mapping = "node"
+)
+
+// Seat is where in its node a rank sits. Each number counts within the node.
+type Seat struct {
+	Socket, Numa, L3 int32
+}
+
+// Placement says where each rank runs.
+type Placement struct {
+	ranks, nodes uint32
+	perNode      uint32
+	dealt        bool   // ranks go to the nodes in turn
+	seats        []Seat // by position within a node
+}
+
+// Place puts ranks on as few nodes as hold them at perNode ranks each, or at
+// one rank per core if perNode is 0.
+func Place(node Node, ranks, perNode int, by Mapping) (*Placement, error) {
+	if perNode == 0 {
+		perNode = node.Cores()
+	}
+	if perNode > node.Cores() {
+		return nil, fmt.Errorf("%d ranks per node do not fit on nodes of %d cores", perNode, node.Cores())
+	}
+	p := &Placement{
+		ranks:   uint32(ranks),
+		nodes:   uint32((ranks + perNode - 1) / perNode),
+		perNode: uint32(perNode),
+		dealt:   by == ByNode,
+		seats:   make([]Seat, min(perNode, ranks)),
+	}
+	for position := range p.seats {
+		p.seats[position] = node.seat(position, by)
+	}
+	return p, nil
+}
+
+func (n Node) seat(position int, by Mapping) Seat {
+	numas := n.Sockets * n.NumaPerSocket
+	var l3 int
+	switch by {
+	case BySocket, ByNode:
+		socket, turn := position%n.Sockets, position/n.Sockets
+		numa := socket*n.NumaPerSocket + turn%n.NumaPerSocket
+		l3 = numa*n.L3PerNuma + turn/n.NumaPerSocket%n.L3PerNuma
+	case ByNuma:
+		l3 = position%numas*n.L3PerNuma + position/numas%n.L3PerNuma
+	default:
+		l3 = position / n.CoresPerL3
+	}
+	numa := l3 / n.L3PerNuma
+	return Seat{Socket: int32(numa / n.NumaPerSocket), Numa: int32(numa), L3: int32(l3)}
+}
+
+// Ranks is the number of ranks placed.
+func (p *Placement) Ranks() int { return int(p.ranks) }
+
+// Nodes is the number of nodes in use.
+func (p *Placement) Nodes() int { return int(p.nodes) }
+
+// Locate returns a rank's node and its seat there.
+func (p *Placement) Locate(rank int) (node int, seat Seat) {
+	r := uint32(rank)
+	if p.dealt {
+		return int(r % p.nodes), p.seats[r/p.nodes]
+	}
+	return int(r / p.perNode), p.seats[r%p.perNode]
+}
+
+// RanksOn is the number of ranks on a node.
+func (p *Placement) RanksOn(node int) int {
+	if p.dealt {
+		return int((p.ranks - uint32(node) + p.nodes - 1) / p.nodes)
+	}
+	return int(min(p.perNode, p.ranks-uint32(node)*p.perNode))
+}
+
+// Level is the smallest domain that ranks a and b share.
+func (p *Placement) Level(a, b int) Level {
+	nodeA, seatA := p.Locate(a)
+	nodeB, seatB := p.Locate(b)
+	switch {
+	case nodeA != nodeB:
+		return Network
+	case seatA.Socket != seatB.Socket:
+		return SameNode
+	case seatA.Numa != seatB.Numa:
+		return SameSocket
+	case seatA.L3 != seatB.L3:
+		return SameNuma
+	}
+	return SameL3
+}
