@@ -1,0 +1,219 @@
+package ranks
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
+)
+
+// AnySource is MPI_ANY_SOURCE.
+const AnySource = -1
+
+// MaxTag is the largest tag.
+const MaxTag = 1<<tagBits - 1
+
+const tagBits = 16
+
+// Comm is one rank's view of a communicator: all that an algorithm can do.
+//
+// Its methods return no errors. A bad peer, a truncated message or a deadlock
+// ends the run with an error that names the rank.
+type Comm struct {
+	recorder *recorder
+	group    *Group
+	rank     int32
+	tag      uint32
+}
+
+// Request is a send or receive in progress. The zero Request, and one that has
+// been waited for, are MPI_REQUEST_NULL.
+type Request struct {
+	slot   int32
+	serial uint32
+}
+
+// Rank is the caller's number in the communicator.
+func (c Comm) Rank() int { return int(c.rank) }
+
+// Size is the number of ranks; on an intercommunicator, of the caller's side.
+func (c Comm) Size() int { return c.group.size }
+
+// RemoteSize is the number of ranks that the caller can address. It differs
+// from Size only on an intercommunicator.
+func (c Comm) RemoteSize() int { return c.group.peers.size }
+
+// Group is the membership of the communicator.
+func (c Comm) Group() *Group { return c.group }
+
+// On is the caller's view of another communicator, in which it has that rank.
+func (c Comm) On(g *Group, rank int) Comm {
+	c.group, c.rank = g, int32(rank)
+	return c
+}
+
+// WithTag is a view whose messages match only those with the same tag. Each
+// collective comes with a tag of its own, so most algorithms need no other.
+func (c Comm) WithTag(tag int) Comm {
+	if tag < 0 || tag > MaxTag {
+		c.Failf("uses tag %d, but tags run from 0 to %d", tag, MaxTag)
+	}
+	c.tag = uint32(tag)
+	return c
+}
+
+// Tag is the tag of the view's messages.
+func (c Comm) Tag() int { return int(c.tag) }
+
+// Send returns when buf may be used again.
+func (c Comm) Send(buf data.Buffer, to int) { c.send(buf, to, thenWait) }
+
+// Ssend returns only when the receiver has matched the message.
+func (c Comm) Ssend(buf data.Buffer, to int) { c.send(buf, to, thenWait|synchronous) }
+
+// Isend starts a Send.
+func (c Comm) Isend(buf data.Buffer, to int) Request { return c.send(buf, to, 0) }
+
+// Issend starts an Ssend.
+func (c Comm) Issend(buf data.Buffer, to int) Request { return c.send(buf, to, synchronous) }
+
+// Recv returns when a message, no longer than buf, is in buf.
+func (c Comm) Recv(buf data.Buffer, from int) { c.receive(buf, from, thenWait) }
+
+// Irecv starts a Recv.
+func (c Comm) Irecv(buf data.Buffer, from int) Request { return c.receive(buf, from, 0) }
+
+// Sendrecv posts the receive, sends, and waits for the receive.
+func (c Comm) Sendrecv(out data.Buffer, to int, in data.Buffer, from int) {
+	incoming := c.receive(in, from, 0)
+	c.send(out, to, thenWait)
+	c.Wait(incoming)
+}
+
+// RecvAny receives from any source, and returns the source.
+func (c Comm) RecvAny(buf data.Buffer) int {
+	c.receive(buf, AnySource, thenWait|tellSource)
+	source := c.recorder.ask()
+	peers := c.group.peers
+	if peers.members == nil {
+		return source
+	}
+	return slices.Index(peers.members, int32(source))
+}
+
+// Wait returns when the request is complete.
+func (c Comm) Wait(r Request) {
+	if s := c.recorder; s.pending(r) {
+		s.release(r.slot)
+		s.emit(opWait, r.slot, 0, 0)
+	}
+}
+
+// WaitAll returns when all the requests are complete.
+func (c Comm) WaitAll(requests ...Request) {
+	for _, r := range requests {
+		c.Wait(r)
+	}
+}
+
+// WaitAny returns the index of a request when it is complete, the lowest if
+// there are several, or -1 at once if all are null.
+func (c Comm) WaitAny(requests ...Request) int {
+	s := c.recorder
+	var slots []int32
+	for _, r := range requests {
+		if s.pending(r) {
+			slots = append(slots, r.slot)
+		}
+	}
+	if slots == nil {
+		return -1
+	}
+	s.emit(opWaitAny|s.attach(operands{slots: slots}), 0, 0, 0)
+	done := int32(s.ask())
+	index := slices.IndexFunc(requests, func(r Request) bool { return r.slot == done && s.pending(r) })
+	s.release(done)
+	return index
+}
+
+// Alloc makes a scratch buffer, which lasts until the end of the step.
+func (c Comm) Alloc(t data.Type, count int64) data.Buffer {
+	if count < 0 || count > int64(maxRegion/t.Size()) {
+		c.Failf("allocates %d elements of %v", count, t)
+	}
+	return data.NewBuffer(c.recorder.allocate(sim.Bytes(count)*t.Size()), t, count)
+}
+
+// AllocLike makes a scratch buffer of the same type and length as buf.
+func (c Comm) AllocLike(buf data.Buffer) data.Buffer { return c.Alloc(buf.Type(), buf.Count()) }
+
+// Copy copies all of src to the start of dst. If both start at one address, as
+// they do in an in-place call, there is nothing to do.
+func (c Comm) Copy(dst, src data.Buffer) {
+	if !dst.StartsWith(src) {
+		c.recorder.work(opCopy, 0, dst, src)
+	}
+}
+
+// Combine sets inout = in ∘ inout for each element of in. For an operation that
+// is not commutative, in must therefore come from the lower ranks.
+func (c Comm) Combine(op data.Op, in, inout data.Buffer) {
+	if !op.Accepts(in.Type()) || in.Type() != inout.Type() {
+		c.Failf("applies %v to %v and %v", op, in.Type(), inout.Type())
+	}
+	c.recorder.work(opCombine, op, inout, in)
+}
+
+// Compute keeps the rank busy.
+func (c Comm) Compute(d sim.Duration) {
+	c.recorder.emit(opCompute, 0, 0, int64(min(max(d, 0), sim.Horizon)))
+}
+
+// Fail ends the run with an error. It does not return.
+func (c Comm) Fail(err error) { c.recorder.fail(err) }
+
+// Failf ends the run with a RankError. The text continues "rank N …".
+func (c Comm) Failf(format string, args ...any) { c.recorder.failf(format, args...) }
+
+// At says which line of a script the following operations come from.
+func (c Comm) At(site int) {
+	if s := c.recorder; s.site != int32(site) {
+		s.site = int32(site)
+		s.emit(opSite, 0, 0, int64(site))
+	}
+}
+
+func (c Comm) send(buf data.Buffer, to int, flags op) Request {
+	if to == NoRank {
+		return Request{}
+	}
+	s, peer := c.recorder, c.peer(to, "sends to")
+	if s.read(buf) {
+		flags |= fresh
+	}
+	s.countSend(peer, buf.Bytes())
+	return s.post(opSend|flags, c.channel(), peer, buf)
+}
+
+func (c Comm) receive(buf data.Buffer, from int, flags op) Request {
+	if from == NoRank {
+		return Request{}
+	}
+	s, peer := c.recorder, int32(AnySource)
+	if from != AnySource {
+		peer = c.peer(from, "receives from")
+	}
+	s.write(buf)
+	s.countReceive(peer, buf.Bytes())
+	return s.post(opReceive|flags, c.channel(), peer, buf)
+}
+
+func (c Comm) peer(rank int, verb string) int32 {
+	peers := c.group.peers
+	if uint(rank) >= uint(peers.size) {
+		c.Failf("%s rank %d, but ranks run from 0 to %d", verb, rank, peers.size-1)
+	}
+	return int32(peers.WorldRank(rank))
+}
+
+func (c Comm) channel() uint32 { return c.group.context<<tagBits | c.tag }

@@ -1,0 +1,213 @@
+package ranks
+
+import (
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/cost"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+type messageID = int32
+
+const noMessage messageID = 0
+
+// message is a message on its way, or a posted receive: then Src is the source
+// that it accepts, and Bytes the room that it has.
+type message struct {
+	cost.Message
+	channel            uint32
+	sendSlot, recvSlot int32
+	next               messageID
+	site               int32
+	state              messageState
+	awaited            bool // the sender waits to hear that it was received
+	tellSource         bool // the receiver wants to know who sent it
+}
+
+type messageState uint8
+
+const (
+	unused messageState = iota
+	underway
+	postedReceive
+)
+
+func (w *World) newMessage() (messageID, *message) {
+	id := w.freeMessages
+	if id != noMessage {
+		w.freeMessages = w.messages.at(id).next
+	} else {
+		w.lastMessage++
+		id = w.lastMessage
+		w.messages.extend(id)
+		if w.detailed {
+			w.cargo.extend(id)
+		}
+	}
+	w.liveMessages++
+	return id, w.messages.at(id)
+}
+
+func (w *World) freeMessage(id messageID, m *message) {
+	m.state, m.next, w.freeMessages = unused, w.freeMessages, id
+	w.liveMessages--
+}
+
+func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
+	w := r.world
+	id, m := w.newMessage()
+	*m = message{
+		Message: cost.Message{
+			Src: r.id, Dst: o.peer(), Bytes: n,
+			Blocking: o&thenWait != 0, Synchronous: o&synchronous != 0, Fresh: o&fresh != 0,
+		},
+		channel: r.channel, sendSlot: slot, recvSlot: noSlot, site: r.site, state: underway,
+	}
+	var departure cost.Departure
+	if w.config.Trace != nil {
+		departure = r.sendTraced(id, m)
+	} else {
+		departure = w.model.Send(&m.Message, r.clock, nil)
+		r.setClock(departure.Free)
+	}
+	r.slots[slot], m.awaited = departure.Done, departure.Done == sim.Never
+	if extra != nil {
+		r.pack(id, extra.to)
+	}
+	w.sent++
+	w.post(departure.Arrival, m.Dst, messageArrives, id)
+}
+
+func (r *rank) postReceive(o op, slot int32, room sim.Bytes, extra *operands) {
+	w := r.world
+	r.slots[slot] = sim.Never
+	want := message{
+		Message: cost.Message{Src: o.peer(), Dst: r.id, Bytes: room},
+		channel: r.channel, recvSlot: slot, site: r.site, state: postedReceive, tellSource: o&tellSource != 0,
+	}
+	var to address
+	if extra != nil {
+		to = extra.to
+	}
+	id := r.takeUnexpected(want.Src, want.channel)
+	if id == noMessage {
+		id, m := w.newMessage()
+		if *m = want; extra != nil {
+			w.cargo.at(id).to = to
+		}
+		r.addPosted(id, m)
+		return
+	}
+	m := w.messages.at(id)
+	r.pair(id, m, &want, to)
+	if w.traits.ReceivesUnposted {
+		r.complete(id, m, r.clock, r.clock)
+	} else {
+		r.ready.push(w, id)
+	}
+}
+
+func (r *rank) arrive(id messageID) {
+	if w := r.world; w.traits.ReceivesUnposted || r.match(id, w.messages.at(id)) {
+		r.ready.push(w, id)
+	}
+}
+
+// match gives a message its posted receive, or files it as unexpected.
+func (r *rank) match(id messageID, m *message) bool {
+	w := r.world
+	postedID := r.takePosted(m.Src, m.channel)
+	if postedID == noMessage {
+		r.addUnexpected(id, m)
+		return false
+	}
+	var to address
+	if w.detailed {
+		to, w.cargo.at(postedID).to = w.cargo.at(postedID).to, address{}
+	}
+	posted := w.messages.at(postedID)
+	r.pair(id, m, posted, to)
+	w.freeMessage(postedID, posted)
+	return true
+}
+
+func (r *rank) pair(id messageID, m, posted *message, to address) {
+	if m.Bytes > posted.Bytes {
+		r.site = posted.site
+		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.Bytes)
+	}
+	m.recvSlot = posted.recvSlot
+	if posted.tellSource {
+		r.rare.recorder.answer = int(m.Src)
+	}
+	if r.world.detailed {
+		r.world.cargo.at(id).to = to
+	}
+}
+
+func (r *rank) startReceive(id messageID, start sim.Time) {
+	if t := r.world.config.Trace; t != nil {
+		traced := r.world.cargo.at(id).traced
+		t.Messages[traced].Handled = start
+		if start > r.clock {
+			r.spend(trace.Span{Activity: trace.Wait, Cause: trace.Arrival, Message: traced}, start)
+		}
+	}
+	r.clock = start
+	r.continueReceive(id, start)
+}
+
+// continueReceive starts the next leg of a message's way into the rank's memory.
+func (r *rank) continueReceive(id messageID, now sim.Time) {
+	w := r.world
+	m := w.messages.at(id)
+	var leg cost.Leg
+	if w.config.Trace != nil {
+		leg = r.receiveTraced(id, m, now)
+	} else if leg = w.model.Receive(&m.Message, now, nil); leg.Busy {
+		r.setClock(leg.End)
+	}
+
+	if leg.Busy && !leg.Last {
+		r.busyWith = id
+	} else if r.busyWith == id {
+		r.busyWith = noMessage
+	}
+	if !leg.Last {
+		w.post(leg.End, r.id, legEnds, id)
+	} else if m.recvSlot != noSlot || r.match(id, m) {
+		r.complete(id, m, leg.End, leg.Acked)
+	}
+}
+
+// complete ends a matched message, for the receiver and for a waiting sender.
+func (r *rank) complete(id messageID, m *message, received, acked sim.Time) {
+	w := r.world
+	r.slots[m.recvSlot] = received
+	if w.detailed && w.failure == nil {
+		r.traceRequest(m.recvSlot, id, trace.Delivery)
+		r.unpack(id, received)
+	}
+	if m.awaited {
+		w.post(max(acked, w.queue.Now()), m.Src, sendCompletes, m.sendSlot)
+	}
+	w.freeMessage(id, m)
+}
+
+// fifo is a queue of messages, linked through their next fields.
+type fifo struct{ head, tail messageID }
+
+func (q *fifo) push(w *World, id messageID) {
+	w.messages.at(id).next = noMessage
+	if q.head == noMessage {
+		q.head = id
+	} else {
+		w.messages.at(q.tail).next = id
+	}
+	q.tail = id
+}
+
+func (q *fifo) pop(w *World) messageID {
+	id := q.head
+	q.head = w.messages.at(id).next
+	return id
+}

@@ -1,0 +1,77 @@
+package ranks
+
+import "github.com/collsim/collsim/ranks/data"
+
+// op is one operation of a rank, packed into a word because a large run holds
+// a hundred million at once. From the lowest bit: kind, flags, request slot,
+// peer, amount. If slot or amount does not fit, both follow in words of their own.
+type op uint64
+
+const (
+	opSend op = iota
+	opReceive
+	opWait
+	opWaitAny
+	opCopy
+	opCombine
+	opCompute
+	opMark
+	opProvide
+	opCollect
+	opChannel // sets the communicator and tag of what follows
+	opStep
+	opSite
+
+	kindMask op = 1<<5 - 1
+)
+
+const (
+	thenWait op = 1 << (5 + iota)
+	synchronous
+	fresh
+	wide
+	withOperands
+
+	tellSource = synchronous // a receive has no use for that flag
+)
+
+const (
+	slotShift   = 10
+	slotLimit   = 1 << 7
+	peerShift   = 17
+	peerLimit   = 1 << 23
+	amountShift = 40
+	amountLimit = 1 << 24
+)
+
+// MaxRanks is the size of the largest world.
+const MaxRanks = peerLimit / 2
+
+func appendOp(ops []op, o op, slot, peer int32, amount int64) []op {
+	o |= op(peer-AnySource) << peerShift
+	if slot >= slotLimit || amount >= amountLimit {
+		return append(ops, o|wide, op(slot), op(amount))
+	}
+	return append(ops, o|op(slot)<<slotShift|op(amount)<<amountShift)
+}
+
+// decodeOp reads the first operation, and says how many words it took.
+func decodeOp(ops []op) (o op, slot int32, amount int64, words int) {
+	o = ops[0]
+	if o&wide != 0 {
+		return o, int32(ops[1]), int64(ops[2]), 3
+	}
+	return o, int32(o >> slotShift % slotLimit), int64(o >> amountShift), 1
+}
+
+func (o op) peer() int32 { return int32(o>>peerShift%peerLimit) + AnySource }
+
+// operands are what does not fit in an op. Most operations have them only in a
+// run with real data or a trace.
+type operands struct {
+	from, to address
+	datatype data.Type
+	combine  data.Op
+	slots    []int32
+	visit    func([]byte)
+}

@@ -1,0 +1,280 @@
+package ranks
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+const noSlot = -1
+
+// rank is the actor of one MPI process.
+//
+// Its clock may be ahead of the world's: the rank runs on through whatever
+// touches nothing shared, and sleeps only where others could interfere.
+type rank struct {
+	world  *World
+	clock  sim.Time // when its CPU is next free
+	wakeAt sim.Time // of the last wake-up that it asked for
+
+	ops   []op
+	slots []sim.Time // when each request is complete; Never if not yet known
+	rare  *rareState
+
+	id       int32
+	channel  uint32
+	awaiting int32 // the slot that it is blocked on
+
+	posted, unexpected messageID // short lists; see matching.go
+	ready              fifo      // messages that it will take when it next waits
+	busyWith           messageID // the message whose transfer holds its CPU
+
+	step, site int32
+	started    bool
+	finished   bool
+}
+
+// rareState is what most ranks of a large run never need.
+type rareState struct {
+	recorder *recorder // while the program has more to say
+	operands []operands
+	backlog  *backlog
+	// The trace's message for the request in each slot.
+	requests []tracedRequest
+}
+
+func (r *rank) extra() *rareState {
+	if r.rare == nil {
+		r.rare = new(rareState)
+	}
+	return r.rare
+}
+
+// Receive handles one event, then does all that the rank can do.
+func (r *rank) Receive(ctx actor.Context) {
+	e, ok := ctx.Message().(*sim.Event)
+	if !ok {
+		return // Proto.Actor's lifecycle messages
+	}
+	r.world.context = ctx
+	switch kind, subject := decodeEvent(e.What); kind {
+	case messageArrives:
+		r.arrive(subject)
+	case legEnds:
+		r.continueReceive(subject, e.At)
+	case sendCompletes:
+		r.slots[subject] = e.At
+	case wakeUp:
+	}
+	r.advance()
+}
+
+// advance alternates between the rank's own operations and, while those wait,
+// the messages that are ready. On a tie, its own operation goes first.
+func (r *rank) advance() {
+	w := r.world
+	for r.busyWith == noMessage && !r.finished && w.failure == nil {
+		until, waiting := r.execute()
+		if !waiting {
+			return
+		}
+		now := w.queue.Now()
+		if r.ready.head != noMessage {
+			if start := w.model.NextReceive(r.id, max(r.clock, now)); start < until {
+				if !r.mayActAt(start) {
+					return
+				}
+				r.startReceive(r.ready.pop(w), start)
+				continue
+			}
+		}
+		if until > now {
+			r.sleepUntil(until)
+			return
+		}
+		r.waitUntil(until)
+	}
+}
+
+// mayActAt reports whether the rank can use shared resources at time t without
+// jumping their queues. If not, it will be woken then.
+func (r *rank) mayActAt(t sim.Time) bool {
+	if t <= r.world.queue.Now() || r.world.traits.Private {
+		return true
+	}
+	r.sleepUntil(t)
+	return false
+}
+
+func (r *rank) sleepUntil(t sim.Time) {
+	if t != sim.Never && t != r.wakeAt {
+		r.wakeAt = t
+		r.world.post(t, r.id, wakeUp, 0)
+	}
+}
+
+// execute carries out operations until one cannot start. If the rank is then
+// idle, it returns the time at which the wait ends, as far as that is known.
+func (r *rank) execute() (until sim.Time, waiting bool) {
+	w := r.world
+	for {
+		if r.awaiting != noSlot {
+			if done := r.slots[r.awaiting]; done > r.clock {
+				return done, true
+			}
+			r.awaiting = noSlot
+		}
+		if len(r.ops) == 0 {
+			if !r.refill() {
+				return 0, false
+			}
+			continue
+		}
+
+		o, slot, amount, words := decodeOp(r.ops)
+		var extra *operands
+		if o&withOperands != 0 {
+			extra = &r.rare.operands[0]
+		}
+		switch kind := o & kindMask; kind {
+		case opSend:
+			if start := w.model.NextSend(r.id, r.clock); start > r.clock {
+				return start, true
+			}
+			if !r.mayActAt(r.clock) {
+				return 0, false
+			}
+			r.send(o, slot, sim.Bytes(amount), extra)
+		case opReceive:
+			r.postReceive(o, slot, sim.Bytes(amount), extra)
+		case opWait:
+			r.awaiting = slot
+		case opWaitAny:
+			if !r.mayActAt(r.clock) {
+				return 0, false
+			}
+			first := r.firstDone(extra.slots)
+			if r.slots[first] > r.clock {
+				return r.slots[first], true
+			}
+			r.rare.recorder.answer = int(first)
+		case opChannel:
+			r.channel = uint32(o.peer())<<tagBits | uint32(amount)
+		default:
+			r.executeLocal(kind, amount, extra)
+		}
+		if o&thenWait != 0 {
+			r.awaiting = slot
+		}
+		if r.ops = r.ops[words:]; extra != nil {
+			*extra = operands{} // lets go of the memory
+			r.rare.operands = r.rare.operands[1:]
+		}
+	}
+}
+
+// executeLocal carries out an operation that concerns no other rank.
+func (r *rank) executeLocal(kind op, amount int64, extra *operands) {
+	w, n := r.world, sim.Bytes(amount)
+	switch kind {
+	case opCopy:
+		r.occupy(trace.Copy, w.model.Work(r.id, trace.Copy, n, r.clock), n)
+	case opCombine:
+		r.occupy(trace.Reduce, w.model.Work(r.id, trace.Reduce, n, r.clock), n)
+	case opCompute:
+		r.occupy(trace.Compute, w.model.Compute(r.id, sim.Duration(amount), r.clock), 0)
+	case opMark:
+		w.config.OnMark(int(r.id), int(amount), r.clock)
+	case opStep:
+		r.step = int32(amount)
+	case opSite:
+		r.site = int32(amount)
+	}
+	if extra != nil {
+		r.touch(kind, extra, n)
+	}
+}
+
+// firstDone is the first of the slots that is complete, or else the one known
+// to complete soonest.
+func (r *rank) firstDone(slots []int32) int32 {
+	first := slots[0]
+	for _, slot := range slots {
+		if r.slots[slot] <= r.clock {
+			return slot
+		}
+		if r.slots[slot] < r.slots[first] {
+			first = slot
+		}
+	}
+	return first
+}
+
+// refill fetches more operations from the program, or reports that there are none.
+func (r *rank) refill() bool {
+	w := r.world
+	var s *recorder
+	switch {
+	case !r.started:
+		r.started, s = true, w.takeRecorder(r.id)
+	case r.rare != nil && r.rare.recorder != nil:
+		s = r.rare.recorder
+	default:
+		r.finished = true
+		w.finish(r.clock)
+		return false
+	}
+	if !s.record() {
+		return false
+	}
+
+	if more := len(s.serials) - len(r.slots); r.slots == nil {
+		r.slots = w.slotArena.take(more)
+	} else if more > 0 {
+		r.slots = append(r.slots, make([]sim.Time, more)...)
+	}
+	if !s.finished {
+		r.ops = s.ops
+		r.extra().recorder, r.rare.operands = s, s.operands
+		return true
+	}
+	r.ops = w.opArena.take(len(s.ops))
+	copy(r.ops, s.ops)
+	if r.rare != nil || len(s.operands) > 0 {
+		r.extra().recorder, r.rare.operands = nil, slices.Clone(s.operands)
+	}
+	w.releaseRecorder(s)
+	return true
+}
+
+// occupy keeps the rank's CPU busy with local work.
+func (r *rank) occupy(what trace.Activity, until sim.Time, n sim.Bytes) {
+	if until > r.clock {
+		r.spend(trace.Span{Activity: what, Message: trace.None, Bytes: n}, until)
+	}
+}
+
+// spend moves the rank's clock on, and puts the span into the trace.
+func (r *rank) spend(span trace.Span, until sim.Time) {
+	if t := r.world.config.Trace; t != nil {
+		span.Rank, span.Step, span.Site, span.Start, span.End = r.id, r.step, r.site, r.clock, until
+		t.Spans = append(t.Spans, span)
+	}
+	r.setClock(until)
+}
+
+func (r *rank) setClock(t sim.Time) {
+	if t >= sim.Horizon {
+		r.world.fail(ErrTooLong)
+		t = sim.Horizon
+	}
+	r.clock = t
+}
+
+func (r *rank) failf(format string, args ...any) {
+	r.world.fail(&RankError{Rank: int(r.id), Step: int(r.step), Site: int(r.site), Text: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,178 @@
+package ranks
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// A recorder stops its program after this many words. The first window is long
+// enough for any logarithmic algorithm, so a million ranks need no more than
+// one coroutine between them; later windows are short, to stay in cache.
+const (
+	firstWindow = 512
+	laterWindow = 128
+)
+
+// recorder runs a rank's program ahead of virtual time, on a coroutine, and
+// writes down its operations for the rank's actor to carry out. It stays with
+// the rank only if the window fills or the program needs an answer.
+type recorder struct {
+	world *World
+	next  func() (struct{}, bool)
+	stop  func()
+	yield func(struct{}) bool
+
+	rank     int32
+	finished bool
+	window   int
+	ops      []op
+	operands []operands
+	answer   int
+
+	channel    uint32
+	step, site int32
+	tally      *Tally
+	regions    []region
+
+	serials   []uint32 // of the request in each slot; 0 if the slot is free
+	freeSlots []int32
+	serial    uint32
+}
+
+// abandon unwinds a program whose run has ended.
+type abandon struct{}
+
+func newRecorder(w *World) *recorder {
+	s := &recorder{world: w}
+	s.next, s.stop = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() {
+			if reason := recover(); reason != nil && reason != (abandon{}) {
+				w.fail(s.errorf("panics: %v", reason))
+			}
+		}()
+		for s.yield = yield; ; s.pause() {
+			w.program(Comm{recorder: s, group: w.everyone, rank: s.rank})
+			if open := len(s.serials) - len(s.freeSlots); open > 0 {
+				s.failf("returns without waiting for %d of its requests", open)
+			}
+			s.finished = true
+		}
+	})
+	return s
+}
+
+func (s *recorder) begin(rank int32) {
+	s.rank, s.finished, s.window = rank, false, firstWindow
+	s.channel, s.step, s.site, s.tally = 0, 0, 0, nil
+	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
+	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
+}
+
+// record runs the program until it pauses. It reports false if the run failed.
+func (s *recorder) record() bool {
+	s.ops = s.ops[:0]
+	clear(s.operands)
+	s.operands = s.operands[:0]
+	_, alive := s.next()
+	s.window = laterWindow
+	return alive
+}
+
+func (s *recorder) pause() {
+	if !s.yield(struct{}{}) {
+		panic(abandon{})
+	}
+}
+
+// ask waits until the actor has carried out the last operation, and returns
+// what the actor left as its answer.
+func (s *recorder) ask() int {
+	if len(s.ops) > 0 {
+		s.pause()
+	}
+	return s.answer
+}
+
+func (s *recorder) emit(o op, slot, peer int32, amount int64) {
+	s.ops = appendOp(s.ops, o, slot, peer, amount)
+	if len(s.ops) >= s.window {
+		s.pause()
+	}
+}
+
+// attach gives the next operation its operands, and returns the flag that says so.
+func (s *recorder) attach(o operands) op {
+	s.operands = append(s.operands, o)
+	return withOperands
+}
+
+// post records a send or a receive.
+func (s *recorder) post(o op, channel uint32, peer int32, buf data.Buffer) Request {
+	if s.channel != channel {
+		s.channel = channel
+		s.emit(opChannel, 0, int32(channel>>tagBits), int64(channel&MaxTag))
+	}
+	if s.world.detailed {
+		o |= s.attach(operands{to: s.address(buf)})
+	}
+	r := s.acquire()
+	if o&thenWait != 0 {
+		s.release(r.slot)
+	}
+	s.emit(o, r.slot, peer, int64(buf.Bytes()))
+	return r
+}
+
+// work records a copy or a reduction of src into the start of dst.
+func (s *recorder) work(kind op, combine data.Op, dst, src data.Buffer) {
+	n := src.Bytes()
+	if n == 0 {
+		return
+	}
+	if n > dst.Bytes() {
+		s.failf("puts %d bytes into a buffer of %d", n, dst.Bytes())
+	}
+	dst = dst.As(src.Type()).First(src.Count())
+	s.read(src)
+	s.read(dst)
+	s.write(dst)
+	if s.world.detailed {
+		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), combine: combine})
+	} else if s.world.traits.FreeWork {
+		return
+	}
+	s.emit(kind, 0, 0, int64(n))
+}
+
+func (s *recorder) acquire() Request {
+	if s.serial++; s.serial == 0 {
+		s.serial++
+	}
+	if last := len(s.freeSlots) - 1; last >= 0 {
+		slot := s.freeSlots[last]
+		s.freeSlots, s.serials[slot] = s.freeSlots[:last], s.serial
+		return Request{slot, s.serial}
+	}
+	s.serials = append(s.serials, s.serial)
+	return Request{int32(len(s.serials) - 1), s.serial}
+}
+
+func (s *recorder) release(slot int32) {
+	s.serials[slot] = 0
+	s.freeSlots = append(s.freeSlots, slot)
+}
+
+func (s *recorder) pending(r Request) bool { return r.serial != 0 && s.serials[r.slot] == r.serial }
+
+func (s *recorder) errorf(format string, args ...any) error {
+	return &RankError{Rank: int(s.rank), Step: int(s.step), Site: int(s.site), Text: fmt.Sprintf(format, args...)}
+}
+
+func (s *recorder) failf(format string, args ...any) { s.fail(s.errorf(format, args...)) }
+
+func (s *recorder) fail(err error) {
+	s.world.fail(err)
+	panic(abandon{})
+}

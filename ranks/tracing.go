@@ -1,0 +1,84 @@
+package ranks
+
+import (
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/cost"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// tracedRequest says what a wait for a request is a wait for.
+type tracedRequest struct {
+	message int32
+	cause   trace.Cause
+}
+
+func (r *rank) traceRequest(slot int32, id messageID, cause trace.Cause) {
+	if r.world.config.Trace == nil {
+		return
+	}
+	state := r.extra()
+	for int(slot) >= len(state.requests) {
+		state.requests = append(state.requests, tracedRequest{})
+	}
+	state.requests[slot] = tracedRequest{r.world.cargo.at(id).traced, cause}
+}
+
+// waitUntil ends a wait for the rank's own request, or for its sending port.
+func (r *rank) waitUntil(t sim.Time) {
+	recording := r.world.config.Trace
+	if recording == nil {
+		r.clock = t
+		return
+	}
+	slot := r.awaiting
+	if slot == noSlot && r.ops[0]&kindMask == opWaitAny {
+		slot = r.firstDone(r.rare.operands[0].slots)
+	}
+	// A wait for the port is followed at once by the send, which is the next message.
+	request := tracedRequest{int32(len(recording.Messages)), trace.SendingPort}
+	if slot != noSlot {
+		request = r.rare.requests[slot]
+	}
+	r.spend(trace.Span{Activity: trace.Wait, Cause: request.cause, Message: request.message}, t)
+}
+
+func (r *rank) sendTraced(id messageID, m *message) cost.Departure {
+	w := r.world
+	t := w.config.Trace
+	record := trace.Message{Src: m.Src, Dst: m.Dst, Step: r.step, Site: r.site, Bytes: m.Bytes, Sent: r.clock}
+	departure := w.model.Send(&m.Message, r.clock, &record.Flight)
+	record.Left, record.Arrived, record.Rendezvous = min(departure.Free, departure.Arrival), departure.Arrival, m.Rendezvous
+
+	traced := int32(len(t.Messages))
+	t.Messages = append(t.Messages, record)
+	w.cargo.at(id).traced = traced
+	r.traceRequest(m.sendSlot, id, trace.SendDone)
+	r.spend(trace.Span{Activity: trace.Send, Message: traced, Bytes: m.Bytes}, departure.Free)
+	return departure
+}
+
+func (r *rank) receiveTraced(id messageID, m *message, now sim.Time) cost.Leg {
+	w := r.world
+	traced := w.cargo.at(id).traced
+	record := &w.config.Trace.Messages[traced]
+	leg := w.model.Receive(&m.Message, now, &record.Transfer)
+	record.Delivered = leg.End
+
+	// The busy legs of a message make one span, which is written when they end.
+	if leg.Busy {
+		r.setClock(leg.End)
+	}
+	if leg.Busy && leg.Last || !leg.Busy && r.busyWith == id {
+		end := r.clock
+		r.clock = record.Handled
+		r.spend(trace.Span{Activity: trace.Receive, Message: traced, Bytes: m.Bytes}, end)
+	}
+	return leg
+}
+
+func (r *rank) traceMove(move trace.Move) {
+	if t := r.world.config.Trace; t != nil {
+		move.Rank, move.Step, move.Site = r.id, r.step, r.site
+		t.Moves = append(t.Moves, move)
+	}
+}
