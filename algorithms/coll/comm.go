@@ -1,0 +1,84 @@
+package coll
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// Comm is a rank's communicator together with the collectives selected for it.
+// An algorithm that calls one of those gets whichever component owns it.
+type Comm struct {
+	ranks.Comm
+	table *Table
+	call  *Call
+}
+
+// Call is a collective as it was carried out, with those that it called.
+type Call struct {
+	Collective Collective
+	Choice     *Choice
+	Nested     []*Call // each different call once, in order of first use
+}
+
+// Bind gives a rank the collectives of a table. Its calls are noted under log.
+func (t *Table) Bind(c ranks.Comm, rank int, log *Call) Comm {
+	return Comm{c.On(t.group, rank), t, log}
+}
+
+// TagsPerCall is how many tags a collective has, counting up from Comm.Tag.
+const TagsPerCall = (ranks.MaxTag + 1) / 32
+
+// Call carries out a collective.
+func (c Comm) Call(k Collective, a Args) {
+	c.Carry(k, c.table.Choose(k, a.Shape(k, c.Size())), a)
+}
+
+// Carry carries out a collective in a way that has been chosen already.
+func (c Comm) Carry(k Collective, choice *Choice, a Args) {
+	if choice.Err != nil {
+		c.Fail(&CallError{k, choice.Component, choice.Err})
+	}
+	a.Tuning = choice.Tuning
+	choice.Run(Comm{c.WithTag(int(k) * TagsPerCall), c.table, c.call.nested(k, choice)}, a)
+}
+
+// CallError is a call that a component could not carry out.
+type CallError struct {
+	Collective Collective
+	Component  string
+	Err        error
+}
+
+func (e *CallError) Error() string {
+	return fmt.Sprintf("%v in %s: %v", e.Collective, e.Component, e.Err)
+}
+
+func (e *CallError) Unwrap() error { return e.Err }
+
+func (c *Call) nested(k Collective, choice *Choice) *Call {
+	for _, call := range c.Nested {
+		if call.Choice.Algorithm == choice.Algorithm && call.Choice.Component == choice.Component {
+			return call
+		}
+	}
+	c.Nested = append(c.Nested, &Call{Collective: k, Choice: choice})
+	return c.Nested[len(c.Nested)-1]
+}
+
+// Local is the intracommunicator of the caller's side of an intercommunicator.
+func (c Comm) Local() Comm { return c.table.local.Bind(c.Comm, c.Rank(), c.call) }
+
+// Barrier calls the selected barrier.
+func (c Comm) Barrier() { c.Call(Barrier, Args{}) }
+
+// Bcast calls the selected bcast.
+func (c Comm) Bcast(buf data.Buffer, root int) {
+	c.Call(Bcast, Args{Send: buf, Recv: buf, Root: root})
+}
+
+// Reduce calls the selected reduce, in place if the buffers are the same.
+func (c Comm) Reduce(send, recv data.Buffer, op data.Op, root int) {
+	c.Call(Reduce, Args{Send: send, Recv: recv, Op: op, Root: root, InPlace: send.StartsWith(recv)})
+}

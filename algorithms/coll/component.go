@@ -1,0 +1,97 @@
+package coll
+
+import (
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/sim"
+)
+
+// Component is a plug-in that offers to serve collectives.
+type Component struct {
+	Name, Version string
+	Doc           string
+	// OnRequest: stock builds leave it out, so it loads only when it is named.
+	OnRequest  bool
+	Parameters []mca.Parameter
+	Algorithms []*Algorithm
+	// Open is called once a run, if the coll list lets the component load. An
+	// error refuses the run's settings.
+	Open func(Env) (Query, error)
+}
+
+// Env is what a component gets from the run.
+type Env struct {
+	MCA *mca.Values
+	// ReadFile reads a file that a parameter names.
+	ReadFile func(parameter string) ([]byte, error)
+	// Warn reports something that the user should know. Repeats are dropped.
+	Warn func(text string)
+	// Log writes a line of coll_base_verbose output.
+	Log func(line string)
+}
+
+// Query asks a component to bid for a communicator. It is asked once for each.
+type Query func(Site) Bid
+
+// Site is a communicator, as far as a bid depends on it.
+type Site struct {
+	Group   *ranks.Group
+	OneNode bool
+}
+
+// Bid is a component's offer, or its reason for making none.
+type Bid struct {
+	Declined string // such as "the ranks are not all on one node"
+	Priority int
+	// Enable sees what the lower bids have provided, and returns what this
+	// component takes over. It is called again for each step that prefers a
+	// component, so state that belongs to the communicator goes outside it.
+	Enable func(below Servers) Module
+}
+
+// Decline is no bid.
+func Decline(because string) Bid { return Bid{Declined: because} }
+
+// Module is a component at work on one communicator.
+type Module struct {
+	Declined string // why it withdraws after all
+	Serves   Servers
+	// Force, if not nil, serves a collective with the algorithm that a step names.
+	Force func(Collective, Forcing) (Server, error)
+}
+
+// Servers has the server of each collective, or nil.
+type Servers [collectiveCount]Server
+
+// Server chooses how to carry out a call. Its answer is reused for equal shapes.
+type Server func(Shape) Choice
+
+// Always is the server that has one algorithm.
+func Always(a *Algorithm) Server {
+	return func(s Shape) Choice { return Choose(a, s, Tuning{}, "it is the component's only algorithm") }
+}
+
+// Forcing is a step's own choice of algorithm, by name or number. A knob that
+// is nil keeps the value of its MCA parameter.
+type Forcing struct {
+	Algorithm   string
+	SegmentSize *sim.Bytes
+	Fanout      *int32
+	Radix       *int32
+	MaxRequests *int32
+}
+
+// Apply sets the knobs that the step gives.
+func (f Forcing) Apply(t Tuning) Tuning {
+	override(&t.SegmentSize, f.SegmentSize)
+	override(&t.Fanout, f.Fanout)
+	override(&t.Radix, f.Radix)
+	override(&t.MaxRequests, f.MaxRequests)
+	return t
+}
+
+func override[T any](knob, given *T) {
+	if given != nil {
+		*knob = *given
+	}
+}

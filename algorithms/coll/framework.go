@@ -1,0 +1,196 @@
+package coll
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Catalog is a set of components. Of two equal bids the later one wins; in
+// Open MPI that order is the file system's.
+type Catalog []*Component
+
+// maxPriority is what any higher bid counts as.
+const maxPriority = 100
+
+// nonBlocking is the component that Open MPI needs for MPI_Ibcast and its kin.
+const nonBlocking = "libnbc"
+
+// Parameters lists the framework's parameters and those of its components.
+func (c Catalog) Parameters() []mca.Parameter {
+	all := []mca.Parameter{
+		{Name: "coll", Kind: mca.String, Doc: "Components to load, or after ^ those to leave out"},
+		{Name: "coll_base_verbose", Kind: mca.Int, Default: "0", Doc: "From 9 the selection is logged; from 10, each call through demo"},
+	}
+	for _, component := range c {
+		all = append(all, component.Parameters...)
+	}
+	return all
+}
+
+// Names lists the components.
+func (c Catalog) Names() []string {
+	names := make([]string, len(c))
+	for i, component := range c {
+		names[i] = component.Name
+	}
+	return names
+}
+
+// Framework is the components of one run.
+type Framework struct {
+	catalog   Catalog
+	env       Env
+	placement *machine.Placement
+	queries   []Query // by component; nil if it is not loaded
+	absent    []string
+	// A component that only a step asks for serves only that step.
+	onlyIfPreferred []bool
+	bids            map[*ranks.Group][]Bid
+	tables          map[tableKey]*Table
+}
+
+type tableKey struct {
+	group     *ranks.Group
+	preferred string
+}
+
+// Open loads the components that the coll parameter allows. Preferred lists
+// those that steps ask for by name.
+func (c Catalog) Open(env Env, placement *machine.Placement, preferred []string) (*Framework, error) {
+	listed, exclude, err := c.parseList(env.MCA.Text("coll"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", env.MCA.Source("coll"), err)
+	}
+	if slices.Contains(listed, nonBlocking) == exclude {
+		env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), nonBlocking))
+	}
+	f := &Framework{
+		catalog: c, env: env, placement: placement,
+		queries: make([]Query, len(c)), absent: make([]string, len(c)), onlyIfPreferred: make([]bool, len(c)),
+		bids: map[*ranks.Group][]Bid{}, tables: map[tableKey]*Table{},
+	}
+	for i, component := range c {
+		if slices.Contains(listed, component.Name) == exclude {
+			f.absent[i] = "the coll list leaves it out"
+			continue
+		}
+		isSet := func(p mca.Parameter) bool { return env.MCA.Source(p.Name) != "" }
+		if component.OnRequest && exclude && !slices.ContainsFunc(component.Parameters, isSet) {
+			f.absent[i], f.onlyIfPreferred[i] = "it loads only when it is named", true
+			if !slices.Contains(preferred, component.Name) {
+				continue
+			}
+		}
+		if f.queries[i], err = component.Open(env); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// parseList reads the coll parameter. An empty one excludes nothing.
+func (c Catalog) parseList(list string) (names []string, exclude bool, err error) {
+	rest := strings.TrimLeft(strings.TrimSpace(list), "^")
+	exclude = rest == "" || rest != strings.TrimSpace(list)
+	if strings.Contains(rest, "^") {
+		return nil, false, fmt.Errorf("in the coll list %q, ^ may only come first, where it negates the whole list", list)
+	}
+	names = strings.FieldsFunc(strings.ToLower(rest), func(r rune) bool { return r == ',' || r == ' ' })
+	known := append(c.Names(), nonBlocking)
+	for _, name := range names {
+		if !exclude && !slices.Contains(known, name) {
+			return nil, false, suggest.Unknown("component", name, known)
+		}
+	}
+	return names, exclude, nil
+}
+
+// Select enables the components that bid for a communicator, from the lowest
+// priority to the highest, and each takes over the collectives that it has. A
+// preferred component, if not "", goes last whatever its priority.
+func (f *Framework) Select(g *ranks.Group, preferred string) (*Table, error) {
+	if t, done := f.tables[tableKey{g, preferred}]; done {
+		return t, nil
+	}
+	t := &Table{group: g}
+	var bidders []int
+	bids := f.query(g)
+	standings := make([]Standing, len(bids))
+	for i, bid := range bids {
+		s := &standings[i]
+		*s = Standing{Component: f.catalog[i].Name, Priority: min(bid.Priority, maxPriority), Declined: bid.Declined}
+		switch {
+		case f.queries[i] == nil || f.onlyIfPreferred[i] && s.Component != preferred:
+			s.Declined = f.absent[i]
+		case s.Declined == "" && s.Priority < 0:
+			s.Declined = "its priority is negative"
+		}
+		if s.Declined == "" {
+			bidders = append(bidders, i)
+		} else {
+			t.Standings = append(t.Standings, *s)
+		}
+	}
+
+	order := func(i int) int {
+		if standings[i].Component == preferred {
+			return maxPriority + 1
+		}
+		return standings[i].Priority
+	}
+	slices.SortStableFunc(bidders, func(i, j int) int { return order(i) - order(j) })
+	for _, i := range bidders {
+		t.enable(&standings[i], bids[i])
+		t.Standings = append(t.Standings, standings[i])
+		f.logSelection(g, standings[i])
+	}
+
+	err := t.complete()
+	if err == nil && g.IsInter() {
+		t.local, err = f.Select(g.Local(), "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.tables[tableKey{g, preferred}] = t
+	return t, nil
+}
+
+func (f *Framework) query(g *ranks.Group) []Bid {
+	if _, asked := f.bids[g]; !asked {
+		site, bids := Site{g, f.onOneNode(g)}, make([]Bid, len(f.queries))
+		for i, query := range f.queries {
+			if query != nil {
+				bids[i] = query(site)
+			}
+		}
+		f.bids[g] = bids
+	}
+	return f.bids[g]
+}
+
+func (f *Framework) onOneNode(g *ranks.Group) bool {
+	for rank := range g.Size() {
+		if f.placement.Level(g.WorldRank(0), g.WorldRank(rank)) == machine.Network {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Framework) logSelection(g *ranks.Group, s Standing) {
+	if f.env.MCA.Int("coll_base_verbose") < 9 {
+		return
+	}
+	outcome := "enabled"
+	if s.Declined != "" {
+		outcome = "disabled: " + s.Declined
+	}
+	f.env.Log(fmt.Sprintf("coll: communicator of %d ranks: %s, priority %d, %s", g.Size(), s.Component, s.Priority, outcome))
+}

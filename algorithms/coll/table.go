@@ -1,0 +1,128 @@
+package coll
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/ranks"
+)
+
+// Table says which component serves each collective of one communicator.
+type Table struct {
+	// Standings has every component, the winners of a collective last.
+	Standings []Standing
+
+	group   *ranks.Group
+	local   *Table // of the local group of an intercommunicator
+	entries [collectiveCount]entry
+}
+
+// Standing is how a component fared in the selection.
+type Standing struct {
+	Component string
+	Priority  int
+	Declined  string // why it serves nothing, if it was not enabled
+	module    Module
+}
+
+type entry struct {
+	component string
+	server    Server
+	// Every rank asks the same question, usually one after the other.
+	lastShape  Shape
+	lastChoice *Choice
+	choices    map[Shape]*Choice
+}
+
+// Group is the communicator's membership.
+func (t *Table) Group() *ranks.Group { return t.group }
+
+// Owner is the component that serves a collective.
+func (t *Table) Owner(k Collective) string { return t.entries[k].component }
+
+// Choose asks the collective's owner how it would carry out a call.
+func (t *Table) Choose(k Collective, s Shape) *Choice {
+	e := &t.entries[k]
+	if e.lastChoice != nil && e.lastShape == s {
+		return e.lastChoice
+	}
+	choice, known := e.choices[s]
+	if !known {
+		answer := e.server(s)
+		answer.Component, choice = e.component, &answer
+		if e.choices == nil {
+			e.choices = map[Shape]*Choice{}
+		}
+		e.choices[s] = choice
+	}
+	e.lastShape, e.lastChoice = s, choice
+	return choice
+}
+
+// With is a copy of the table in which one collective has another server.
+func (t *Table) With(k Collective, component string, server Server) *Table {
+	changed := *t
+	changed.entries[k] = entry{component: component, server: server}
+	return &changed
+}
+
+// ErrNoChoice means that no enabled component lets a step name its algorithm.
+var ErrNoChoice = errors.New("no enabled component has algorithms to choose from")
+
+// Force is a copy of the table in which a collective runs a given algorithm.
+func (t *Table) Force(k Collective, f Forcing) (*Table, error) {
+	for _, s := range slices.Backward(t.Standings) {
+		if s.module.Force != nil {
+			server, err := s.module.Force(k, f)
+			if err != nil {
+				return nil, err
+			}
+			return t.With(k, s.Component, server), nil
+		}
+	}
+	return nil, ErrNoChoice
+}
+
+// servers is what has been enabled so far, for the next component to build on.
+func (t *Table) servers() Servers {
+	var below Servers
+	for k := range t.entries {
+		if component, server := t.entries[k].component, t.entries[k].server; server != nil {
+			below[k] = func(s Shape) Choice {
+				choice := server(s)
+				choice.Component = component
+				return choice
+			}
+		}
+	}
+	return below
+}
+
+func (t *Table) enable(s *Standing, bid Bid) {
+	module := bid.Enable(t.servers())
+	if s.Declined = module.Declined; s.Declined != "" {
+		return
+	}
+	s.module = module
+	for k, server := range module.Serves {
+		if server != nil {
+			t.entries[k] = entry{component: s.Component, server: server}
+		}
+	}
+}
+
+// complete is Open MPI's demand that every collective has a server.
+func (t *Table) complete() error {
+	var missing []Collective
+	for _, k := range Collectives() {
+		if k.AppliesTo(t.group) && t.entries[k].server == nil {
+			missing = append(missing, k)
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	return fmt.Errorf("no component serves %v on a communicator of %d ranks, so Open MPI would not start: "+
+		"load basic, with a priority of 0 or more", missing, t.group.Size())
+}

@@ -1,0 +1,33 @@
+// Package suggest finds the valid name that a user probably meant.
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// listLimit is the most names that an error lists in full.
+const listLimit = 12
+
+// Nearest is the valid name that takes the fewest edits to reach.
+func Nearest(name string, valid []string) string {
+	typed := strings.ToLower(name[:min(len(name), 100)])
+	return slices.MinFunc(valid, func(a, b string) int {
+		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
+	})
+}
+
+// Unknown is the error for a name that is not among the valid ones. What says
+// what kind of name it is, such as "datatype".
+func Unknown(what, name string, valid []string) error {
+	switch {
+	case len(valid) == 0:
+		return fmt.Errorf("unknown %s %q: there are none", what, name)
+	case len(valid) == 1 || len(valid) > listLimit:
+		return fmt.Errorf("unknown %s %q; did you mean %q?", what, name, Nearest(name, valid))
+	}
+	return fmt.Errorf("unknown %s %q; did you mean %q? (one of %s)", what, name, Nearest(name, valid), strings.Join(valid, ", "))
+}

@@ -1,0 +1,144 @@
+// Package results holds what a run found, in the form in which it is saved.
+// Its subpackages each show results in one way.
+package results
+
+import (
+	"encoding/json"
+
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// Schema is the version of the saved format.
+const Schema = 1
+
+// Document is the result of one command: a run for each file and sweep point.
+type Document struct {
+	Schema int   `json:"schema"`
+	Runs   []Run `json:"runs"`
+}
+
+// Run is the result of one scenario.
+type Run struct {
+	Name    string `json:"name,omitempty"`
+	Point   Point  `json:"point"`
+	Ranks   int    `json:"ranks"`
+	Nodes   int    `json:"nodes"`
+	Machine string `json:"machine,omitempty"`
+	Model   string `json:"model"`
+	Steps   []Step `json:"steps"`
+	// Unchecked says why the data was not checked, if it was not.
+	Unchecked string   `json:"unchecked,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+	// Error is why the run has no result.
+	Error string `json:"error,omitempty"`
+
+	// Recording is there only if a trace was asked for. It is not saved.
+	Recording *Recording `json:"-"`
+}
+
+// Recording is what pictures of a run are drawn from.
+type Recording struct {
+	Trace     *trace.Trace
+	Placement *machine.Placement
+	// Steps has, for each step, when its first rank entered and its last rank left.
+	Steps []Interval
+}
+
+// Interval is a stretch of virtual time.
+type Interval struct{ Start, End sim.Time }
+
+// Step is the result of one step.
+type Step struct {
+	// Collective is "compute" for a step of computation.
+	Collective string `json:"collective"`
+	Comm       string `json:"comm,omitempty"`
+	// Size is in bytes as OSU prints it; the mean block, where blocks vary.
+	Size     sim.Bytes `json:"size"`
+	Datatype string    `json:"datatype,omitempty"`
+	Op       string    `json:"op,omitempty"`
+
+	Choice
+	// Idea and Textbook describe the algorithm that ran.
+	Idea     string    `json:"idea,omitempty"`
+	Textbook *Textbook `json:"textbook,omitempty"`
+
+	Messages int64     `json:"messages"`
+	Bytes    sim.Bytes `json:"bytes"`
+	// ByLevel has the levels that had traffic, from near to far.
+	ByLevel []LevelTraffic `json:"by_level,omitempty"`
+	Latency Latency        `json:"latency_us"`
+	Check   Check          `json:"check"`
+	// Fault says what is wrong with a wrong result.
+	Fault string `json:"fault,omitempty"`
+
+	*Detail
+}
+
+// Choice says what served a call, and why.
+type Choice struct {
+	Component string `json:"component,omitempty"`
+	// Delegate is the component that did the work, if Component only wraps it.
+	Delegate    string     `json:"delegate,omitempty"`
+	Selected    string     `json:"selected,omitempty"`
+	Algorithm   string     `json:"algorithm,omitempty"`
+	Reason      string     `json:"reason,omitempty"`
+	SegmentSize sim.Bytes  `json:"segment_size,omitempty"`
+	Fallbacks   []Fallback `json:"fallbacks,omitempty"`
+	Nested      []Call     `json:"nested,omitempty"`
+}
+
+// Fallback is an algorithm that ran in place of the one before it.
+type Fallback struct {
+	To      string `json:"to"`
+	Because string `json:"because"`
+}
+
+// Call is a collective that another one called.
+type Call struct {
+	Collective string `json:"collective"`
+	Choice
+}
+
+// Textbook is an algorithm's α-β cost, and its value for this machine's α and β.
+type Textbook struct {
+	Formula string `json:"formula"`
+	Time    Time   `json:"time_us"`
+}
+
+// LevelTraffic is the messages between ranks that share one level of the machine.
+type LevelTraffic struct {
+	Level    string    `json:"level"`
+	Messages int64     `json:"messages"`
+	Bytes    sim.Bytes `json:"bytes"`
+}
+
+// Latency is the time from entering a step to leaving it, over the ranks.
+type Latency struct {
+	Min Time `json:"min"`
+	Avg Time `json:"avg"`
+	Max Time `json:"max"`
+}
+
+// Check is the verdict on a step's data.
+type Check string
+
+// The verdicts.
+const (
+	OK      Check = "ok"
+	Wrong   Check = "wrong"
+	Skipped Check = "skipped"
+)
+
+// Detail is what each world rank did.
+type Detail struct {
+	// Sends and Recvs hold [peer, bytes] in the order of posting. Peer -1 is any source.
+	Sends [][][2]int64 `json:"sends"`
+	Recvs [][][2]int64 `json:"recvs"`
+	// CRC32 is of the rank's result, and null where it has none or there is no data.
+	CRC32      []*string `json:"crc32"`
+	Components []string  `json:"components"`
+	// Output is the rank's result, for a step with input; null where it has none.
+	Output []json.RawMessage `json:"output,omitempty"`
+}

@@ -1,0 +1,102 @@
+// Package scenarios reads scenario files: what to run, on how many ranks, on
+// which machine.
+package scenarios
+
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Scenario is one run: a file, or one point of its sweep. The zero value of
+// every field but Ranks, Machine and Steps is its default.
+type Scenario struct {
+	Name string
+	// Dir is the folder that paths are relative to.
+	Dir string
+
+	Ranks        int
+	Machine      machine.Machine
+	MapBy        machine.Mapping
+	RanksPerNode int
+
+	// MCA is in order of precedence: later settings win.
+	MCA     []mca.Setting
+	Data    DataMode
+	Measure Measure
+
+	Communicators map[string]Communicator
+	Steps         []Step
+}
+
+// DataMode says whether buffers hold real bytes.
+type DataMode uint8
+
+// The data modes.
+const (
+	DataAuto DataMode = iota // real while the buffers fit a budget
+	DataReal
+	DataNone
+)
+
+// Measure says how steps are timed.
+type Measure uint8
+
+// The ways to measure.
+const (
+	// Once has all ranks enter each step together.
+	Once Measure = iota
+	// OSU times each step in the loop of the OSU benchmarks.
+	OSU
+	// PICO times each step in the loop of the PICO benchmark.
+	PICO
+	// Flow has each rank enter a step when it leaves the one before, as in an application.
+	Flow
+)
+
+// Communicator defines a communicator. Exactly one field is set.
+type Communicator struct {
+	Split []int     // a colour for each world rank
+	Inter [][]int32 // the world ranks of the two sides
+	Cart  *ranks.Grid
+	Graph ranks.Graph
+}
+
+// Step is a collective, or a stretch of computation.
+type Step struct {
+	// Where is the step's file and line, for errors.
+	Where string
+
+	// IsCompute makes the step keep every rank busy for Compute, and nothing else.
+	IsCompute bool
+	Compute   sim.Duration
+
+	Collective coll.Collective
+	Comm       string // "" is the world
+	Type       data.Type
+	Op         data.Op
+	// Root is a world rank on an intercommunicator, and otherwise a rank of the communicator.
+	Root    int
+	InPlace bool
+
+	// Count is MPI's count; where blocks may vary, each block's.
+	Count int64
+	// Shared: Count is the whole vector of a reduce-scatter, which the ranks
+	// share as evenly as they can.
+	Shared bool
+	// Counts, by world rank, or Matrix, by source and destination, replace Count.
+	Counts []int64
+	Matrix [][]int64
+	// Input, if not nil, is the send buffer of each world rank, as elements in memory.
+	Input [][]byte
+
+	// Component, if not "", outbids all others in this step.
+	Component string
+	// Forcing names one of tuned's algorithms, if its Algorithm is not "".
+	Forcing coll.Forcing
+	// Custom, if not nil, is the user's own algorithm, and serves the step.
+	Custom *coll.Algorithm
+}
