@@ -1,0 +1,232 @@
+package document
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/sim"
+)
+
+// Limits on a document.
+const (
+	MaxSize  = 4 * sim.MiB
+	MaxDepth = 32
+	// MaxAliased is how many values aliases may add, counting each use.
+	MaxAliased = 4 << 20
+)
+
+// ReadFile reads a YAML or JSON file.
+func ReadFile(path string) (*Node, error) {
+	text, err := input.ReadFileUpTo(path, MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse reads a document's text. Name is for errors.
+func Parse(name, text string) (*Node, error) {
+	return (&converter{file: name, hasLines: true}).parse(text)
+}
+
+// ParseValue reads a value from the command line. Errors name only the source.
+func ParseValue(source, text string) (*Node, error) {
+	if !strings.HasPrefix(text, "[") && !strings.HasPrefix(text, "{") {
+		return NewScalar(Position{File: source}, text), nil
+	}
+	return (&converter{file: source}).parse(text)
+}
+
+type converter struct {
+	file     string
+	hasLines bool
+	anchors  map[string]anchor
+	values   int // so far, with aliases expanded
+	aliased  int
+}
+
+type anchor struct {
+	node   *Node
+	values int
+}
+
+func (c *converter) at(t *token.Token) Position {
+	if t == nil || !c.hasLines {
+		return Position{File: c.file}
+	}
+	return Position{c.file, t.Position.Line, t.Position.Column}
+}
+
+func (c *converter) parse(text string) (*Node, error) {
+	if len(text) > int(MaxSize) {
+		return nil, c.at(nil).Errorf("the text is larger than the limit of %s", MaxSize)
+	}
+	tokens := lexer.Tokenize(text)
+	if err := c.checkNesting(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		return nil, c.at(syntax.GetToken()).Errorf("this is not valid YAML: %s", syntax.GetMessage())
+	} else if err != nil {
+		return nil, c.at(nil).Wrap(err)
+	}
+	var body ast.Node
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if body != nil {
+			return nil, c.at(doc.Body.GetToken()).Errorf("a second document starts here; a file holds only one")
+		}
+		body = doc.Body
+	}
+	c.anchors = map[string]anchor{}
+	return c.convert(body, 0)
+}
+
+// checkNesting runs before the parser, whose memory grows with the square of the depth.
+func (c *converter) checkNesting(tokens token.Tokens) error {
+	brackets, opened, line := 0, 0, 0 // opened counts block levels that start on one line
+	for _, t := range tokens {
+		if t.Position.Line != line {
+			opened, line = 0, t.Position.Line
+		}
+		switch t.Type { //nolint:exhaustive // only these nest
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.CollectEntryType:
+			opened = 0
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType, token.TagType, token.AnchorType:
+			opened++
+		}
+		if brackets > MaxDepth || opened > 2*MaxDepth {
+			return tooDeep(c.at(t))
+		}
+	}
+	return nil
+}
+
+func tooDeep(at Position) error {
+	return at.Errorf("values are nested deeper than the limit of %d levels", MaxDepth)
+}
+
+func (c *converter) convert(source ast.Node, depth int) (*Node, error) {
+	if source == nil {
+		return &Node{Position: c.at(nil)}, nil
+	}
+	at := c.at(source.GetToken())
+	if c.values++; depth > MaxDepth {
+		return nil, tooDeep(at)
+	}
+	switch n := source.(type) {
+	case *ast.NullNode:
+		return &Node{Position: at}, nil
+	case *ast.StringNode:
+		return NewScalar(at, n.Value), nil
+	case *ast.LiteralNode:
+		return NewScalar(at, n.Value.Value), nil
+	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode, *ast.MergeKeyNode:
+		return NewScalar(at, n.GetToken().Value), nil
+	case *ast.TagNode:
+		return c.convert(n.Value, depth)
+	case *ast.MappingKeyNode:
+		return c.convert(n.Value, depth)
+	case *ast.AnchorNode:
+		before := c.values
+		node, err := c.convert(n.Value, depth)
+		c.anchors[n.Name.GetToken().Value] = anchor{node, c.values - before}
+		return node, err
+	case *ast.AliasNode:
+		return c.alias(at, n.Value.GetToken().Value)
+	case *ast.SequenceNode:
+		return c.list(at, n.Values, depth)
+	case *ast.MappingValueNode:
+		return c.mapping(at, []*ast.MappingValueNode{n}, depth)
+	case *ast.MappingNode:
+		return c.mapping(at, n.Values, depth)
+	}
+	return nil, at.Errorf("a YAML %s has no meaning here", source.Type().YAMLName())
+}
+
+func (c *converter) alias(at Position, name string) (*Node, error) {
+	target, known := c.anchors[name]
+	if !known {
+		return nil, at.Errorf("no anchor &%s comes before this alias", name)
+	}
+	c.values += target.values
+	if c.aliased += target.values; c.aliased > MaxAliased {
+		return nil, at.Errorf("aliases expand to more than the limit of %d values", MaxAliased)
+	}
+	return target.node, nil
+}
+
+func (c *converter) list(at Position, values []ast.Node, depth int) (*Node, error) {
+	list := &Node{Position: at, Kind: List, Items: make([]*Node, len(values))}
+	for i, value := range values {
+		var err error
+		if list.Items[i], err = c.convert(value, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}
+
+func (c *converter) mapping(at Position, pairs []*ast.MappingValueNode, depth int) (*Node, error) {
+	mapping := &Node{Position: at, Kind: Mapping}
+	seen := make(map[string]Position, len(pairs))
+	var merged []*Node
+	for i, pair := range pairs {
+		key, err := c.convert(pair.Key, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if err := key.Expect(Scalar); err != nil {
+			return nil, err
+		}
+		value, err := c.convert(pair.Value, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			mapping.Position = key.Position
+		}
+		switch first, repeated := seen[Canonical(key.Text)]; {
+		case repeated:
+			return nil, key.Errorf("the key %q is repeated; it was first given at %s", key.Text, first)
+		case !pair.Key.IsMergeKey():
+			seen[Canonical(key.Text)] = key.Position
+			mapping.Entries = append(mapping.Entries, Entry{key.Position, key.Text, value})
+		case value.Kind == List:
+			merged = append(merged, value.Items...)
+		default:
+			merged = append(merged, value)
+		}
+	}
+	return mapping, merge(mapping, seen, merged)
+}
+
+// merge carries out "<<": keys that are already there win.
+func merge(into *Node, seen map[string]Position, sources []*Node) error {
+	for _, source := range sources {
+		if err := source.Expect(Mapping); err != nil {
+			return err
+		}
+		for _, entry := range source.Entries {
+			if _, given := seen[Canonical(entry.Key)]; !given {
+				seen[Canonical(entry.Key)] = entry.Position
+				into.Entries = append(into.Entries, entry)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package output replaces files whole or not at all.
+package output
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Write replaces the file at path with what write produces. If anything fails,
+// the file stays as it was. A device or a pipe is written directly, and "-" is
+// standard output. The writer is buffered, and its errors are reported here.
+func Write(path string, write func(io.Writer) error) error {
+	return describe(path, route(path, write))
+}
+
+// WriteFile is Write for bytes that are already in memory.
+func WriteFile(path string, content []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Check finds out, before a long job, whether Write would be able to start.
+func Check(path string) error {
+	info, _ := os.Stat(path)
+	if info != nil && info.IsDir() {
+		return describe(path, errors.New("it is a folder"))
+	}
+	if standardStream(path, info) != nil || isSpecial(path, info) {
+		return nil
+	}
+	draft, err := createDraft(followLinks(path), info)
+	if err != nil {
+		return describe(path, err)
+	}
+	return describe(path, errors.Join(draft.Close(), os.Remove(draft.Name())))
+}
+
+// Buffered gives write a buffer in front of w, and reports the first error of either.
+func Buffered(w io.Writer, write func(io.Writer) error) error {
+	buffer := bufio.NewWriterSize(w, 64<<10)
+	if err := write(buffer); err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+func route(path string, write func(io.Writer) error) error {
+	info, _ := os.Stat(path)
+	if stream := standardStream(path, info); stream != nil {
+		return Buffered(stream, write)
+	}
+	if !isSpecial(path, info) {
+		return replace(followLinks(path), info, write)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(Buffered(file, write), file.Close())
+}
+
+// standardStream recognises /dev/stdout even when the shell has pointed it at a file.
+func standardStream(path string, info fs.FileInfo) *os.File {
+	if path == "-" {
+		return os.Stdout
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if open, err := stream.Stat(); err == nil && info != nil && os.SameFile(info, open) {
+			return stream
+		}
+	}
+	return nil
+}
+
+func isSpecial(path string, info fs.FileInfo) bool {
+	return info != nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/"))
+}
+
+// followLinks makes the replacement land on a link's target, and leave the link.
+func followLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func createDraft(path string, old fs.FileInfo) (*os.File, error) {
+	mode := fs.FileMode(0o666) // less the umask, which os.CreateTemp would not heed
+	if old != nil {
+		if mode = old.Mode().Perm(); mode&0o200 == 0 {
+			return nil, errors.New("it is read-only")
+		}
+	}
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".collsim-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+}
+
+func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
+	draft, err := createDraft(path, old)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if old != nil {
+		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no modes
+	}
+	if err = Buffered(draft, write); err == nil {
+		err = draft.Sync()
+	}
+	if err := errors.Join(err, draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// describe names the user's file in place of the draft.
+func describe(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
