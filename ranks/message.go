@@ -184,7 +184,7 @@ func (r *rank) complete(id messageID, m *message, received, acked sim.Time) {
 	w := r.world
 	r.slots[m.recvSlot] = received
 	if w.detailed && w.failure == nil {
-		r.traceRequest(m.recvSlot, id, trace.Delivery)
+		r.traceCompletion(m.recvSlot, id, received)
 		r.unpack(id, received)
 	}
 	if m.awaited {

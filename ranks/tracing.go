@@ -23,6 +23,13 @@ func (r *rank) traceRequest(slot int32, id messageID, cause trace.Cause) {
 	state.requests[slot] = tracedRequest{r.world.cargo.at(id).traced, cause}
 }
 
+func (r *rank) traceCompletion(slot int32, id messageID, at sim.Time) {
+	if t := r.world.config.Trace; t != nil {
+		t.Messages[r.world.cargo.at(id).traced].Completed = at
+		r.traceRequest(slot, id, trace.Delivery)
+	}
+}
+
 // waitUntil ends a wait for the rank's own request, or for its sending port.
 func (r *rank) waitUntil(t sim.Time) {
 	recording := r.world.config.Trace

@@ -76,6 +76,7 @@ type Message struct {
 	Arrived   sim.Time // the receiver could have started on it
 	Handled   sim.Time // the receiver did start
 	Delivered sim.Time // the data was in place
+	Completed sim.Time // the receive was complete: later, if it was posted only then
 
 	Flight   Ledger // for the time from Left to Arrived
 	Transfer Ledger // for the time from Handled to Delivered

@@ -1,0 +1,104 @@
+package critical
+
+import (
+	"sort"
+
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// Finder finds paths in one trace.
+type Finder struct {
+	trace *trace.Trace
+	// byRank has each rank's spans that take time, in order, as indices into the trace.
+	byRank [][]int32
+	// receiving is how long each message held its receiver's CPU.
+	receiving []sim.Duration
+}
+
+// NewFinder indexes the trace of a run that has ended.
+func NewFinder(t *trace.Trace) *Finder {
+	f := &Finder{trace: t, byRank: make([][]int32, t.Ranks), receiving: make([]sim.Duration, len(t.Messages))}
+	for i, s := range t.Spans {
+		if s.End == s.Start {
+			continue
+		}
+		f.byRank[s.Rank] = append(f.byRank[s.Rank], int32(i))
+		if s.Activity == trace.Receive {
+			f.receiving[s.Message] = s.End - s.Start
+		}
+	}
+	return f
+}
+
+// Run is the path from the first thing that any rank did to the last.
+func (f *Finder) Run() Path {
+	last := f.lastToEnd(sim.Never)
+	if last == nil {
+		return Path{}
+	}
+	start := last.Start
+	for _, spans := range f.byRank {
+		if len(spans) > 0 {
+			start = min(start, f.trace.Spans[spans[0]].Start)
+		}
+	}
+	return f.Between(int(last.Rank), start, last.End, trace.None)
+}
+
+// Step is the path of the rank that spends longest in a step, from its entering
+// to its leaving, so the total is the step's greatest latency. Of a step that
+// is repeated, it takes the last time.
+func (f *Finder) Step(step int) Path {
+	var slowest int
+	var start, end sim.Time
+	for rank := range f.byRank {
+		if entered, left := f.lastStay(rank, int32(step)); left-entered > end-start {
+			slowest, start, end = rank, entered, left
+		}
+	}
+	return f.Between(slowest, start, end, step)
+}
+
+// lastStay is when a rank last entered a step and when it left it.
+func (f *Finder) lastStay(rank int, step int32) (entered, left sim.Time) {
+	spans := f.byRank[rank]
+	for i := len(spans) - 1; i >= 0; i-- {
+		s := &f.trace.Spans[spans[i]]
+		switch {
+		case left > 0 && (s.Step != step || s.End != entered):
+			return entered, left
+		case s.Step == step:
+			entered, left = s.Start, max(left, s.End)
+		}
+	}
+	return entered, left
+}
+
+// spanAt is the span in which a rank spent the moment just before t, or nil.
+func (f *Finder) spanAt(rank int32, t sim.Time) *trace.Span {
+	if s := f.lastBegun(rank, t); s != nil && s.End >= t {
+		return s
+	}
+	return nil
+}
+
+func (f *Finder) lastBegun(rank int32, before sim.Time) *trace.Span {
+	spans := f.byRank[rank]
+	i := sort.Search(len(spans), func(i int) bool { return f.trace.Spans[spans[i]].Start >= before })
+	if i == 0 {
+		return nil
+	}
+	return &f.trace.Spans[spans[i-1]]
+}
+
+// lastToEnd is the span that ends last of all that begin before t, or nil.
+func (f *Finder) lastToEnd(before sim.Time) *trace.Span {
+	var last *trace.Span
+	for rank := range f.byRank {
+		if s := f.lastBegun(int32(rank), before); s != nil && (last == nil || s.End > last.End) {
+			last = s
+		}
+	}
+	return last
+}
