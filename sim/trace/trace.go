@@ -17,6 +17,10 @@ type Trace struct {
 	Regions  []Region
 	// Moves are in an order in which replaying them reproduces the data.
 	Moves []Move
+
+	Segments []Segment
+	// Writes to one word are in order of time.
+	Writes []Write
 }
 
 // Activity is what a rank spends time on.
@@ -57,6 +61,7 @@ type Span struct {
 	Activity   Activity
 	Cause      Cause // for Wait
 	Message    int32 // for Send, Receive and Wait; otherwise None
+	Write      int32 // for Spin and Flag; None for a spin on a word that is still zero
 	Step       int32
 	Site       int32 // a script's line, or 0
 	Start, End sim.Time
