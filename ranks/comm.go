@@ -93,12 +93,8 @@ func (c Comm) Sendrecv(out data.Buffer, to int, in data.Buffer, from int) {
 // RecvAny receives from any source, and returns the source.
 func (c Comm) RecvAny(buf data.Buffer) int {
 	c.receive(buf, AnySource, thenWait|tellSource)
-	source := c.recorder.ask()
-	peers := c.group.peers
-	if peers.members == nil {
-		return source
-	}
-	return slices.Index(peers.members, int32(source))
+	source, _ := c.group.peers.RankOf(c.recorder.ask())
+	return source
 }
 
 // Wait returns when the request is complete.

@@ -1,5 +1,7 @@
 package ranks
 
+import "slices"
+
 // NoRank is MPI_PROC_NULL: the neighbour beyond the edge of a grid.
 const NoRank = -2
 
@@ -59,6 +61,15 @@ func (g *Group) WorldRank(rank int) int {
 		return rank
 	}
 	return int(g.members[rank])
+}
+
+// RankOf finds a world rank among the members.
+func (g *Group) RankOf(worldRank int) (rank int, isMember bool) {
+	if g.members == nil {
+		return worldRank, worldRank < g.size
+	}
+	rank = slices.Index(g.members, int32(worldRank))
+	return rank, rank >= 0
 }
 
 // IsInter reports whether the group is one side of an intercommunicator.

@@ -98,7 +98,7 @@ func (w *World) Configure(config Config) error {
 	if config.Trace != nil {
 		config.Trace.Ranks = size
 	}
-	return w.spawn(size)
+	return nil
 }
 
 // Now is when the last rank left the last program.
@@ -107,6 +107,9 @@ func (w *World) Now() sim.Time { return w.end }
 // Run starts all ranks on a program together, at Now and on an idle machine,
 // and returns when all have finished.
 func (w *World) Run(ctx context.Context, program Program) error {
+	if err := w.spawn(w.everyone.size); err != nil {
+		return err
+	}
 	w.reset(program)
 	w.deliverEvents(ctx)
 	if w.failure == nil {

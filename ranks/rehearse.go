@@ -1,0 +1,41 @@
+package ranks
+
+import (
+	"github.com/collsim/collsim/sim/cost"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Rehearsal is what one rank's program asks for.
+type Rehearsal struct {
+	// Operations counts its sends, receives and other steps that cost an event.
+	Operations int64
+	// Requests is the most that it has in progress at once.
+	Requests int
+	// Parked: it is too long to record in one go, and keeps a coroutine.
+	Parked bool
+}
+
+// Rehearse runs one rank's program alone and out of time, to learn how much work
+// a run would be. It stops after about limit operations, or at an error, which
+// is left for the real run to report. Questions get the first possible answer.
+func Rehearse(placement *machine.Placement, program Program, rank int, limit int64) Rehearsal {
+	w := &World{config: Config{Placement: placement}, program: program, traits: cost.Traits{FreeWork: true}}
+	w.everyone = new(Contexts).group(placement.Ranks(), nil)
+	defer w.stopRecorders()
+
+	var found Rehearsal
+	for s := w.takeRecorder(int32(rank)); !s.finished && found.Operations < limit && s.record(); {
+		found.Requests, found.Parked = len(s.serials), found.Parked || !s.finished
+		s.answer = 0
+		for ops := s.ops; len(ops) > 0; {
+			o, _, _, words := decodeOp(ops)
+			ops = ops[words:]
+			if kind := o & kindMask; kind == opWaitAny {
+				s.answer = int(s.operands[len(s.operands)-1].slots[0])
+			} else if kind == opSend || kind == opReceive || o&withOperands != 0 {
+				found.Operations++
+			}
+		}
+	}
+	return found
+}

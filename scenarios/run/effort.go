@@ -1,0 +1,115 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim"
+)
+
+const (
+	// DataBudget is the most that `data: auto` spends on the buffers of a step.
+	DataBudget = 256 * sim.MiB
+	// DataLimit is the most that `data: real` may ask for.
+	DataLimit = 8 * sim.GiB
+	// dataPerRank is about what it takes to track a rank's buffers, however small.
+	dataPerRank = 8 * sim.KiB
+)
+
+// chooseData says why the run goes without real data, or "" if it has them.
+func (p *Plan) chooseData() (string, error) {
+	if p.Scenario.Data == scenarios.DataNone {
+		return "data is none", nil
+	}
+	need := p.dataBytes()
+	switch {
+	case p.Scenario.Data == scenarios.DataAuto && need > DataBudget:
+		return fmt.Sprintf("real data would take %v, and data: auto allows %v", need, DataBudget), nil
+	case need > DataLimit:
+		return "", fmt.Errorf("real data would take %v, more than the limit of %v; use data: none, which gives the same times", need, DataLimit)
+	}
+	return "", nil
+}
+
+// dataBytes is the memory for the buffers that can be in use at once.
+func (p *Plan) dataBytes() sim.Bytes {
+	var most, all float64
+	for _, step := range p.Steps {
+		var bytes float64
+		for _, g := range step.groups {
+			for rank := range g.Table.Group().Size() {
+				bytes += float64(g.call.Memory(rank))
+			}
+		}
+		most, all = max(most, bytes), all+bytes
+	}
+	if p.Scenario.Measure == scenarios.Flow {
+		most = all
+	}
+	return sim.Bytes(min(most, 1<<62)) + sim.Bytes(p.Scenario.Ranks)*dataPerRank
+}
+
+// Effort is roughly what it takes to simulate a scenario.
+type Effort struct {
+	// Messages also counts the operations on a shared segment, two to a message.
+	Messages int64
+	Memory   sim.Bytes
+}
+
+// What the engine needs, as measured on large runs.
+const (
+	memoryPerRank      = 400
+	memoryPerOperation = 16
+	memoryPerRequest   = 120
+	memoryPerCoroutine = 16 * sim.KiB
+	memoryPerTraced    = 600 // per message
+	// rehearsalLimit keeps an estimate quick. A rank with more to do is underestimated.
+	rehearsalLimit = 1 << 22
+)
+
+// Estimate rehearses a few ranks, and scales up. It is usually right within a
+// factor of two.
+func (p *Plan) Estimate() (Effort, error) {
+	// A rehearsal changes components' state, so it gets a plan of its own.
+	scenario := *p.Scenario
+	scenario.Data = scenarios.DataNone
+	spare, err := Prepare(&scenario, Options{Catalog: p.options.Catalog})
+	if err != nil {
+		return Effort{}, err
+	}
+	s, err := newSimulation(spare)
+	if err != nil {
+		return Effort{}, err
+	}
+	unchecked, err := p.chooseData()
+	if err != nil {
+		return Effort{}, err
+	}
+
+	// The median is that of a typical rank, even if one of the three is a root.
+	size := int64(scenario.Ranks)
+	var samples [3]ranks.Rehearsal
+	for i, rank := range []int64{size / 3, size * 4 / 7, size * 5 / 6} {
+		samples[i] = ranks.Rehearse(p.Placement, s.allSteps, int(rank), rehearsalLimit)
+	}
+	slices.SortFunc(samples[:], func(a, b ranks.Rehearsal) int { return cmp.Compare(a.Operations, b.Operations) })
+	typical := samples[1]
+
+	perRank := sim.Bytes(memoryPerRank + typical.Requests*memoryPerRequest)
+	if typical.Parked {
+		perRank += memoryPerCoroutine
+	} else {
+		perRank += sim.Bytes(typical.Operations * memoryPerOperation)
+	}
+	effort := Effort{Messages: size * ((typical.Operations + 1) / 2), Memory: sim.Bytes(size) * perRank}
+	if unchecked == "" {
+		effort.Memory += 2 * p.dataBytes() // algorithms have scratch buffers too
+	}
+	if p.options.Trace || p.options.Detail {
+		effort.Memory += sim.Bytes(effort.Messages) * memoryPerTraced
+	}
+	return effort, nil
+}

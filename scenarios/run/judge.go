@@ -1,0 +1,85 @@
+package run
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+
+	"github.com/collsim/collsim/internal/binding"
+	"github.com/collsim/collsim/internal/reference"
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// judge gives the ranks of a step their input, and checks their results.
+// A nil judge, in a run without data, does neither.
+type judge struct {
+	input   reference.Input
+	checker *reference.Checker
+
+	wrongRanks int
+	// The mistake of the lowest world rank that made one.
+	mismatch  *reference.Mismatch
+	wrongRank int
+
+	// By world rank, if the run wants them.
+	checksums []*string
+	outputs   []json.RawMessage
+}
+
+func newJudge(p *Plan, index int) *judge {
+	step := p.Steps[index]
+	j := &judge{input: reference.Input{Step: index, Type: step.Type, Given: step.Input}}
+	j.checker = reference.NewChecker(j.input, step.Op)
+	if p.options.Detail {
+		j.checksums = make([]*string, p.Scenario.Ranks)
+		if step.Input != nil {
+			j.outputs = make([]json.RawMessage, p.Scenario.Ranks)
+		}
+	}
+	return j
+}
+
+// retire frees the reference results, once all ranks are judged.
+func (j *judge) retire() {
+	if j != nil {
+		j.checker = nil
+	}
+}
+
+func (j *judge) filler(worldRank int) func([]byte) {
+	return func(memory []byte) { j.input.Read(memory, worldRank, 0) }
+}
+
+func (j *judge) inspector(worldRank int, call *binding.Call, rank int) func([]byte) {
+	return func(result []byte) {
+		if j.checksums != nil {
+			j.checksums[worldRank] = new(fmt.Sprintf("%08x", crc32.ChecksumIEEE(result)))
+		}
+		if j.outputs != nil {
+			j.outputs[worldRank] = elementsAsJSON(j.input.Type, result)
+		}
+		for piece := range call.Result(rank) {
+			if mismatch := j.checker.Check(result, piece); mismatch != nil {
+				if j.wrongRanks++; j.mismatch == nil || worldRank < j.wrongRank {
+					j.mismatch, j.wrongRank = mismatch, worldRank
+				}
+				return
+			}
+		}
+	}
+}
+
+func elementsAsJSON(t data.Type, memory []byte) json.RawMessage {
+	var elements [][]byte
+	for element := range slices.Chunk(memory, int(t.Size())) {
+		text := []byte(t.Format(element))
+		if !json.Valid(text) { // infinities and NaN
+			text = strconv.AppendQuote(nil, string(text))
+		}
+		elements = append(elements, text)
+	}
+	return fmt.Appendf(nil, "[%s]", bytes.Join(elements, []byte(",")))
+}

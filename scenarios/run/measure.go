@@ -1,0 +1,126 @@
+package run
+
+import (
+	"errors"
+	"math/bits"
+	"slices"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim"
+)
+
+// loop is how a step is repeated to time it. Ranks leave a barrier at different
+// times, and that skew is part of what a benchmark reports.
+type loop struct {
+	calls, warmUp int
+	barrier       bool // before each call
+}
+
+// loopFor shortens OSU's thousands of calls to the few that reach a steady state.
+func (p *Plan) loopFor(step *scenarios.Step) loop {
+	switch measure := p.Scenario.Measure; {
+	case step.IsCompute || measure == scenarios.Once || measure == scenarios.Flow:
+		return loop{calls: 1}
+	case measure == scenarios.PICO:
+		return loop{calls: 1, barrier: true}
+	case step.Collective == coll.Barrier:
+		return loop{calls: 6, warmUp: 2}
+	case p.Scenario.Ranks > 64:
+		return loop{calls: 2, warmUp: 1, barrier: true}
+	}
+	return loop{calls: 3, warmUp: 1, barrier: true}
+}
+
+// loopBarrier is the table whose barrier separates the calls of a loop.
+func (p *Plan) loopBarrier() (*coll.Table, error) {
+	table, err := p.worldTable()
+	if err != nil || p.Scenario.Measure != scenarios.PICO {
+		return table, err
+	}
+	forced, err := table.Force(coll.Barrier, coll.Forcing{Algorithm: "recursive_doubling"})
+	if errors.Is(err, coll.ErrNoChoice) {
+		return table, nil
+	}
+	return forced, err
+}
+
+// measure is one rank's part in timing a step.
+func (s *simulation) measure(c ranks.Comm, index int) {
+	step := &s.steps[index]
+	l := s.plan.loopFor(step.Step)
+	for call := range l.calls {
+		last := call == l.calls-1
+		if l.barrier {
+			c.BeginStep(index, nil)
+			s.barrier.Bind(c, c.Rank(), &s.barrierCalls).Barrier()
+		}
+		tally, leave := (*ranks.Tally)(nil), leaves
+		if last {
+			tally, leave = &step.tally, leavesForGood
+		}
+		c.BeginStep(index, tally)
+		if call < l.warmUp {
+			s.perform(c, index, false)
+			continue
+		}
+		c.Mark(index*markKinds + enters)
+		s.perform(c, index, last)
+		c.Mark(index*markKinds + leave)
+	}
+}
+
+// The kinds of mark. A mark is its step's number times markKinds, plus its kind.
+const (
+	enters = iota
+	leaves
+	leavesForGood
+	markKinds
+)
+
+// stopwatch turns marks into latencies.
+type stopwatch struct {
+	elapsed []sim.Duration // by rank, over the timed calls of its current step
+	steps   []timing
+}
+
+// timing is of the ranks' total times in a step.
+type timing struct {
+	results.Interval
+	least, most     sim.Duration
+	sumHigh, sumLow uint64 // a million ranks' times can overflow 64 bits
+	ranks           uint64
+}
+
+func newStopwatch(ranks, steps int) stopwatch {
+	unstarted := timing{Interval: results.Interval{Start: sim.Never}, least: sim.Never}
+	return stopwatch{make([]sim.Duration, ranks), slices.Repeat([]timing{unstarted}, steps)}
+}
+
+func (w *stopwatch) mark(rank, mark int, at sim.Time) {
+	t := &w.steps[mark/markKinds]
+	switch mark % markKinds {
+	case enters:
+		w.elapsed[rank] -= at
+		t.Start = min(t.Start, at)
+	case leaves:
+		w.elapsed[rank] += at
+	case leavesForGood:
+		total := w.elapsed[rank] + at
+		w.elapsed[rank] = 0
+		t.End, t.least, t.most = max(t.End, at), min(t.least, total), max(t.most, total)
+		var carry uint64
+		t.sumLow, carry = bits.Add64(t.sumLow, uint64(total), 0)
+		t.sumHigh += carry
+		t.ranks++
+	}
+}
+
+// latency is per call, given how many were timed.
+func (t *timing) latency(calls int) results.Latency {
+	mean, _ := bits.Div64(t.sumHigh, t.sumLow, t.ranks*uint64(calls))
+	n := sim.Duration(calls)
+	return results.Latency{Min: results.Time(t.least / n), Avg: results.Time(mean), Max: results.Time(t.most / n)}
+}

@@ -1,0 +1,200 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/binding"
+	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Plan is a scenario with its components selected, ready to run once.
+type Plan struct {
+	Scenario  *scenarios.Scenario
+	Placement *machine.Placement
+	Steps     []PlannedStep
+	Warnings  []string
+
+	options   Options
+	framework *coll.Framework
+	contexts  ranks.Contexts
+	comms     map[string]*communicator
+}
+
+// PlannedStep is how a step will be served. A step of computation has only Step.
+type PlannedStep struct {
+	*scenarios.Step
+	// Selection is that of world rank 0's communicator, or else the first.
+	Selection
+
+	comm   *communicator
+	groups []Selection
+}
+
+// Selection is how a step is served on one communicator.
+type Selection struct {
+	Table *coll.Table
+	Shape coll.Shape
+	// Choice is nil if MPI returns before it asks any component.
+	Choice *coll.Choice
+
+	call *binding.Call
+}
+
+// CustomComponent is what results call the component of a user's own algorithm.
+const CustomComponent = "custom"
+
+// Prepare selects components and algorithms, without simulating. A call that is
+// going to fail is not an error yet: its Choice has the reason.
+func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
+	if options.Catalog == nil {
+		options.Catalog = algorithms.Catalog()
+	}
+	if options.Log == nil {
+		options.Log = func(string) {}
+	}
+	placement, err := machine.Place(s.Machine.Node, s.Ranks, s.RanksPerNode, s.MapBy)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Scenario: s, Placement: placement, options: options, comms: map[string]*communicator{}}
+	if err := p.openFramework(); err != nil {
+		return nil, err
+	}
+	// MPI_Init selects for the world, whether or not a step uses it.
+	if _, err := p.worldTable(); err != nil {
+		return nil, err
+	}
+	p.Steps = make([]PlannedStep, len(s.Steps))
+	for i := range s.Steps {
+		if p.Steps[i], err = p.planStep(&s.Steps[i]); err != nil {
+			return nil, stepError(&s.Steps[i], i, err)
+		}
+	}
+	return p, nil
+}
+
+func stepError(step *scenarios.Step, index int, err error) error {
+	return fmt.Errorf("%s: %w", cmp.Or(step.Where, fmt.Sprintf("step %d", index+1)), err)
+}
+
+func (p *Plan) openFramework() error {
+	s, catalog := p.Scenario, p.options.Catalog
+	values, err := mca.Resolve(catalog.Parameters(), s.MCA)
+	if err != nil {
+		return err
+	}
+	var preferred []string
+	for i, step := range s.Steps {
+		if step.Component != "" && !slices.Contains(catalog.Names(), step.Component) {
+			return stepError(&step, i, suggest.Unknown("component", step.Component, catalog.Names()))
+		}
+		preferred = append(preferred, step.Component)
+	}
+	env := coll.Env{MCA: values, Warn: p.warn, Log: p.options.Log, ReadFile: func(parameter string) ([]byte, error) {
+		path := values.Text(parameter)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(s.Dir, path)
+		}
+		text, err := input.ReadFile(path)
+		return []byte(text), err
+	}}
+	p.framework, err = catalog.Open(env, p.Placement, preferred)
+	return err
+}
+
+func (p *Plan) warn(text string) {
+	if !slices.Contains(p.Warnings, text) {
+		p.Warnings = append(p.Warnings, text)
+	}
+}
+
+func (p *Plan) communicator(name string) *communicator {
+	if p.comms[name] == nil {
+		p.comms[name] = newCommunicator(&p.contexts, p.Scenario.Ranks, p.Scenario.Communicators[name])
+	}
+	return p.comms[name]
+}
+
+func (p *Plan) worldTable() (*coll.Table, error) {
+	return p.framework.Select(p.communicator("").groups[0], "")
+}
+
+func (p *Plan) planStep(step *scenarios.Step) (PlannedStep, error) {
+	planned := PlannedStep{Step: step}
+	if step.IsCompute {
+		return planned, nil
+	}
+	planned.comm = p.communicator(step.Comm)
+	for _, g := range planned.comm.groups {
+		table, err := p.tableFor(step, g)
+		if err != nil {
+			return planned, err
+		}
+		call, err := binding.New(step, g)
+		if err != nil {
+			return planned, err
+		}
+		part := call.Part(0)
+		selection := Selection{Table: table, Shape: part.Args.Shape(step.Collective, g.Size()), call: call}
+		if !call.Empty() {
+			selection.Choice = table.Choose(step.Collective, selection.Shape)
+		}
+		planned.groups = append(planned.groups, selection)
+	}
+	first, _ := planned.comm.seat(0)
+	planned.Selection = planned.groups[max(first, 0)]
+	return planned, nil
+}
+
+// tableFor is a communicator's table, with what the step asks for on top.
+func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, error) {
+	k := step.Collective
+	table, err := p.framework.Select(g, step.Component)
+	if err != nil {
+		return nil, err
+	}
+	if step.Custom != nil {
+		return table.With(k, CustomComponent, func(s coll.Shape) coll.Choice {
+			return coll.Choose(step.Custom, s, step.Forcing.Apply(coll.Tuning{}), "the step names it")
+		}), nil
+	}
+	if step.Forcing.Algorithm != "" {
+		forced, err := table.Force(k, step.Forcing)
+		switch {
+		case err == nil:
+			table = forced
+		case !errors.Is(err, coll.ErrNoChoice):
+			return nil, err
+		case g.Size() > 1 || g.IsInter(): // one rank alone has nothing to choose, even in a sweep
+			return nil, fmt.Errorf("algorithm %s is tuned's, but %w", step.Forcing.Algorithm, whyNot(table, "tuned", k))
+		}
+	}
+	if step.Component != "" && table.Owner(k) != step.Component {
+		if step.Forcing.Algorithm != "" && g.Size() > 1 {
+			return nil, fmt.Errorf("algorithm %s is tuned's, so it cannot go with component %s", step.Forcing.Algorithm, step.Component)
+		}
+		return nil, whyNot(table, step.Component, k)
+	}
+	return table, nil
+}
+
+func whyNot(table *coll.Table, component string, k coll.Collective) error {
+	because := fmt.Sprintf("it has no %v", k)
+	for _, s := range table.Standings {
+		if s.Component == component && s.Declined != "" {
+			because = s.Declined
+		}
+	}
+	return fmt.Errorf("%s cannot serve this step: %s", component, because)
+}

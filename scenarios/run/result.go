@@ -1,0 +1,168 @@
+package run
+
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// NoAlgorithm is what results call the algorithm of a call that returns at once.
+const NoAlgorithm = "none"
+
+func describe(s *scenarios.Scenario) results.Run {
+	return results.Run{Name: s.Name, Ranks: s.Ranks, Machine: s.Machine.Name, Model: string(s.Machine.Model)}
+}
+
+// Describe is the part of a result that is known without simulating, but for the steps.
+func (p *Plan) Describe() results.Run {
+	r := describe(p.Scenario)
+	r.Nodes, r.Warnings = p.Placement.Nodes(), p.Warnings
+	return r
+}
+
+// Describe is the part of a step's result that is known without simulating.
+func (s *PlannedStep) Describe() results.Step {
+	r := results.Step{Collective: "compute", Check: results.Skipped}
+	if s.IsCompute {
+		return r
+	}
+	r.Collective, r.Comm, r.Size = s.Collective.String(), s.Comm, s.size()
+	if s.Collective != coll.Barrier {
+		r.Datatype = s.Type.String()
+	}
+	if s.Collective.Reduces() {
+		r.Op = s.Op.String()
+	}
+	if s.Choice == nil {
+		r.Choice = results.Choice{
+			Component: s.Table.Owner(s.Collective), Selected: NoAlgorithm, Algorithm: NoAlgorithm,
+			Reason: "there is nothing to move, so MPI returns before it asks the component",
+		}
+		return r
+	}
+	r.Choice, r.Idea = describeChoice(s.Choice), s.Choice.Algorithm.Idea
+	return r
+}
+
+// size is in bytes as OSU prints it.
+func (s *PlannedStep) size() sim.Bytes {
+	count := s.Count
+	switch {
+	case s.Collective.Flow() == coll.Scattering && s.Collective.Reduces():
+		count = s.call.Part(0).Args.Send.Count()
+	case s.Counts != nil:
+		count = mean(s.Counts)
+	case s.Matrix != nil:
+		count = mean(s.Matrix...)
+	}
+	return sim.Bytes(count) * s.Type.Size()
+}
+
+func mean(rows ...[]int64) int64 {
+	var sum int64
+	for _, row := range rows {
+		for _, count := range row {
+			sum += count
+		}
+	}
+	return sum / int64(len(rows)*len(rows[0]))
+}
+
+func describeChoice(c *coll.Choice) results.Choice {
+	r := results.Choice{
+		Component: c.Component, Delegate: c.Delegate,
+		Selected: c.Selected.Name, Algorithm: c.Algorithm.Name, Reason: c.Reason,
+	}
+	if c.Algorithm.Knobs&coll.SegmentSize != 0 {
+		r.SegmentSize = c.Tuning.SegmentSize
+	}
+	for _, f := range c.Fallbacks {
+		r.Fallbacks = append(r.Fallbacks, results.Fallback{To: f.To.Name, Because: f.Because})
+	}
+	return r
+}
+
+func describeCalls(calls []*coll.Call) []results.Call {
+	var described []results.Call
+	for _, call := range calls {
+		r := results.Call{Collective: call.Collective.String(), Choice: describeChoice(call.Choice)}
+		r.Nested = describeCalls(call.Nested)
+		described = append(described, r)
+	}
+	return described
+}
+
+func (s *simulation) result() results.Run {
+	r := s.plan.Describe()
+	r.Unchecked = s.unchecked
+	if s.trace != nil {
+		r.Recording = &results.Recording{Trace: s.trace, Placement: s.plan.Placement}
+	}
+	for i := range s.steps {
+		r.Steps = append(r.Steps, s.stepResult(i))
+		if r.Recording != nil {
+			r.Recording.Steps = append(r.Recording.Steps, s.watch.steps[i].Interval)
+		}
+	}
+	return r
+}
+
+func (s *simulation) stepResult(index int) results.Step {
+	step := &s.steps[index]
+	r, l := step.Describe(), s.plan.loopFor(step.Step)
+	r.Latency = s.watch.steps[index].latency(l.calls - l.warmUp)
+	if step.IsCompute {
+		return r
+	}
+
+	if first, _ := step.comm.seat(0); step.Choice != nil {
+		r.Nested = describeCalls(step.calls[max(first, 0)].Nested[0].Nested)
+	}
+	total := step.tally.Total()
+	r.Messages, r.Bytes = total.Messages, total.Bytes
+	for level, traffic := range step.tally.ByLevel {
+		if traffic.Messages > 0 {
+			r.ByLevel = append(r.ByLevel, results.LevelTraffic{Level: machine.Level(level).String(), Messages: traffic.Messages, Bytes: traffic.Bytes})
+		}
+	}
+	if step.judge != nil {
+		if r.Check = results.OK; step.judge.mismatch != nil {
+			r.Check = results.Wrong
+		}
+	}
+	if s.plan.options.Detail {
+		r.Detail = step.detail()
+	}
+	return r
+}
+
+func (s *stepState) detail() *results.Detail {
+	size := len(s.tally.Sends)
+	d := &results.Detail{
+		Sends: describePostings(s.tally.Sends), Recvs: describePostings(s.tally.Receives),
+		CRC32: make([]*string, size), Components: make([]string, size),
+	}
+	if s.judge != nil {
+		d.CRC32, d.Output = s.judge.checksums, s.judge.outputs
+	}
+	for rank := range size {
+		if group, _ := s.comm.seat(rank); group >= 0 {
+			d.Components[rank] = s.groups[group].Table.Owner(s.Collective)
+		}
+	}
+	return d
+}
+
+func describePostings(byRank [][]ranks.Posting) [][][2]int64 {
+	described := make([][][2]int64, len(byRank))
+	for rank, postings := range byRank {
+		described[rank] = make([][2]int64, len(postings))
+		for i, p := range postings {
+			described[rank][i] = [2]int64{int64(p.Peer), int64(p.Bytes)}
+		}
+	}
+	return described
+}

@@ -1,0 +1,85 @@
+// Package run simulates a scenario.
+package run
+
+import (
+	"context"
+	"errors"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+)
+
+// Options are what a run needs beside its scenario. The zero value will do.
+type Options struct {
+	// Catalog replaces the built-in components.
+	Catalog coll.Catalog
+	// Detail adds each rank's messages and checksum to the result.
+	Detail bool
+	// Trace adds the Recording that pictures are drawn from.
+	Trace bool
+	// Log gets the lines of coll_base_verbose.
+	Log func(line string)
+	// Progress is called now and then with the messages sent so far.
+	Progress func(messages int64)
+}
+
+// Failure is an error of the simulated program, such as a deadlock or an MPI
+// error. Any other error is one of the input.
+type Failure struct{ Err error }
+
+func (f *Failure) Error() string { return f.Err.Error() }
+
+func (f *Failure) Unwrap() error { return f.Err }
+
+// Run simulates one scenario. A wrong result is no error: the step's Check says so.
+func Run(ctx context.Context, s *scenarios.Scenario, options Options) (results.Run, error) {
+	r := NewRunner(options)
+	defer r.Close()
+	return r.Run(ctx, s)
+}
+
+// Runner simulates scenarios one after another, on the same actors. It is not
+// safe for concurrent use: make one for each goroutine.
+type Runner struct {
+	options Options
+	world   *ranks.World
+}
+
+// NewRunner makes a Runner, which the caller must Close.
+func NewRunner(options Options) *Runner { return &Runner{options, ranks.NewWorld()} }
+
+// Close frees the runner's actors.
+func (r *Runner) Close() { r.world.Close() }
+
+// Run is like the function Run. With an error, the result has no steps, but
+// still has the warnings and what describes the run.
+func (r *Runner) Run(ctx context.Context, s *scenarios.Scenario) (results.Run, error) {
+	plan, err := Prepare(s, r.options)
+	if err != nil {
+		return describe(s), err
+	}
+	simulation, err := newSimulation(plan)
+	if err == nil {
+		err = simulation.run(ctx, r.world)
+	}
+	if err != nil {
+		return plan.Describe(), err
+	}
+	result := simulation.result()
+	r.explainFaults(ctx, simulation, &result)
+	return result, nil
+}
+
+// classify marks the errors that are the simulated program's own.
+func classify(err error) error {
+	_, isCall := errors.AsType[*coll.CallError](err)
+	_, isMPI := errors.AsType[*coll.MPIError](err)
+	isRefusal := isCall && !isMPI
+	isLimit := errors.Is(err, ranks.ErrTooLong) || errors.Is(err, ranks.ErrTooManyBytes)
+	if isRefusal || isLimit || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return &Failure{err}
+}

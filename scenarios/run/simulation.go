@@ -1,0 +1,126 @@
+package run
+
+import (
+	"context"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim/cost"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// simulation is one run of a Plan.
+type simulation struct {
+	plan         *Plan
+	steps        []stepState
+	watch        stopwatch
+	barrier      *coll.Table // the world's, for a benchmark's loop
+	barrierCalls coll.Call
+	hasData      bool
+	unchecked    string // why it has none
+	trace        *trace.Trace
+}
+
+// stepState is what a step gathers as it runs.
+type stepState struct {
+	*PlannedStep
+	tally ranks.Tally
+	calls []coll.Call // by group: the step's call, under a root that stands for nothing
+	judge *judge      // nil without data
+}
+
+func newSimulation(p *Plan) (*simulation, error) {
+	s := &simulation{plan: p, steps: make([]stepState, len(p.Steps)), watch: newStopwatch(p.Scenario.Ranks, len(p.Steps))}
+	var err error
+	if s.unchecked, err = p.chooseData(); err != nil {
+		return nil, err
+	}
+	if s.barrier, err = p.loopBarrier(); err != nil {
+		return nil, err
+	}
+	if s.hasData = s.unchecked == ""; p.options.Trace {
+		s.trace = new(trace.Trace)
+	}
+	for i := range p.Steps {
+		step := &s.steps[i]
+		step.PlannedStep, step.calls = &p.Steps[i], make([]coll.Call, len(p.Steps[i].groups))
+		for _, g := range step.groups {
+			if g.Choice != nil && g.Choice.Err != nil {
+				failed := &coll.CallError{Collective: step.Collective, Component: g.Choice.Component, Err: g.Choice.Err}
+				return nil, classify(stepError(step.Step, i, failed))
+			}
+		}
+		if p.options.Detail {
+			step.tally.Sends, step.tally.Receives = make([][]ranks.Posting, p.Scenario.Ranks), make([][]ranks.Posting, p.Scenario.Ranks)
+		}
+		if s.hasData && !step.IsCompute {
+			step.judge = newJudge(p, i)
+		}
+	}
+	return s, nil
+}
+
+func (s *simulation) run(ctx context.Context, world *ranks.World) error {
+	p := s.plan
+	model, err := cost.New(&p.Scenario.Machine, p.Placement)
+	if err != nil {
+		return err
+	}
+	err = world.Configure(ranks.Config{
+		Placement: p.Placement, Model: model, Data: s.hasData, Trace: s.trace,
+		OnMark: s.watch.mark, Progress: p.options.Progress,
+	})
+	if err != nil {
+		return err
+	}
+
+	if p.Scenario.Measure == scenarios.Flow {
+		if err := world.Run(ctx, s.allSteps); err != nil {
+			return classify(err)
+		}
+		return nil
+	}
+	for i := range s.steps {
+		if err := world.Run(ctx, func(c ranks.Comm) { s.measure(c, i) }); err != nil {
+			return classify(stepError(s.steps[i].Step, i, err))
+		}
+		s.steps[i].judge.retire()
+	}
+	return nil
+}
+
+func (s *simulation) allSteps(c ranks.Comm) {
+	for i := range s.steps {
+		s.measure(c, i)
+	}
+}
+
+// perform is one rank's part in one call of a step. Only the call that counts
+// has its messages tallied and its data checked; the others of a benchmark's
+// loop are there for their timing.
+func (s *simulation) perform(c ranks.Comm, index int, counts bool) {
+	step := &s.steps[index]
+	if step.IsCompute {
+		c.Compute(step.Compute)
+		return
+	}
+	group, rank := step.comm.seat(c.Rank())
+	if group < 0 {
+		return
+	}
+	selection := &step.groups[group]
+	part := selection.call.Part(rank)
+	selection.call.Allocate(c, rank, &part)
+
+	examined := counts && (s.hasData || s.trace != nil)
+	if examined && part.Sends {
+		c.Provide(part.Args.Send, step.judge.filler(c.Rank()))
+	}
+	if selection.Choice != nil {
+		selection.Table.Bind(c, rank, &step.calls[group]).Carry(step.Collective, selection.Choice, part.Args)
+	}
+	if examined && selection.call.HasResult(rank, &part) {
+		c.Collect(part.Args.Recv, step.judge.inspector(c.Rank(), selection.call, rank))
+	}
+}
