@@ -21,16 +21,17 @@ const maxPriority = 100
 // nonBlocking is the component that Open MPI needs for MPI_Ibcast and its kin.
 const nonBlocking = "libnbc"
 
-// Parameters lists the framework's parameters and those of its components.
+// Parameters lists the framework's parameters, those of its components, and
+// without a Doc those of the components that collsim lacks.
 func (c Catalog) Parameters() []mca.Parameter {
 	all := []mca.Parameter{
 		{Name: "coll", Kind: mca.String, Doc: "Components to load, or after ^ those to leave out"},
-		{Name: "coll_base_verbose", Kind: mca.Int, Default: "0", Doc: "From 9 the selection is logged; from 10, each call through demo"},
+		{Name: "coll_base_verbose", Kind: mca.Verbosity, Default: "0", Doc: "From 9 the selection is logged; from 10, each call through demo"},
 	}
 	for _, component := range c {
 		all = append(all, component.Parameters...)
 	}
-	return all
+	return append(all, otherParameters()...)
 }
 
 // Names lists the components.
@@ -67,6 +68,14 @@ func (c Catalog) Open(env Env, placement *machine.Placement, preferred []string)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", env.MCA.Source("coll"), err)
 	}
+	for _, note := range env.MCA.Notes() {
+		env.Warn(note)
+	}
+	if exclude {
+		c = c.withUnmodelled(env.MCA, nil)
+	} else {
+		c = c.withUnmodelled(env.MCA, listed)
+	}
 	if slices.Contains(listed, nonBlocking) == exclude {
 		env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), nonBlocking))
 	}
@@ -102,7 +111,7 @@ func (c Catalog) parseList(list string) (names []string, exclude bool, err error
 		return nil, false, fmt.Errorf("in the coll list %q, ^ may only come first, where it negates the whole list", list)
 	}
 	names = strings.FieldsFunc(strings.ToLower(rest), func(r rune) bool { return r == ',' || r == ' ' })
-	known := append(c.Names(), nonBlocking)
+	known := append(c.Names(), otherNames()...)
 	for _, name := range names {
 		if !exclude && !slices.Contains(known, name) {
 			return nil, false, suggest.Unknown("component", name, known)
