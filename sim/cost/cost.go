@@ -80,6 +80,8 @@ type Leg struct {
 // New makes the model that a machine names.
 func New(m *machine.Machine, p *machine.Placement) (Model, error) {
 	switch m.Model {
+	case machine.Hierarchical:
+		return newHierarchical(m, p), nil
 	case machine.Hockney:
 		return newHockney(m, p.Ranks()), nil
 	case machine.LogGOPS:

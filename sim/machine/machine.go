@@ -14,27 +14,95 @@ const (
 	LogGOPS      Model = "loggops"
 )
 
-// Machine is a cluster with as many equal nodes as a run needs.
+// Machine is a cluster with as many equal nodes as a run needs. Start from
+// Default; Parameters says what each field means. A copy is independent of the
+// original, as long as curves are replaced and never edited.
 type Machine struct {
-	Name  string
-	Model Model
-	Node  Node
+	Name        string
+	Description string
+	Source      string
+	Model       Model
+	Node        Node
 
-	Latency   sim.Duration // hockney's α, and loggops' L
-	Bandwidth sim.Rate     // hockney's 1/β
+	Latency   sim.Duration // between nodes; hockney's α, and loggops' L
+	Bandwidth sim.Rate     // between nodes; hockney's 1/β
 
 	Overhead        sim.Duration // loggops' o
 	Gap             sim.Duration // loggops' g
 	GapPerByte      sim.Pace     // loggops' G
 	OverheadPerByte sim.Pace     // loggops' O
 	EagerLimit      sim.Bytes    // loggops' S
+
+	// The rest is the hierarchical model's.
+	Network      Interconnect
+	Levels       [Network]Link
+	SharedMemory SharedMemory
+	Memory       Memory
+	MPI          Library
 }
 
-// Default is the machine of a scenario that names none.
+// SharedMemory is how messages inside a node divide their cost and disturb each other.
+type SharedMemory struct {
+	SenderLatencyShare float64
+	SenderCopyShare    float64
+	WriterSwitch       float64
+	Crowding           float64
+	FreshData          float64
+	FreshDataHold      float64
+	CrossSocket        float64
+}
+
+// Memory is the speed of local work.
+type Memory struct {
+	Bandwidth       sim.Rate
+	CopyRate        sim.Rate
+	ReduceRate      sim.Rate
+	Cache           sim.Bytes
+	UncachedPenalty float64
+}
+
+// Library is what the MPI library adds.
+type Library struct {
+	RendezvousFrom         sim.Bytes
+	BlockingRendezvousFrom sim.Bytes
+	CallOverhead           sim.Duration
+}
+
+const ns = sim.Nanosecond
+
+// Default is the machine of a scenario that names none: two-socket nodes on
+// 100 Gb/s InfiniBand, running Open MPI over UCX.
 func Default() Machine {
 	return Machine{
-		Model: Hierarchical,
-		Node:  Node{Sockets: 2, NumaPerSocket: 1, L3PerNuma: 1, CoresPerL3: 32},
+		Model:     Hierarchical,
+		Node:      Node{Sockets: 2, NumaPerSocket: 1, L3PerNuma: 1, CoresPerL3: 32},
+		Latency:   1000 * ns,
+		Bandwidth: 12.2 * sim.GBps,
+
+		Overhead: 150 * ns, Gap: 150 * ns, GapPerByte: 80, EagerLimit: 65535,
+
+		Network: Interconnect{
+			ProtocolCost: 1,
+			SendOverhead: 150 * ns, ReceiveOverhead: 100 * ns, CopyRate: 6 * sim.GBps,
+			NICs: 1, NICCapacity: 1,
+			Topology: FatTree, NodesPerSwitch: 16, HopLatency: 150 * ns,
+			Oversubscription: 1, GroupOversubscription: 1,
+		},
+		Levels: [Network]Link{
+			SameL3:     TypicalLink(200 * ns),
+			SameNuma:   TypicalLink(330 * ns),
+			SameSocket: TypicalLink(380 * ns),
+			SameNode:   TypicalLink(450 * ns),
+		},
+		SharedMemory: SharedMemory{
+			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 1,
+			FreshData: 1, FreshDataHold: 0.7, CrossSocket: 1.4,
+		},
+		Memory: Memory{
+			Bandwidth: 50 * sim.GBps, CopyRate: 20 * sim.GBps, ReduceRate: 10 * sim.GBps,
+			Cache: 4 * sim.MiB, UncachedPenalty: 2.5,
+		},
+		MPI: Library{RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: singleCopyFrom, CallOverhead: 30 * ns},
 	}
 }
 
@@ -48,3 +116,13 @@ type Node struct {
 
 // Cores is the number of cores in the node.
 func (n Node) Cores() int { return n.Sockets * n.NumaPerSocket * n.L3PerNuma * n.CoresPerL3 }
+
+// Innermost is the nearest level that covers the same cores as l. Where a
+// socket has one L3 cache, for instance, socket, numa and l3 are all l3.
+func (n Node) Innermost(l Level) Level {
+	parts := [LevelCount]int{SameNuma: n.L3PerNuma, SameSocket: n.NumaPerSocket, SameNode: n.Sockets}
+	for parts[l] == 1 {
+		l--
+	}
+	return l
+}

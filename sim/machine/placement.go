@@ -88,13 +88,25 @@ func (p *Placement) Ranks() int { return int(p.ranks) }
 // Nodes is the number of nodes in use.
 func (p *Placement) Nodes() int { return int(p.nodes) }
 
-// Locate returns a rank's node and its seat there.
-func (p *Placement) Locate(rank int) (node int, seat Seat) {
+// Address is a rank's node, and its position among the ranks of that node.
+type Address struct{ Node, Position uint32 }
+
+// Address finds a rank.
+func (p *Placement) Address(rank int) Address {
 	r := uint32(rank)
 	if p.dealt {
-		return int(r % p.nodes), p.seats[r/p.nodes]
+		return Address{r % p.nodes, r / p.nodes}
 	}
-	return int(r / p.perNode), p.seats[r%p.perNode]
+	return Address{r / p.perNode, r % p.perNode}
+}
+
+// Seat is where in its node an address is.
+func (p *Placement) Seat(a Address) Seat { return p.seats[a.Position] }
+
+// Locate returns a rank's node and its seat there.
+func (p *Placement) Locate(rank int) (node int, seat Seat) {
+	a := p.Address(rank)
+	return int(a.Node), p.Seat(a)
 }
 
 // RanksOn is the number of ranks on a node.
@@ -106,12 +118,14 @@ func (p *Placement) RanksOn(node int) int {
 }
 
 // Level is the smallest domain that ranks a and b share.
-func (p *Placement) Level(a, b int) Level {
-	nodeA, seatA := p.Locate(a)
-	nodeB, seatB := p.Locate(b)
-	switch {
-	case nodeA != nodeB:
+func (p *Placement) Level(a, b int) Level { return p.Between(p.Address(a), p.Address(b)) }
+
+// Between is the smallest domain that two addresses share.
+func (p *Placement) Between(a, b Address) Level {
+	if a.Node != b.Node {
 		return Network
+	}
+	switch seatA, seatB := p.Seat(a), p.Seat(b); {
 	case seatA.Socket != seatB.Socket:
 		return SameNode
 	case seatA.Numa != seatB.Numa:

@@ -1,0 +1,193 @@
+package cost
+
+import (
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// hierarchical charges each message from the ping-pong curve of its level,
+// splits that time between sender, wire and receiver, and queues transfers on
+// what they share. docs/accuracy.md gives the rules; node.go has those inside a
+// node, and network.go those between nodes.
+type hierarchical struct {
+	machine   machine.Machine
+	placement *machine.Placement
+	fabric    *machine.Fabric
+
+	// The price of an empty message at each level, and of the last other size.
+	empty, recent [machine.LevelCount]price
+
+	ranks    []rankState
+	inFlight inFlight
+	memories []sim.Resource // by node, then NUMA domain
+	links    []sim.Resource
+
+	numasPerNode uint32
+	loadPerRank  float64
+	linkPace     [machine.TierCount]sim.Pace
+	memoryPace   sim.Pace
+	detour       sim.Duration // from a socket without a NIC to one with
+}
+
+type rankState struct {
+	outbox
+	lastWriter int32        // to its queue, plus one
+	readers    sim.Resource // of its memory, by single copy
+}
+
+// price is what a message of some size costs at some level, on an idle machine.
+type price struct {
+	size sim.Bytes
+	// An eager message:
+	send, flight, receive sim.Duration // flight runs from the start of send
+	// A rendezvous, once the receiver has taken the request:
+	setup, transfer sim.Duration
+}
+
+// A transfer is cut into chunks, which take turns with those of other transfers.
+const chunks = 8
+
+func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
+	numas := m.Node.Sockets * m.Node.NumaPerSocket
+	h := &hierarchical{
+		machine: *m, placement: p, fabric: machine.NewFabric(m, p),
+		ranks:        make([]rankState, p.Ranks()),
+		inFlight:     inFlight{make([][8]flight, 16)},
+		numasPerNode: uint32(numas),
+		loadPerRank:  1 / float64(m.Node.Cores()),
+		memoryPace:   m.Memory.Bandwidth.Pace(),
+	}
+	if p.Nodes() < p.Ranks() {
+		h.memories = make([]sim.Resource, p.Nodes()*numas)
+	}
+	h.links = make([]sim.Resource, h.fabric.Links())
+	for tier := range machine.TierCount {
+		h.linkPace[tier] = h.fabric.Capacity(tier).Pace()
+	}
+	h.detour = max(m.Levels[machine.SameNode].Latency-m.Levels[m.Node.Innermost(machine.SameSocket)].Latency, 0)
+	for level := range machine.LevelCount {
+		h.empty[level] = h.quote(level, 0)
+	}
+	h.recent = h.empty
+	return h
+}
+
+func (*hierarchical) Traits() Traits { return Traits{} }
+
+func (h *hierarchical) Reset() {
+	clear(h.ranks)
+	clear(h.inFlight.sets)
+	clear(h.memories)
+	clear(h.links)
+}
+
+func (*hierarchical) NextSend(_ int32, now sim.Time) sim.Time { return now }
+
+func (*hierarchical) NextReceive(_ int32, now sim.Time) sim.Time { return now }
+
+func (*hierarchical) Compute(_ int32, d sim.Duration, now sim.Time) sim.Time { return now + d }
+
+func (h *hierarchical) Work(_ int32, what trace.Activity, n sim.Bytes, now sim.Time) sim.Time {
+	memory := &h.machine.Memory
+	pace := memory.CopyRate.Pace()
+	if what == trace.Reduce {
+		pace = memory.ReduceRate.Pace()
+	}
+	if n > memory.Cache {
+		pace *= sim.Pace(memory.UncachedPenalty)
+	}
+	return now + pace.Time(n)
+}
+
+func (h *hierarchical) price(level machine.Level, n sim.Bytes) *price {
+	if n == 0 {
+		return &h.empty[level]
+	}
+	if h.recent[level].size != n {
+		h.recent[level] = h.quote(level, n)
+	}
+	return &h.recent[level]
+}
+
+func (h *hierarchical) quote(level machine.Level, n sim.Bytes) price {
+	if level == machine.Network {
+		return h.quoteNetwork(n)
+	}
+	return h.quoteNode(level, n)
+}
+
+// ends are the places of a message's sender and receiver.
+type ends struct {
+	from, to machine.Address
+	level    machine.Level
+}
+
+func (h *hierarchical) ends(m *Message) ends {
+	from, to := h.placement.Address(int(m.Src)), h.placement.Address(int(m.Dst))
+	return ends{from, to, h.placement.Between(from, to)}
+}
+
+func (h *hierarchical) Send(m *Message, now sim.Time, ledger *trace.Ledger) Departure {
+	limit := h.machine.MPI.RendezvousFrom
+	if m.Blocking {
+		limit = h.machine.MPI.BlockingRendezvousFrom
+	}
+	carried := m.Bytes
+	if m.Rendezvous = m.Bytes >= limit && m.Src != m.Dst; m.Rendezvous {
+		carried = 0 // only the request goes now
+	}
+
+	var d Departure
+	switch e := h.ends(m); {
+	case m.Src == m.Dst:
+		d.Free, d.Arrival = now, now
+	case e.level == machine.Network:
+		d.Free, d.Arrival = h.sendOverNetwork(e, carried, now, ledger)
+	default:
+		d.Free, d.Arrival = h.sendInNode(m, e, carried, now)
+	}
+	d.Arrival = h.inFlight.keepOrder(&h.ranks[m.Src].outbox, m, now, d.Arrival)
+	if d.Done = d.Free; m.Rendezvous || m.Synchronous {
+		d.Done = sim.Never
+	}
+	return d
+}
+
+func (h *hierarchical) Receive(m *Message, now sim.Time, ledger *trace.Ledger) Leg {
+	if m.Src == m.Dst {
+		end := h.Work(m.Dst, trace.Copy, m.Bytes, now)
+		return Leg{End: end, Busy: true, Last: true, Acked: end}
+	}
+	var leg Leg
+	if e := h.ends(m); e.level == machine.Network {
+		leg = h.receiveFromNetwork(m, e, now, ledger)
+	} else {
+		leg = h.receiveInNode(m, e, now, ledger)
+	}
+	m.Legs++
+	return leg
+}
+
+// passage is one use of several resources at once. It ends when the slowest has served it.
+type passage struct {
+	start, end sim.Time
+	unhindered sim.Time
+	bottleneck string
+}
+
+func newPassage(start sim.Time, duration sim.Duration) passage {
+	return passage{start: start, end: start + duration, unhindered: start + duration}
+}
+
+func (p *passage) use(r *sim.Resource, name string, need sim.Duration) {
+	if end := r.Reserve(p.start, need); end > p.end {
+		p.end, p.bottleneck = end, name
+	}
+}
+
+// finish notes the time lost in queues, and returns the end.
+func (p *passage) finish(ledger *trace.Ledger) sim.Time {
+	ledger.AddQueueing(p.bottleneck, p.end-p.unhindered)
+	return p.end
+}

@@ -1,0 +1,75 @@
+package machine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/collsim/collsim/sim"
+)
+
+// Curve is the one-way time of a ping-pong by size. It has at least one
+// sample, and sizes rise.
+type Curve []Sample
+
+// Sample is one point of a Curve.
+type Sample struct {
+	Size sim.Bytes
+	Time sim.Duration
+}
+
+const (
+	// shortMessage is the size whose time is called the latency.
+	shortMessage sim.Bytes = 8
+	// singleCopyFrom is where a ping-pong inside a node changes from two copies to one.
+	singleCopyFrom = 256 * sim.KiB
+)
+
+// At interpolates the curve, and continues it at its final pace.
+func (c Curve) At(n sim.Bytes) sim.Duration {
+	switch i := c.search(n); i {
+	case 0:
+		return c[0].Time
+	case len(c):
+		return c[i-1].Time + c.finalPace().Time(n-c[i-1].Size)
+	default:
+		share := float64(n-c[i-1].Size) / float64(c[i].Size-c[i-1].Size)
+		return c[i-1].Time.Scale(1-share) + c[i].Time.Scale(share)
+	}
+}
+
+// search is the index of the first sample of n bytes or more.
+func (c Curve) search(n sim.Bytes) int {
+	i, _ := slices.BinarySearchFunc(c, n, func(s Sample, n sim.Bytes) int { return cmp.Compare(s.Size, n) })
+	return i
+}
+
+func (c Curve) last() Sample { return c[len(c)-1] }
+
+// finalPace is the slope over the last doubling of size.
+func (c Curve) finalPace() sim.Pace { return c.pace(c.last().Size/2, c.last().Size) }
+
+// pace is the slope between two sizes within the curve. Where noise or a change
+// of protocol makes the curve fall, it is half the mean pace instead.
+func (c Curve) pace(from, to sim.Bytes) sim.Pace {
+	if to <= from {
+		return 0
+	}
+	if rise := c.At(to) - c.At(from); rise > 0 {
+		return sim.Pace(rise) / sim.Pace(to-from)
+	}
+	return sim.Pace(c.At(to)) / sim.Pace(2*to)
+}
+
+func rateOf(p sim.Pace) sim.Rate { return sim.Rate(float64(sim.Second) / float64(p)) }
+
+// continued extends a curve that stops short of a size, by the rise of another.
+func (c Curve) continued(to sim.Bytes, rise func(sim.Bytes) sim.Duration) Curve {
+	end := c.last()
+	c = slices.Clip(c)
+	for size := sim.Bytes(16); size <= to; size *= 2 {
+		if size >= 2*end.Size {
+			c = append(c, Sample{size, end.Time + max(rise(size)-rise(end.Size), 0)})
+		}
+	}
+	return c
+}

@@ -1,0 +1,146 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/sim"
+)
+
+// Tier is a kind of link. All the cables that leave one switch, or one group,
+// count as one link: routing is taken to spread traffic over them evenly.
+type Tier uint8
+
+// The tiers, from the nodes up.
+const (
+	NIC Tier = iota
+	SwitchUplink
+	GroupLink
+	TierCount
+)
+
+func (t Tier) String() string { return [...]string{"NIC", "switch uplink", "group link"}[t] }
+
+// Fabric is the links of the network under one placement. Each link is one
+// direction, and they are numbered from 0.
+type Fabric struct {
+	nics, nodesPerSwitch, nodesPerGroup uint32
+
+	nicOfSeat []int32
+	first     [TierCount + 1]int32 // each tier's first link
+	capacity  [TierCount]sim.Rate
+	delay     [TierCount + 1]sim.Duration // by the tiers that a route climbs
+}
+
+// Route is the way from one node to another.
+type Route struct {
+	// Tiers is how far it climbs: 1 within a switch, 2 within a group, or 3.
+	Tiers   Tier
+	Out, In [TierCount]int32
+}
+
+// NewFabric lays out the network. Nodes fill switches, and switches groups, in order.
+func NewFabric(m *Machine, p *Placement) *Fabric {
+	n, nodes := m.Network, p.Nodes()
+	if m.Model != Hierarchical {
+		n = Interconnect{NICs: 1, NICCapacity: 1, Topology: OneSwitch}
+	}
+	perSwitch, perGroup := n.NodesPerSwitch, n.NodesPerSwitch*n.SwitchesPerGroup
+	if n.Topology == OneSwitch {
+		perSwitch, perGroup = nodes, nodes
+	} else if perGroup == 0 {
+		perGroup = nodes
+	}
+	f := &Fabric{nics: uint32(n.NICs), nodesPerSwitch: uint32(perSwitch), nodesPerGroup: uint32(min(perGroup, nodes))}
+	for tier, count := range [TierCount]int{nodes * n.NICs, (nodes-1)/perSwitch + 1, (nodes-1)/perGroup + 1} {
+		f.first[tier+1] = f.first[tier] + 2*int32(count)
+	}
+
+	ofNode := float64(m.Bandwidth) * n.NICCapacity * float64(n.NICs)
+	f.capacity = [TierCount]sim.Rate{
+		NIC:          sim.Rate(ofNode / float64(n.NICs)),
+		SwitchUplink: sim.Rate(ofNode * float64(perSwitch) / max(n.Oversubscription, 1)),
+		GroupLink:    sim.Rate(ofNode * float64(perGroup) / max(n.GroupOversubscription, 1)),
+	}
+	hops := sim.Duration(2) // up to a spine and down again
+	if n.Topology == Dragonfly {
+		hops = 1 // the switches of a group are joined directly
+	}
+	f.delay[2], f.delay[3] = hops*n.HopLatency, (hops+2)*n.HopLatency+n.GroupLatency
+	f.assignNICs(m.Node.Sockets, p.seats)
+	return f
+}
+
+// assignNICs deals the NICs to the sockets in turn, and each socket's ranks to
+// its NICs. A socket without one borrows.
+func (f *Fabric) assignNICs(sockets int, seats []Seat) {
+	nics, served := int(f.nics), make([]int, sockets)
+	f.nicOfSeat = make([]int32, len(seats))
+	for position, seat := range seats {
+		socket := int(seat.Socket)
+		nic := socket % nics
+		if own := (nics - socket + sockets - 1) / sockets; own > 1 {
+			nic += served[socket] % own * sockets
+		}
+		served[socket]++
+		f.nicOfSeat[position] = int32(nic)
+	}
+}
+
+// HasNIC reports whether a NIC is attached to a socket.
+func (f *Fabric) HasNIC(socket int32) bool { return uint32(socket) < f.nics }
+
+// Links is the number of links.
+func (f *Fabric) Links() int { return int(f.first[TierCount]) }
+
+// Capacity is the rate of each link of a tier.
+func (f *Fabric) Capacity(t Tier) sim.Rate { return f.capacity[t] }
+
+// Delay is the latency of a route beyond that of one switch.
+func (f *Fabric) Delay(r *Route) sim.Duration { return f.delay[r.Tiers] }
+
+// Route finds the links between two addresses on different nodes.
+func (f *Fabric) Route(from, to Address, r *Route) {
+	r.Tiers = 0
+	climb := func(a, b uint32) {
+		first := f.first[r.Tiers]
+		r.Out[r.Tiers], r.In[r.Tiers] = first+2*int32(a), first+2*int32(b)+1
+		r.Tiers++
+	}
+	climb(from.Node*f.nics+uint32(f.nicOfSeat[from.Position]), to.Node*f.nics+uint32(f.nicOfSeat[to.Position]))
+	if a, b := from.Node/f.nodesPerSwitch, to.Node/f.nodesPerSwitch; a != b {
+		climb(a, b)
+		if a, b = from.Node/f.nodesPerGroup, to.Node/f.nodesPerGroup; a != b {
+			climb(a, b)
+		}
+	}
+}
+
+// Busiest names the link that needs longest for its load, given the bytes on
+// each, and returns those bytes and that time. Ties go to the first.
+func (f *Fabric) Busiest(load []sim.Bytes) (name string, bytes sim.Bytes, busy sim.Duration) {
+	for tier := range TierCount {
+		links, worst := load[f.first[tier]:f.first[tier+1]], 0
+		for i, n := range links {
+			if n > links[worst] {
+				worst = i
+			}
+		}
+		if t := f.capacity[tier].Time(links[worst]); t > busy {
+			name, bytes, busy = f.name(tier, uint32(worst)), links[worst], t
+		}
+	}
+	return name, bytes, busy
+}
+
+func (f *Fabric) name(t Tier, link uint32) string {
+	direction, owner := [...]string{"out of", "into"}[link%2], link/2
+	switch {
+	case t == GroupLink:
+		return fmt.Sprintf("%s group %d", direction, owner)
+	case t == SwitchUplink:
+		return fmt.Sprintf("%s switch %d", direction, owner)
+	case f.nics > 1:
+		return fmt.Sprintf("%s node %d, NIC %d", direction, owner/f.nics, owner%f.nics)
+	}
+	return fmt.Sprintf("%s node %d", direction, owner)
+}

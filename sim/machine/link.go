@@ -1,0 +1,94 @@
+package machine
+
+import (
+	"math"
+
+	"github.com/collsim/collsim/sim"
+)
+
+// Link is the speed of messages between two ranks of one node. Short messages
+// are copied twice, through a queue; long ones once, by the receiver.
+//
+// Curve gives the shape, and the other fields stretch it.
+type Link struct {
+	Curve          Curve // nil for a typical one
+	Latency        sim.Duration
+	EagerBandwidth sim.Rate
+	Setup          sim.Duration
+	Bandwidth      sim.Rate
+}
+
+// typicalLink is the shape of UCX between cores that share a cache, rounded.
+var typicalLink = Curve{
+	{16, 200 * ns}, {128, 340 * ns}, {sim.KiB, 560 * ns}, {8 * sim.KiB, 2000 * ns},
+	{16 * sim.KiB, 3100 * ns}, {64 * sim.KiB, 8500 * ns}, {128 * sim.KiB, 15000 * ns},
+	{256 * sim.KiB, 17500 * ns}, {512 * sim.KiB, 33000 * ns},
+}
+
+// TypicalLink estimates a link from its latency alone. Copying through a queue
+// is bound by moving cache lines, so it slows down with distance.
+func TypicalLink(latency sim.Duration) Link {
+	var l Link
+	l.SetCurve(typicalLink)
+	distance := float64(latency) / float64(l.Latency)
+	l.EagerBandwidth /= sim.Rate(math.Pow(distance, 1.4))
+	l.Curve, l.Latency = nil, latency
+	return l
+}
+
+// SetCurve makes the link follow a measured curve as far as that goes.
+func (l *Link) SetCurve(c Curve) {
+	l.Latency = c.At(shortMessage)
+	if c.last().Size < singleCopyFrom/2 {
+		c = c.continued(singleCopyFrom/2, l.Eager)
+	}
+	eager := eagerPart(c)
+	l.Curve, l.EagerBandwidth = c, rateOf(eager.finalPace())
+	if setup, pace, ok := singleCopyLine(c); ok {
+		l.Setup, l.Bandwidth = setup, rateOf(pace)
+	}
+}
+
+func (l *Link) shape() Curve {
+	if l.Curve == nil {
+		return typicalLink
+	}
+	return l.Curve
+}
+
+func eagerPart(c Curve) Curve {
+	if eager := c[:c.search(singleCopyFrom)]; len(eager) > 1 {
+		return eager
+	}
+	return c
+}
+
+// singleCopyLine is the straight line through the start of a curve's single-copy part.
+func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
+	long := c[c.search(singleCopyFrom):]
+	if len(long) < 2 {
+		return 0, 0, false
+	}
+	first := long[0]
+	least := min(2*c.At(shortMessage), first.Time/2)
+	pace = long.pace(first.Size, min(2*first.Size, long.last().Size))
+	pace = min(pace, sim.Pace(first.Time-least)/sim.Pace(first.Size))
+	return first.Time - pace.Time(first.Size), pace, true
+}
+
+// Eager is the one-way time of a message that is copied twice.
+func (l *Link) Eager(n sim.Bytes) sim.Duration {
+	eager := eagerPart(l.shape())
+	rise := max(eager.At(n)-eager.At(shortMessage), 0)
+	return l.Latency + rise.Scale(float64(l.EagerBandwidth.Pace()/eager.finalPace()))
+}
+
+// SingleCopy is how long the receiver copies a message that is copied once. Setup comes first.
+func (l *Link) SingleCopy(n sim.Bytes) sim.Duration {
+	c := l.shape()
+	setup, pace, ok := singleCopyLine(c)
+	if !ok || n <= c[c.search(singleCopyFrom)].Size {
+		return l.Bandwidth.Time(n)
+	}
+	return max(c.At(n)-setup, 0).Scale(float64(l.Bandwidth.Pace() / pace))
+}

@@ -1,0 +1,97 @@
+package machine
+
+import "github.com/collsim/collsim/sim"
+
+// Topology is how switches are joined.
+type Topology string
+
+// The topologies.
+const (
+	OneSwitch Topology = "switch"
+	FatTree   Topology = "fat_tree"
+	Dragonfly Topology = "dragonfly"
+)
+
+// Interconnect is the network, but for the Machine's Latency and Bandwidth.
+type Interconnect struct {
+	Curve        Curve // nil for a typical one
+	ProtocolCost float64
+
+	SendOverhead    sim.Duration
+	ReceiveOverhead sim.Duration
+	CopyRate        sim.Rate
+
+	NICs        int
+	NICCapacity float64
+
+	Topology              Topology
+	NodesPerSwitch        int
+	SwitchesPerGroup      int // 0: all in one group
+	HopLatency            sim.Duration
+	GroupLatency          sim.Duration
+	Oversubscription      float64
+	GroupOversubscription float64
+}
+
+// typicalNetwork is the shape of UCX on 100 Gb/s InfiniBand, rounded.
+var typicalNetwork = Curve{
+	{32, 1000 * ns}, {256, 1500 * ns}, {sim.KiB, 1800 * ns}, {4 * sim.KiB, 3100 * ns},
+	{16 * sim.KiB, 6200 * ns}, {64 * sim.KiB, 11500 * ns}, {sim.MiB, 93000 * ns}, {4 * sim.MiB, 351000 * ns},
+}
+
+// SetNetworkCurve makes the network follow a measured curve as far as that goes.
+func (m *Machine) SetNetworkCurve(c Curve) {
+	if c.last().Size < 256*sim.KiB { // too short to show the link's rate
+		c = c.continued(sim.MiB, m.NetworkTime)
+	}
+	m.Network.Curve, m.Network.ProtocolCost = c, 1
+	m.Latency, m.Bandwidth = c.At(shortMessage), rateOf(c.finalPace())
+}
+
+// NetworkTime is the one-way time of a message between two nodes on one switch:
+// latency, bytes over bandwidth, and the curve's excess over its own such line.
+func (m *Machine) NetworkTime(n sim.Bytes) sim.Duration {
+	c := m.Network.Curve
+	if c == nil {
+		c = typicalNetwork
+	}
+	n = max(n, shortMessage)
+	beyond, known := n-shortMessage, min(n, c.last().Size)
+	excess := float64(c.At(known)-c.At(shortMessage)) - float64(c.finalPace())*float64(known-shortMessage)
+	wire := m.Bandwidth.Time(beyond)
+	if excess < 0 { // the curve is faster here than at its end: keep that in proportion
+		excess *= min(1, float64(m.Bandwidth.Pace()/c.finalPace()))
+	} else {
+		excess *= m.Network.ProtocolCost
+	}
+	return m.Latency + sim.Picoseconds(max(float64(wire)+excess, 0))
+}
+
+// AlphaBeta is the latency and the time per byte that textbook formulas should
+// use: those of the farthest level in the placement.
+func (m *Machine) AlphaBeta(p *Placement) (sim.Duration, sim.Pace) {
+	if m.Model == LogGOPS {
+		return m.Latency + 2*m.Overhead, max(m.GapPerByte, m.OverheadPerByte)
+	}
+	if m.Model == Hockney || p.Nodes() > 1 {
+		return m.Latency, m.Bandwidth.Pace()
+	}
+	farthest := SameL3
+	for rank := range p.Ranks() {
+		farthest = max(farthest, p.Level(0, rank))
+	}
+	return m.Levels[farthest].Latency, m.Levels[farthest].Bandwidth.Pace()
+}
+
+// ScaleLatency multiplies the latency between nodes, that of switches included.
+func (m *Machine) ScaleLatency(factor float64) {
+	m.Latency = m.Latency.Scale(factor)
+	m.Network.HopLatency = m.Network.HopLatency.Scale(factor)
+	m.Network.GroupLatency = m.Network.GroupLatency.Scale(factor)
+}
+
+// ScaleBandwidth multiplies the bandwidth of every link between nodes.
+func (m *Machine) ScaleBandwidth(factor float64) {
+	m.Bandwidth *= sim.Rate(factor)
+	m.GapPerByte /= sim.Pace(factor)
+}

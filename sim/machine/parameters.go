@@ -1,0 +1,195 @@
+package machine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/collsim/collsim/sim"
+)
+
+// Parameters is the one table of what a machine file may say. Reading, writing,
+// the schema, sweeps and calibration all go by it. Values are applied in this
+// order, so a figure overrides the curve that implies it.
+func Parameters() []*Parameter { return parameters() }
+
+var parameters = sync.OnceValue(func() []*Parameter {
+	return slices.Concat(
+		general(),
+		only(Hierarchical, curve("network.curve", "Ping-pong times between two nodes on one switch, by size. Sets latency and bandwidth.",
+			func(m *Machine) *Curve { return &m.Network.Curve }, (*Machine).SetNetworkCurve)),
+		betweenNodes(),
+		only(LogGOPS, logGOPS()...),
+		only(Hierarchical, slices.Concat(network(), topology(), levels(), sharedMemory(), memory(), library())...),
+	)
+})
+
+func general() []*Parameter {
+	return []*Parameter{
+		text("name", "What results call the machine.", func(m *Machine) *string { return &m.Name }),
+		text("description", "What the machine is.", func(m *Machine) *string { return &m.Description }),
+		text("source", "Where its figures come from.", func(m *Machine) *string { return &m.Source }),
+		text("model", "The cost model.", func(m *Machine) *string { return (*string)(&m.Model) },
+			string(Hierarchical), string(Hockney), string(LogGOPS)),
+		count("node.sockets", "Sockets in a node.", 1, 64, func(m *Machine) *int { return &m.Node.Sockets }),
+		count("node.numa_per_socket", "NUMA domains in a socket.", 1, 64, func(m *Machine) *int { return &m.Node.NumaPerSocket }),
+		count("node.l3_per_numa", "L3 caches in a NUMA domain.", 1, 1024, func(m *Machine) *int { return &m.Node.L3PerNuma }),
+		count("node.cores_per_l3", "Cores that share an L3 cache.", 1, MaxCores, func(m *Machine) *int { return &m.Node.CoresPerL3 }),
+	}
+}
+
+func betweenNodes() []*Parameter {
+	bandwidth := rate("bandwidth", "Rate of long messages between two nodes, through one NIC; hockney's 1/β.", 1.5,
+		func(m *Machine) *sim.Rate { return &m.Bandwidth })
+	bandwidth.Models = []Model{Hierarchical, Hockney}
+	return []*Parameter{
+		duration("latency", "One-way time of a short message between two nodes on one switch; hockney's α; loggops' L.", 1.5,
+			func(m *Machine) *sim.Duration { return &m.Latency }),
+		bandwidth,
+	}
+}
+
+func logGOPS() []*Parameter {
+	return []*Parameter{
+		duration("overhead", "o: CPU time to send or to receive a message.", 1.5, func(m *Machine) *sim.Duration { return &m.Overhead }),
+		duration("gap", "g: least time between two messages of a rank.", 1.5, func(m *Machine) *sim.Duration { return &m.Gap }),
+		pace("gap_per_byte", "G: network time per byte.", func(m *Machine) *sim.Pace { return &m.GapPerByte }),
+		pace("overhead_per_byte", "O: CPU time per byte.", func(m *Machine) *sim.Pace { return &m.OverheadPerByte }),
+		size("eager_limit", "S: the longest message whose sender does not wait for the receiver.", func(m *Machine) *sim.Bytes { return &m.EagerLimit }),
+	}
+}
+
+func network() []*Parameter {
+	return []*Parameter{
+		factor("network.protocol_cost", "Scales the curve's excess over latency + size / bandwidth.", 0, 1000, 1,
+			func(m *Machine) *float64 { return &m.Network.ProtocolCost }),
+		duration("network.send_overhead", "Sender's CPU time for a short message.", 1,
+			func(m *Machine) *sim.Duration { return &m.Network.SendOverhead }),
+		duration("network.receive_overhead", "Receiver's CPU time for a short message.", 0.5,
+			func(m *Machine) *sim.Duration { return &m.Network.ReceiveOverhead }),
+		rate("network.copy_rate", "Rate at which each end copies an eager message.", 1,
+			func(m *Machine) *sim.Rate { return &m.Network.CopyRate }),
+		count("network.nics", "NICs in a node. They go to the sockets in turn, and each rank uses one.", 1, 64,
+			func(m *Machine) *int { return &m.Network.NICs }),
+		factor("network.nic_capacity", "What a NIC carries for many pairs, as a multiple of bandwidth.", 0.01, 100, 1,
+			func(m *Machine) *float64 { return &m.Network.NICCapacity }),
+	}
+}
+
+func topology() []*Parameter {
+	return []*Parameter{
+		text("network.topology", "How switches are joined.", func(m *Machine) *string { return (*string)(&m.Network.Topology) },
+			string(OneSwitch), string(FatTree), string(Dragonfly)),
+		count("network.nodes_per_switch", "Nodes on a leaf switch.", 1, 1<<20, func(m *Machine) *int { return &m.Network.NodesPerSwitch }),
+		count("network.switches_per_group", "Leaf switches in a dragonfly's group or a fat tree's pod; 0 for a fat tree of two levels.", 0, 1<<20,
+			func(m *Machine) *int { return &m.Network.SwitchesPerGroup }),
+		duration("network.hop_latency", "Latency of each switch after the first.", 1.5,
+			func(m *Machine) *sim.Duration { return &m.Network.HopLatency }),
+		duration("network.group_latency", "Further latency between groups, for their long cables.", 1,
+			func(m *Machine) *sim.Duration { return &m.Network.GroupLatency }),
+		factor("network.oversubscription", "What a switch's nodes can send, over what its uplinks carry.", 1, 1000, 1,
+			func(m *Machine) *float64 { return &m.Network.Oversubscription }),
+		factor("network.group_oversubscription", "What a group's nodes can send, over what can leave the group.", 1, 1000, 1,
+			func(m *Machine) *float64 { return &m.Network.GroupOversubscription }),
+	}
+}
+
+// levels runs from far to near, so that of two names for one level the nearer wins.
+func levels() []*Parameter {
+	var all []*Parameter
+	for _, level := range []Level{SameNode, SameSocket, SameNuma, SameL3} {
+		prefix := "levels." + level.String() + "."
+		link := func(m *Machine) *Link { return &m.Levels[m.Node.Innermost(level)] }
+		for _, p := range []*Parameter{
+			curve(prefix+"curve", "Ping-pong times at this level, by size. Sets the four figures below.",
+				func(m *Machine) *Curve { return &link(m).Curve }, func(m *Machine, c Curve) { link(m).SetCurve(c) }),
+			duration(prefix+"latency", "One-way time of a short message.", 0.7, func(m *Machine) *sim.Duration { return &link(m).Latency }),
+			rate(prefix+"eager_bandwidth", "Rate of messages that are copied twice.", 1, func(m *Machine) *sim.Rate { return &link(m).EagerBandwidth }),
+			duration(prefix+"setup", "Fixed time of a message that is copied once.", 0.7, func(m *Machine) *sim.Duration { return &link(m).Setup }),
+			rate(prefix+"bandwidth", "Rate of messages that are copied once.", 1, func(m *Machine) *sim.Rate { return &link(m).Bandwidth }),
+		} {
+			p.Level = &level
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+func sharedMemory() []*Parameter {
+	return []*Parameter{
+		factor("shared_memory.sender_latency_share", "Share of a level's latency for which the sender is busy.", 0, 0.75, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.SenderLatencyShare }),
+		factor("shared_memory.sender_copy_share", "Share of an eager message's copying that is the sender's.", 0, 1, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.SenderCopyShare }),
+		factor("shared_memory.writer_switch", "Cost of writing to a queue that another rank wrote last, in latencies.", 0, 100, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.WriterSwitch }),
+		factor("shared_memory.crowding", "Further delay of a message in a full node, in latencies.", 0, 100, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.Crowding }),
+		factor("shared_memory.fresh_data", "Further cost of a single copy of data that the sender has just written, in eager copies.", 0, 100, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.FreshData }),
+		factor("shared_memory.fresh_data_hold", "Share of that cost for which other readers of the sender wait.", 0, 100, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.FreshDataHold }),
+		factor("shared_memory.cross_socket", "How much longer a reader on another socket holds the sender's memory.", 0, 100, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.CrossSocket }),
+	}
+}
+
+func memory() []*Parameter {
+	return []*Parameter{
+		rate("memory.bandwidth", "Rate at which all its cores together can copy into a NUMA domain.", 1, func(m *Machine) *sim.Rate { return &m.Memory.Bandwidth }),
+		rate("memory.copy_rate", "Rate at which one core copies, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.CopyRate }),
+		rate("memory.reduce_rate", "Rate at which one core reduces, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.ReduceRate }),
+		size("memory.cache", "The longest buffer that stays in cache.", func(m *Machine) *sim.Bytes { return &m.Memory.Cache }),
+		factor("memory.uncached_penalty", "How many times slower longer buffers are.", 1, 100, 1, func(m *Machine) *float64 { return &m.Memory.UncachedPenalty }),
+	}
+}
+
+func library() []*Parameter {
+	return []*Parameter{
+		size("mpi.rendezvous_from", "Size from which a non-blocking send waits for its receiver.", func(m *Machine) *sim.Bytes { return &m.MPI.RendezvousFrom }),
+		size("mpi.blocking_rendezvous_from", "The same for a blocking send.", func(m *Machine) *sim.Bytes { return &m.MPI.BlockingRendezvousFrom }),
+		duration("mpi.call_overhead", "What a benchmark adds to each call that it times.", 0, func(m *Machine) *sim.Duration { return &m.MPI.CallOverhead }),
+	}
+}
+
+func only(model Model, all ...*Parameter) []*Parameter {
+	for _, p := range all {
+		p.Models = []Model{model}
+	}
+	return all
+}
+
+func number[T any](path, doc string, least, most, spread float64, field func(*Machine) *T) *Parameter {
+	return &Parameter{Path: path, Doc: doc, Min: least, Max: most, Spread: spread, Field: func(m *Machine) any { return field(m) }}
+}
+
+func duration(path, doc string, spread float64, field func(*Machine) *sim.Duration) *Parameter {
+	return number(path, doc, 0, float64(1000*sim.Second), spread, field)
+}
+
+func rate(path, doc string, spread float64, field func(*Machine) *sim.Rate) *Parameter {
+	return number(path, doc, 1, 1e21, spread, field)
+}
+
+func pace(path, doc string, field func(*Machine) *sim.Pace) *Parameter {
+	return number(path, doc, 0, float64(sim.Second), 1.5, field)
+}
+
+func size(path, doc string, field func(*Machine) *sim.Bytes) *Parameter {
+	return number(path, doc, 0, 1<<60, 0, field)
+}
+
+func factor(path, doc string, least, most, spread float64, field func(*Machine) *float64) *Parameter {
+	return number(path, doc, least, most, spread, field)
+}
+
+func count(path, doc string, least, most float64, field func(*Machine) *int) *Parameter {
+	return number(path, doc, least, most, 0, field)
+}
+
+func text(path, doc string, field func(*Machine) *string, choices ...string) *Parameter {
+	return &Parameter{Path: path, Doc: doc, Choices: choices, Field: func(m *Machine) any { return field(m) }}
+}
+
+func curve(path, doc string, field func(*Machine) *Curve, set func(*Machine, Curve)) *Parameter {
+	return &Parameter{Path: path, Doc: doc, SetCurve: set, Field: func(m *Machine) any { return field(m) }}
+}
