@@ -120,6 +120,19 @@ func OneOf[V ~int | ~uint8](what string, names ...string) Type[V] {
 	})
 }
 
+// Named is OneOf for a type whose values are their own names.
+func Named[V ~string](what string, values ...V) Type[V] {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	index := OneOf[int](what, names...)
+	return Type[V]{index.Schema, func(n *Node) (V, error) {
+		i, err := index.Read(n)
+		return values[i], err
+	}}
+}
+
 // ListOf is a list whose items are all of one type.
 func ListOf[V any](item Type[V]) Type[[]V] {
 	return Type[[]V]{Schema{"type": "array", "items": item.Schema}, func(n *Node) ([]V, error) {

@@ -25,22 +25,10 @@ func (c *communicator) seat(worldRank int) (group, rank int) {
 }
 
 func newCommunicator(contexts *ranks.Contexts, size int, definition scenarios.Communicator) *communicator {
-	var groups []*ranks.Group
-	switch {
-	case definition.Split != nil:
-		groups = contexts.Split(byColour(definition.Split))
-	case definition.Inter != nil:
-		groups = contexts.Inter(definition.Inter[0], definition.Inter[1])
-	default:
-		var topology ranks.Topology
-		if definition.Cart != nil {
-			topology = *definition.Cart
-		} else if definition.Graph != nil {
-			topology = definition.Graph
-		}
-		return &communicator{groups: []*ranks.Group{contexts.World(size, topology)}}
+	groups := definition.Groups(contexts, size)
+	if definition.Split == nil && definition.Inter == nil {
+		return &communicator{groups: groups}
 	}
-
 	c := &communicator{groups, slices.Repeat([]seat{{group: -1}}, size)}
 	for i, g := range groups {
 		for rank := range g.Size() {
@@ -48,19 +36,4 @@ func newCommunicator(contexts *ranks.Contexts, size int, definition scenarios.Co
 		}
 	}
 	return c
-}
-
-// byColour lists the ranks of each colour, the colours in order of first use.
-func byColour(colours []int) [][]int32 {
-	var parts [][]int32
-	partOf := map[int]int{}
-	for rank, colour := range colours {
-		part, known := partOf[colour]
-		if !known {
-			part, partOf[colour] = len(parts), len(parts)
-			parts = append(parts, nil)
-		}
-		parts[part] = append(parts[part], int32(rank))
-	}
-	return parts
 }

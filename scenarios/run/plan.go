@@ -63,6 +63,9 @@ func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
 	if options.Log == nil {
 		options.Log = func(string) {}
 	}
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
 	placement, err := machine.Place(s.Machine.Node, s.Ranks, s.RanksPerNode, s.MapBy)
 	if err != nil {
 		return nil, err

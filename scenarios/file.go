@@ -1,0 +1,218 @@
+package scenarios
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/input"
+)
+
+// Format is the newest version of the scenario format.
+const Format = 1
+
+// Options change how a file is read. The zero value will do.
+type Options struct {
+	// Overrides win over the file, and later ones over earlier ones.
+	Overrides []Override
+	// Catalog replaces the built-in components.
+	Catalog coll.Catalog
+}
+
+// Override gives a value to anything that a sweep could vary, as --set does. A
+// list, a range or "all" is swept.
+type Override struct {
+	Key, Value string
+	Source     string // for errors; "" means "--set KEY"
+}
+
+// File is a scenario file: one Scenario for each point of its sweep, made on
+// demand. It is safe for concurrent use.
+type File struct {
+	Path string
+	// Warnings are about keys that have no effect.
+	Warnings []string
+
+	dir     string
+	root    *document.Node // without the sweep
+	catalog coll.Catalog
+	fixed   []change // from overrides
+	grid    grid
+	cache   sync.Map // of func() (any, error)
+	digests sync.Map // of all else that the points depend on, as keys
+}
+
+// Load reads a scenario file. A fault that is particular to some points, such
+// as a root beyond their ranks, is left for Scenario to report.
+func Load(path string, options Options) (*File, error) {
+	text, err := input.ReadFileUpTo(path, document.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text, options)
+}
+
+// Parse is Load for a text that stands for the file at path.
+func Parse(path, text string, options Options) (*File, error) {
+	root, err := document.Parse(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if root.Kind != document.Mapping {
+		return nil, root.Errorf("a scenario is a mapping with the keys ranks and steps, but this is %s", root.Kind)
+	}
+	if err := document.CheckFormat(root, "scenario", Format); err != nil {
+		return nil, err
+	}
+	f := &File{Path: path, dir: filepath.Dir(path), root: root.Without("sweep"), catalog: options.Catalog}
+	if f.catalog == nil {
+		f.catalog = algorithms.Catalog()
+	}
+	if err := f.readSweep(root.Get("sweep"), options.Overrides); err != nil {
+		return nil, err
+	}
+	all, err := f.takeAll()
+	if err == nil {
+		err = f.probe()
+	}
+	if err == nil && all != nil {
+		err = f.listAlgorithms(all)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Len is the number of points: 1 without a sweep.
+func (f *File) Len() int { return f.grid.len() }
+
+// Coordinate is one swept value: a json.Number, a string or a bool. Sizes are in bytes.
+type Coordinate struct {
+	Key   string
+	Value any
+}
+
+// Point is the swept values of point i, in the order of the sweep's keys.
+func (f *File) Point(i int) []Coordinate {
+	point := make([]Coordinate, len(f.grid.axes))
+	for a, v := range f.grid.values(f.grid.cell(i)) {
+		point[a] = Coordinate{f.grid.axes[a].name, v.label}
+	}
+	return point
+}
+
+// Scenario is point i, which is valid if there is no error.
+func (f *File) Scenario(i int) (*Scenario, error) {
+	d, err := f.decode(f.grid.values(f.grid.cell(i)))
+	if err != nil {
+		return nil, err
+	}
+	if d.fault != nil {
+		return nil, d.fault
+	}
+	if err := d.Validate(); err != nil {
+		return nil, err
+	}
+	return &d.Scenario, nil
+}
+
+// Fingerprint changes when the scenario does, or any file that it names. It
+// does not depend on where the files are, or on the scenario's comments.
+func (f *File) Fingerprint() string {
+	hash := sha256.New()
+	fmt.Fprintln(hash, f.root)
+	for _, c := range f.fixed {
+		fmt.Fprintln(hash, c.name, c.value)
+	}
+	for _, a := range f.grid.axes {
+		for _, v := range a.values {
+			fmt.Fprintln(hash, a.name, v.node)
+		}
+	}
+	digests := map[string]bool{}
+	for digest := range f.digests.Range {
+		digests[digest.(string)] = true
+	}
+	fmt.Fprintln(hash, slices.Sorted(maps.Keys(digests)))
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// dependsOn adds to the fingerprint.
+func (f *File) dependsOn(content string) {
+	f.digests.Store(fmt.Sprintf("%x", sha256.Sum256([]byte(content))), true)
+}
+
+// cached calls load once for each key, however many points ask.
+func cached[V any](f *File, key any, load func() (V, error)) (V, error) {
+	entry, found := f.cache.Load(key)
+	if !found {
+		entry, _ = f.cache.LoadOrStore(key, sync.OnceValues(load))
+	}
+	return entry.(func() (V, error))()
+}
+
+// dirOf is what a path in a value is relative to: the scenario's folder, or
+// the working folder if the value is from the command line.
+func (f *File) dirOf(n *document.Node) string {
+	if n.Line == 0 {
+		return "."
+	}
+	return f.dir
+}
+
+// readNamed reads the file that a value names, once for all points.
+func (f *File) readNamed(n *document.Node) (path, text string, err error) {
+	type fileKey string
+	if err := n.Expect(document.Scalar); err != nil {
+		return "", "", err
+	}
+	if path = n.Text; !filepath.IsAbs(path) {
+		path = filepath.Join(f.dirOf(n), path)
+	}
+	text, err = cached(f, fileKey(path), func() (string, error) {
+		text, err := input.ReadFile(path)
+		f.dependsOn(n.Text + "\n" + text)
+		return text, err
+	})
+	return path, text, n.Wrap(err)
+}
+
+// probe reads every swept value once, so that a slip in one is found at once
+// and every named file is read before the sweep starts.
+func (f *File) probe() error {
+	used := map[string]bool{}
+	for values := range f.grid.probes {
+		d, err := f.decode(values)
+		if err != nil {
+			return err
+		}
+		for _, name := range d.used {
+			used[name] = true
+		}
+		for _, warning := range d.warnings {
+			if !slices.Contains(f.Warnings, warning) {
+				f.Warnings = append(f.Warnings, warning)
+			}
+		}
+	}
+	targets := make([]target, 0, len(f.fixed)+len(f.grid.axes))
+	for _, c := range f.fixed {
+		targets = append(targets, c.target)
+	}
+	for _, a := range f.grid.axes {
+		targets = append(targets, a.target)
+	}
+	for _, t := range targets {
+		if t.inSteps && !used[t.name] {
+			return t.at.Errorf("no step has a use for %s", t.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// draft is a Scenario while its keys are read.
+type draft struct {
+	Scenario
+	file *File
+	// changes are the overrides and the swept values of this point.
+	changes []change
+	// fault is the first thing that is wrong with this point, but may be right in others.
+	fault    error
+	warnings []string
+	used     []string // the changes that some step took
+}
+
+// topKeys is the top level of a scenario. A key is read after those above it, and
+// is in the JSON Schema, in sweeps and in --set by being here.
+func topKeys(step stepTable) document.Keys[draft] {
+	return document.Keys[draft]{
+		document.FormatKey[draft](Format),
+		document.Field("name", "A title for the results", document.Text(), func(d *draft) *string { return &d.Name }),
+		document.Field("ranks", "The size of MPI_COMM_WORLD", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.Ranks }).Require(),
+		document.Field("map_by", "How ranks are placed, as for mpirun",
+			document.Named("mapping", machine.ByCore, machine.BySocket, machine.ByNuma, machine.ByNode), func(d *draft) *machine.Mapping { return &d.MapBy }),
+		document.Field("ranks_per_node", "By default, one rank for each core", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.RanksPerNode }),
+		{Name: "mca", Doc: "MCA parameters, under Open MPI's names", Schema: document.Schema{"type": "object"}, Read: (*draft).readMCA},
+		document.Field("data", "Whether buffers hold real bytes; times never depend on it",
+			document.OneOf[DataMode]("data mode", "auto", "real", "none"), func(d *draft) *DataMode { return &d.Data }),
+		document.Field("measure", "How steps are timed: all ranks entering together, in a benchmark's loop, or flowing on from the step before",
+			document.OneOf[Measure]("way to measure", "once", "osu", "pico", "flow"), func(d *draft) *Measure { return &d.Measure }),
+		communicatorsKey(),
+		step.stepsKey().Require(),
+		// Parse takes the sweep out, and applies it.
+		{Name: "sweep", Doc: "Keys and their values, whose cross product is run; the first key varies slowest", Schema: document.Schema{"type": "object"}},
+	}
+}
+
+// decode reads the scenario with one value from each axis.
+func (f *File) decode(values []value) (*draft, error) {
+	d := &draft{Scenario: Scenario{Dir: f.dir, Machine: machine.Default()}, file: f, changes: slices.Clone(f.fixed)}
+	for a, v := range values {
+		d.changes = append(d.changes, change{f.grid.axes[a].target, v.node})
+	}
+	// The general comes before the particular: machine, then machine.latency.
+	slices.SortStableFunc(d.changes, func(a, b change) int { return a.depth() - b.depth() })
+	root := f.root
+	for _, c := range d.changes {
+		if !c.inSteps {
+			root = root.With(c.value, c.path...)
+		}
+	}
+	if err := grammar().top.Decode(root, d); err != nil {
+		return nil, err
+	}
+	return d, d.checkAlgorithmsTaken()
+}
+
+// failPoint records a fault that leaves the other points of a sweep unharmed.
+func (d *draft) failPoint(err error) {
+	if d.fault == nil {
+		d.fault = err
+	}
+}
+
+func (d *draft) warn(at document.Position, format string, args ...any) {
+	d.warnings = append(d.warnings, at.Where()+": "+fmt.Sprintf(format, args...))
+}
+
+func (d *draft) readMCA(n *document.Node) error {
+	if err := n.Expect(document.Mapping); err != nil {
+		return err
+	}
+	for _, entry := range n.Entries {
+		text, err := mcaText(entry.Value)
+		if err != nil {
+			return err
+		}
+		name := strings.ToLower(entry.Key)
+		if strings.HasSuffix(name, "_filename") && text != "" {
+			// A missing file is the component's to report.
+			path, _, _ := d.file.readNamed(entry.Value)
+			if entry.Value.Line == 0 && d.Dir != "." {
+				text, _ = filepath.Abs(path)
+			}
+		}
+		d.MCA = append(d.MCA, mca.Setting{Name: name, Value: text, Source: entry.Value.Where()})
+	}
+	return nil
+}
+
+// mcaText is a value as mpirun would get it: a list is joined with commas.
+func mcaText(n *document.Node) (string, error) {
+	switch n.Kind {
+	case document.List:
+		parts, err := document.ListOf(document.Text()).Read(n)
+		return strings.Join(parts, ","), err
+	case document.Mapping:
+		return "", n.Wrap(errors.New("an MCA parameter takes a string, a number or a boolean"))
+	default:
+		if lower := strings.ToLower(n.Text); lower == "true" || lower == "false" {
+			return lower, nil
+		}
+		return n.Text, nil
+	}
+}

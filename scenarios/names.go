@@ -1,0 +1,77 @@
+package scenarios
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// ParseCollective reads a name such as allreduce or MPI_Allreduce.
+func ParseCollective(name string) (coll.Collective, error) {
+	return parseName("collective", mpiName(name), name, coll.Collectives())
+}
+
+// ParseOp reads a name such as sum or MPI_SUM.
+func ParseOp(name string) (data.Op, error) {
+	return parseName("operation", mpiName(name), name, data.Ops())
+}
+
+// ParseDatatype reads a name such as float64 or MPI_DOUBLE. C's types have the
+// widths that they have on 64-bit Linux.
+func ParseDatatype(name string) (data.Type, error) {
+	switch plain := strings.TrimSuffix(mpiName(name), "_t"); plain {
+	case "char", "unsigned_char", "uint8":
+		return data.Byte, nil
+	case "int", "integer":
+		return data.Int32, nil
+	case "long", "long_long", "long_long_int":
+		return data.Int64, nil
+	case "unsigned_long", "unsigned_long_long":
+		return data.Uint64, nil
+	case "float", "real":
+		return data.Float32, nil
+	case "double", "double_precision":
+		return data.Float64, nil
+	default:
+		return parseName("datatype", plain, name, data.Types())
+	}
+}
+
+func mpiName(name string) string { return strings.TrimPrefix(document.Canonical(name), "mpi_") }
+
+func parseName[V fmt.Stringer](what, plain, written string, all []V) (value V, err error) {
+	if i := slices.IndexFunc(all, func(v V) bool { return v.String() == plain }); i >= 0 {
+		return all[i], nil
+	}
+	if plain == document.Canonical(written) {
+		plain = written
+	}
+	return value, suggest.Unknown(what, plain, namesOf(all))
+}
+
+func namesOf[V fmt.Stringer](all []V) []string {
+	names := make([]string, len(all))
+	for i, v := range all {
+		names[i] = v.String()
+	}
+	return names
+}
+
+func collectives() document.Type[coll.Collective] {
+	return document.Parsed(mpiNames(coll.Collectives()), ParseCollective)
+}
+
+func operations() document.Type[data.Op] { return document.Parsed(mpiNames(data.Ops()), ParseOp) }
+
+func datatypes() document.Type[data.Type] {
+	return document.Parsed(mpiNames(data.Types()), ParseDatatype)
+}
+
+func mpiNames[V fmt.Stringer](all []V) document.Schema {
+	return document.Schema{"type": "string", "anyOf": []document.Schema{{"enum": namesOf(all)}, {"pattern": "^MPI_"}}}
+}
