@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/collsim/collsim/sim"
@@ -72,4 +73,19 @@ func (c Curve) continued(to sim.Bytes, rise func(sim.Bytes) sim.Duration) Curve 
 		}
 	}
 	return c
+}
+
+// Check finds what makes a curve unusable.
+func (c Curve) Check() error {
+	for i, s := range c {
+		switch {
+		case i > 0 && s.Size <= c[i-1].Size:
+			return fmt.Errorf("the size %v comes twice", s.Size)
+		case s.Size > sim.TiB:
+			return fmt.Errorf("the size %v is above the limit of %v", s.Size, sim.TiB)
+		case s.Time < sim.Nanosecond || s.Time > 1000*sim.Second:
+			return fmt.Errorf("the time for %v is %v, outside 1 ns to 1000 s", s.Size, s.Time)
+		}
+	}
+	return nil
 }

@@ -1,0 +1,190 @@
+package machines
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+const (
+	formatKey = "format"
+	presetKey = "preset"
+)
+
+type key = document.Key[decoder]
+
+// Schema describes what Decode accepts.
+func Schema() document.Schema {
+	return document.Schema{"anyOf": []document.Schema{nameSchema(), {"type": "array", "items": nameSchema()}, FileSchema()}}
+}
+
+// FileSchema describes a machine file.
+func FileSchema() document.Schema { return keys().Schema() }
+
+func nameSchema() document.Schema {
+	return document.Schema{"type": "string", "examples": presetNames()}
+}
+
+// keys is the table of parameters as nested mappings.
+func keys() document.Keys[decoder] {
+	return append(document.Keys[decoder]{
+		{Name: formatKey, Doc: "The version of this file format.", Schema: document.Whole(1, Format).Schema, Read: readFormat},
+		{
+			Name: presetKey, Doc: "The preset or file to start from, or a list of them to lay over each other.",
+			Schema: document.Schema{"type": []string{"string", "array"}, "items": nameSchema(), "examples": presetNames()},
+			Read:   (*decoder).apply,
+		},
+	}, keysUnder("")...)
+}
+
+func readFormat(_ *decoder, n *document.Node) error {
+	version, err := document.Whole(1, math.MaxInt32).Read(n)
+	if err == nil && version > Format {
+		return n.Errorf("this machine has format %d, and this collsim reads up to format %d: use a newer collsim", version, Format)
+	}
+	return err
+}
+
+func keysUnder(prefix string) document.Keys[decoder] {
+	var table document.Keys[decoder]
+	for _, p := range machine.Parameters() {
+		rest, ok := strings.CutPrefix(p.Path, prefix)
+		if !ok {
+			continue
+		}
+		if name, _, nested := strings.Cut(rest, "."); !nested {
+			table = append(table, parameterKey(name, p))
+		} else if table.Index(name) < 0 {
+			table = append(table, sectionKey(name, prefix+name))
+		}
+	}
+	return table
+}
+
+var sectionDocs = map[string]string{
+	"node":          "The layout of a node, or the path of its lstopo XML.",
+	"network":       "The network between nodes.",
+	"levels":        "Messages inside a node, by the smallest domain that the two ranks share.",
+	"levels.l3":     "Ranks that share an L3 cache.",
+	"levels.numa":   "Ranks in one NUMA domain, on different L3 caches.",
+	"levels.socket": "Ranks on one socket, in different NUMA domains.",
+	"levels.node":   "Ranks on different sockets.",
+	"shared_memory": "How messages inside a node divide their cost and disturb each other.",
+	"memory":        "Local copies and reductions.",
+	"mpi":           "What the MPI library adds.",
+}
+
+func sectionKey(name, path string) key {
+	section := document.Section(name, sectionDocs[path], keysUnder(path+"."), func(d *decoder) *decoder { return d })
+	if path != "node" {
+		return section
+	}
+	readMapping := section.Read
+	section.Schema["type"] = []string{"object", "string"}
+	section.Read = func(d *decoder, n *document.Node) (err error) {
+		if n.Kind != document.Scalar {
+			return readMapping(d, n)
+		}
+		if _, isPreset := presets()[document.Canonical(n.Text)]; isPreset {
+			return n.Errorf("%s is a preset: list it under %q", n.Text, presetKey)
+		}
+		d.machine.Node, err = readLstopo(d.resolve(n.Text))
+		return n.Wrap(err)
+	}
+	return section
+}
+
+func parameterKey(name string, p *machine.Parameter) key {
+	var k key
+	switch p.Field(new(machine.Machine)).(type) {
+	case *sim.Duration:
+		k = numberKey(p, document.Duration())
+	case *sim.Rate:
+		k = numberKey(p, document.Rate())
+	case *sim.Pace:
+		k = numberKey(p, document.Pace())
+	case *sim.Bytes:
+		k = numberKey(p, document.Bytes())
+	case *int:
+		k = numberKey(p, document.Whole(int(p.Min), int(p.Max)))
+	case *float64:
+		k = numberKey(p, document.Number(p.Min, p.Max))
+	case *string:
+		k = textKey(p)
+	case *machine.Curve:
+		k = curveKey(p)
+	}
+	return key{Name: name, Doc: p.Doc, Schema: k.Schema, Read: func(d *decoder, n *document.Node) error {
+		if !p.AppliesTo(d.machine.Model) {
+			return n.Errorf("the %s model has no %s; the %s model has", d.machine.Model, p.Path, p.Models[0])
+		}
+		return k.Read(d, n)
+	}}
+}
+
+func numberKey[V ~int | ~int64 | ~float64](p *machine.Parameter, t document.Type[V]) key {
+	return key{Schema: t.Schema, Read: func(d *decoder, n *document.Node) error {
+		value, err := t.Read(n)
+		if err != nil {
+			return err
+		}
+		if float64(value) < p.Min || float64(value) > p.Max {
+			return n.Errorf("%s is out of range for %s: the limits are %v and %v", n.Text, p.Path, V(p.Min), V(p.Max))
+		}
+		*p.Field(&d.machine).(*V) = value
+		return nil
+	}}
+}
+
+func textKey(p *machine.Parameter) key {
+	field := func(d *decoder) *string { return p.Field(&d.machine).(*string) }
+	if p.Choices == nil {
+		return document.Field("", "", document.Text(), field)
+	}
+	choice := document.OneOf[int](p.Path, p.Choices...)
+	return key{Schema: choice.Schema, Read: func(d *decoder, n *document.Node) error {
+		i, err := choice.Read(n)
+		*field(d) = p.Choices[i]
+		return err
+	}}
+}
+
+func curveKey(p *machine.Parameter) key {
+	schema := document.Schema{"type": "object", "minProperties": 1, "additionalProperties": document.Duration().Schema}
+	return key{Schema: schema, Read: func(d *decoder, n *document.Node) error {
+		curve, err := readCurve(n)
+		if err == nil {
+			p.SetCurve(&d.machine, curve)
+		}
+		return err
+	}}
+}
+
+func readCurve(n *document.Node) (machine.Curve, error) {
+	if n.Kind != document.Mapping || len(n.Entries) == 0 {
+		return nil, n.Errorf("a curve maps sizes to times, as in {8: 1us, 1MiB: 90us}")
+	}
+	var curve machine.Curve
+	for _, entry := range n.Entries {
+		size, err := sim.ParseBytes(entry.Key)
+		if err != nil {
+			return nil, entry.Wrap(err)
+		}
+		time, err := document.Duration().Read(entry.Value)
+		if err != nil {
+			return nil, err
+		}
+		curve = append(curve, machine.Sample{Size: size, Time: time})
+	}
+	slices.SortFunc(curve, func(a, b machine.Sample) int { return cmp.Compare(a.Size, b.Size) })
+	if err := curve.Check(); err != nil {
+		return nil, n.Wrap(fmt.Errorf("in this curve, %w", err))
+	}
+	return curve, nil
+}

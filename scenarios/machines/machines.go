@@ -1,0 +1,114 @@
+// Package machines reads and writes machine files, and holds the presets.
+package machines
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Format is the version of the machine file that this package writes, and the newest that it reads.
+const Format = 1
+
+// maxBases is how deep machines may build on each other.
+const maxBases = 16
+
+// Load reads a preset or a file.
+func Load(nameOrPath string) (machine.Machine, error) {
+	return Decode(document.NewScalar(document.Position{File: "--machine"}, nameOrPath), "")
+}
+
+// Decode reads a machine: a preset's name, a path relative to dir, or the
+// mapping itself. Nil is the default machine.
+func Decode(n *document.Node, dir string) (machine.Machine, error) {
+	d := &decoder{machine: machine.Default(), dir: dir}
+	if n == nil {
+		return d.machine, nil
+	}
+	if err := d.apply(n); err != nil {
+		return d.machine, err
+	}
+	return d.machine, n.Wrap(d.machine.Check())
+}
+
+// With is a machine with one value changed, at a path such as "network",
+// "nics". N may be nil, and is left as it was.
+func With(n, value *document.Node, path ...string) *document.Node {
+	if len(path) > 0 && n != nil && n.Kind != document.Mapping {
+		n = (*document.Node)(nil).With(n, presetKey)
+	}
+	return n.With(value, path...)
+}
+
+// decoder lays descriptions over a machine, one after another.
+type decoder struct {
+	machine machine.Machine
+	dir     string
+	files   int
+}
+
+func (d *decoder) apply(n *document.Node) error {
+	switch n.Kind {
+	case document.Scalar:
+		return d.applyNamed(n)
+	case document.List:
+		var names []string
+		for _, item := range n.Items {
+			if err := d.apply(item); err != nil {
+				return err
+			}
+			names = append(names, d.machine.Name)
+		}
+		d.machine.Name = strings.Join(names, "+")
+		return nil
+	}
+	// A newer file may have keys that are unknown here, so its version is read first.
+	if version := n.Get(formatKey); version != nil {
+		if err := readFormat(d, version); err != nil {
+			return err
+		}
+	}
+	return keys().Decode(n, d)
+}
+
+func (d *decoder) applyNamed(n *document.Node) error {
+	if d.files++; d.files > maxBases {
+		return n.Errorf("a machine builds on more than %d others: do they name each other?", maxBases)
+	}
+	if preset, ok := presets()[document.Canonical(n.Text)]; ok {
+		return d.apply(preset)
+	}
+	path := d.resolve(n.Text)
+	file, err := document.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(n.Text, `./\`) {
+		return n.Wrap(suggest.Unknown("machine", n.Text, presetNames()))
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return n.Wrap(err)
+	} else if err != nil {
+		return err
+	}
+	if err := file.Expect(document.Mapping); err != nil {
+		return err
+	}
+	defer func(dir string) { d.dir = dir }(d.dir)
+	d.dir = filepath.Dir(path)
+	if err := d.apply(file); err != nil {
+		return err
+	}
+	if file.Get("name") == nil {
+		d.machine.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	}
+	return nil
+}
+
+func (d *decoder) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(d.dir, path)
+}
