@@ -123,9 +123,9 @@ func (v *Values) misspelt(name string) error {
 		}
 	}
 	first, rest, _ := strings.Cut(name, "_")
-	meant := strings.HasPrefix(name, framework) || v.find(framework+"_"+name) != nil ||
-		v.find(framework+"_"+rest) != nil && len(first) < 10 && levenshtein.ComputeDistance(first, framework) <= slip && !isFramework(first)
-	if meant || name == "" {
+	prefixMissing := v.find(framework+"_"+name) != nil
+	prefixMistyped := v.find(framework+"_"+rest) != nil && levenshtein.ComputeDistance(first, framework) <= slip && !isFramework(first)
+	if strings.HasPrefix(name, framework) || prefixMissing || prefixMistyped || name == "" {
 		return suggest.Unknown("MCA parameter", name, ours)
 	}
 	return nil

@@ -77,7 +77,7 @@ func readInt(text string) (int, string, error) {
 
 func readBool(text string) (int, string, error) {
 	if number, err := strconv.Atoi(text); err == nil {
-		return min(max(number, -number), 1), "", nil
+		text = strconv.FormatBool(number != 0)
 	}
 	for truth, words := range [][]string{
 		{"false", "f", "disabled", "no", "n", ""},

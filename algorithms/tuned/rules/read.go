@@ -1,0 +1,194 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/sim"
+)
+
+// versionLine opens a file whose rules have a fifth column.
+const versionLine = "rule-file-version-"
+
+// Read reads a file's text as Open MPI 4.1 does.
+func Read(text string) *File {
+	numbers, misread := scan(text)
+	r := parse(numbers, false)
+	f := &r.file
+	if f.Format = detect(text, numbers, r); f.Format != Classic {
+		f.Misread = []Finding{newerFormat(f.Format, r)}
+		return f
+	}
+	f.Misread = append(misread, f.Misread...)
+	// Numbers may be spread over lines at will, so the layout alone is evidence
+	// only if the file has rules both on a line of their own and broken up.
+	switch {
+	case r.fits() && (!r.wholeRule || !r.brokenRule):
+	case r.slip != nil:
+		f.Misread = append(f.Misread, *r.slip)
+	case f.Dropped == nil:
+		f.Misread = append(f.Misread, Finding{r.rest[0].line, "the counts above are used up, so the numbers from here on are never read"})
+	}
+	return f
+}
+
+// ReadFiveColumn reads a file as Open MPI 5 does, where a rule may end in max_requests.
+func ReadFiveColumn(text string) *File {
+	numbers, _ := scan(text)
+	if hasVersionLine(text, numbers) {
+		numbers = numbers[1:]
+	}
+	return &parse(numbers, true).file
+}
+
+func hasVersionLine(text string, numbers []number) bool {
+	before, _, found := strings.Cut(text, versionLine)
+	return found && len(numbers) > 0 && numbers[0].value < 0 && numbers[0].line == 1+strings.Count(before, "\n")
+}
+
+func detect(text string, numbers []number, classic *reader) Format {
+	switch {
+	case strings.HasPrefix(strings.TrimSpace(text), "{"):
+		return JSON
+	case hasVersionLine(text, numbers) || !classic.fits() && parse(numbers, true).fits():
+		return FiveColumn
+	}
+	return Classic
+}
+
+func newerFormat(format Format, r *reader) Finding {
+	const needed = "which Open MPI 4.1 cannot read"
+	if format == JSON {
+		return Finding{1, "this is the JSON format of later versions, " + needed}
+	}
+	line := r.last.line
+	if r.firstRule != 0 {
+		line = r.firstRule
+	}
+	return Finding{line, "this is the newer five-column format, " + needed + ": it knows no version line, and takes a fifth number for the start of what follows"}
+}
+
+type reader struct {
+	file        File
+	rest        []number
+	last        number
+	fifthColumn bool
+	firstRule   int // its line
+	// slip is the first sign that the counts and the lines disagree.
+	slip                  *Finding
+	wholeRule, brokenRule bool
+}
+
+func parse(numbers []number, fifthColumn bool) *reader {
+	r := &reader{rest: numbers, last: number{line: 1}, fifthColumn: fifthColumn}
+	known := int64(len(coll.Collectives()))
+	count := r.next("the number of collectives")
+	if count.value > known {
+		r.drop(fmt.Sprintf("%d collectives are announced, and there are only %d", count.value, known))
+	}
+	for i := int64(0); i < count.value && r.reading(); i++ {
+		id := r.next("collective %d of the %d that line %d announces", i+1, count.value, count.line)
+		if id.value >= known {
+			r.drop(fmt.Sprintf("no collective has the id %d", id.value))
+		}
+		if r.reading() {
+			r.file.Blocks = append(r.file.Blocks, Block{Collective: coll.Collective(id.value), Line: id.line, Bands: r.bands()})
+		}
+	}
+	return r
+}
+
+func (r *reader) bands() []Band {
+	var bands []Band
+	count := r.next("the number of bands")
+	for i := int64(0); i < count.value && r.reading(); i++ {
+		ranks := r.next("band %d of the %d that line %d announces", i+1, count.value, count.line)
+		if r.reading() {
+			bands = append(bands, Band{Ranks: int(r.narrow(ranks)), Line: ranks.line, Rules: r.rules()})
+		}
+	}
+	return bands
+}
+
+func (r *reader) rules() []Rule {
+	var rules []Rule
+	count := r.next("the number of rules")
+	for i := int64(0); i < count.value && r.reading(); i++ {
+		var fields [4]number
+		for j := range fields {
+			if len(r.rest) == 0 {
+				r.next("all of rule %d of the %d that line %d announces", i+1, count.value, count.line)
+			}
+			fields[j] = r.next("")
+		}
+		size := fields[0]
+		r.noteShortRule(size, i, count)
+		r.wholeRule = r.wholeRule || size.column == 0 && size.onLine == len(fields)
+		r.brokenRule = r.brokenRule || r.slip != nil && size.line != r.last.line
+		if i == 0 && size.value != 0 {
+			r.drop(fmt.Sprintf("the first rule of a band must start at size 0, and this one starts at %d", size.value))
+		}
+		if !r.reading() {
+			break
+		}
+		rule := Rule{Size: sim.Bytes(size.value), Algorithm: int(r.narrow(fields[1])), Line: size.line}
+		rule.Fanout, rule.SegmentSize = r.narrow(fields[2]), sim.Bytes(r.narrow(fields[3]))
+		if r.fifthColumn && len(r.rest) > 0 && r.rest[0].line == r.last.line {
+			rule.MaxRequests = r.narrow(r.next(""))
+		}
+		if r.firstRule == 0 {
+			r.firstRule = rule.Line
+		}
+		rules = append(rules, rule)
+	}
+	if r.slip == nil && r.reading() && count.onLine < 4 && len(r.rest) > 0 && r.rest[0].column == 0 && r.rest[0].onLine == 4 {
+		r.slip = &Finding{r.rest[0].line, fmt.Sprintf("this looks like one more rule than the %d that line %d announces", count.value, count.line)}
+	}
+	return rules
+}
+
+func (r *reader) noteShortRule(size number, index int64, count number) {
+	switch {
+	case r.slip != nil || !r.reading() || size.column != 0:
+	case size.onLine == 1:
+		r.slip = &Finding{count.line, fmt.Sprintf("%d rules are announced and %d follow, so line %d is read as the start of another", count.value, index, size.line)}
+	case size.onLine < 4 || size.onLine < 8 && size.onLine > 4:
+		r.slip = &Finding{size.line, fmt.Sprintf("a rule has 4 numbers and this line has %d, so all that follows is out of step", size.onLine)}
+	}
+}
+
+// next takes a number; the arguments say what it should be.
+func (r *reader) next(format string, args ...any) number {
+	switch {
+	case !r.reading():
+		return number{}
+	case len(r.rest) == 0:
+		r.drop("the file ends before " + fmt.Sprintf(format, args...))
+		return number{}
+	}
+	if r.last, r.rest = r.rest[0], r.rest[1:]; r.last.value < 0 {
+		r.drop(fmt.Sprintf("%d is negative", r.last.value))
+	}
+	return r.last
+}
+
+// narrow is Open MPI's storing of a number in an int.
+func (r *reader) narrow(n number) int32 {
+	if n.value > math.MaxInt32 && len(r.file.Misread) < mostFindings {
+		r.file.Misread = append(r.file.Misread, Finding{n.line, fmt.Sprintf("%d does not fit in 32 bits, and is read as %d", n.value, int32(n.value))})
+	}
+	return int32(n.value)
+}
+
+func (r *reader) drop(because string) {
+	if r.reading() {
+		r.file.Dropped = &Finding{r.last.line, because}
+	}
+}
+
+func (r *reader) reading() bool { return r.file.Dropped == nil }
+
+// fits reports whether the counts accounted for every number.
+func (r *reader) fits() bool { return r.reading() && len(r.rest) == 0 }
