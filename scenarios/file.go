@@ -21,6 +21,8 @@ const Format = 1
 type Options struct {
 	// Overrides win over the file, and later ones over earlier ones.
 	Overrides []Override
+	// MCAFiles are read after the scenario's mca_file, as --mca-file asks.
+	MCAFiles []string
 	// Catalog replaces the built-in components.
 	Catalog coll.Catalog
 }
@@ -39,13 +41,14 @@ type File struct {
 	// Warnings are about keys that have no effect.
 	Warnings []string
 
-	dir     string
-	root    *document.Node // without the sweep
-	catalog coll.Catalog
-	fixed   []change // from overrides
-	grid    grid
-	cache   sync.Map // of func() (any, error)
-	digests sync.Map // of all else that the points depend on, as keys
+	dir      string
+	root     *document.Node // without the sweep
+	catalog  coll.Catalog
+	fixed    []change // from overrides
+	grid     grid
+	mcaFiles []*document.Node // from Options
+	cache    sync.Map         // of func() (any, error)
+	digests  sync.Map         // of all else that the points depend on, as keys
 }
 
 // Load reads a scenario file. A fault that is particular to some points, such
@@ -73,6 +76,9 @@ func Parse(path, text string, options Options) (*File, error) {
 	f := &File{Path: path, dir: filepath.Dir(path), root: root.Without("sweep"), catalog: options.Catalog}
 	if f.catalog == nil {
 		f.catalog = algorithms.Catalog()
+	}
+	for _, path := range options.MCAFiles {
+		f.mcaFiles = append(f.mcaFiles, document.NewScalar(document.Position{File: "--mca-file"}, path))
 	}
 	if err := f.readSweep(root.Get("sweep"), options.Overrides); err != nil {
 		return nil, err

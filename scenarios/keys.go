@@ -1,13 +1,9 @@
 package scenarios
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/document"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -22,6 +18,7 @@ type draft struct {
 	fault    error
 	warnings []string
 	used     []string // the changes that some step took
+	mcaFiles []*document.Node
 }
 
 // topKeys is the top level of a scenario. A key is read after those above it, and
@@ -34,6 +31,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 		document.Field("map_by", "How ranks are placed, as for mpirun",
 			document.Named("mapping", machine.ByCore, machine.BySocket, machine.ByNuma, machine.ByNode), func(d *draft) *machine.Mapping { return &d.MapBy }),
 		document.Field("ranks_per_node", "By default, one rank for each core", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.RanksPerNode }),
+		{Name: "mca_file", Doc: "An openmpi-mca-params.conf file; mca wins over it", Schema: document.Text().Schema, Read: (*draft).readMCAFile},
 		{Name: "mca", Doc: "MCA parameters, under Open MPI's names", Schema: document.Schema{"type": "object"}, Read: (*draft).readMCA},
 		document.Field("data", "Whether buffers hold real bytes; times never depend on it",
 			document.OneOf[DataMode]("data mode", "auto", "real", "none"), func(d *draft) *DataMode { return &d.Data }),
@@ -63,6 +61,9 @@ func (f *File) decode(values []value) (*draft, error) {
 	if err := grammar().top.Decode(root, d); err != nil {
 		return nil, err
 	}
+	if err := d.addMCAFiles(); err != nil {
+		return nil, err
+	}
 	return d, d.checkAlgorithmsTaken()
 }
 
@@ -75,42 +76,4 @@ func (d *draft) failPoint(err error) {
 
 func (d *draft) warn(at document.Position, format string, args ...any) {
 	d.warnings = append(d.warnings, at.Where()+": "+fmt.Sprintf(format, args...))
-}
-
-func (d *draft) readMCA(n *document.Node) error {
-	if err := n.Expect(document.Mapping); err != nil {
-		return err
-	}
-	for _, entry := range n.Entries {
-		text, err := mcaText(entry.Value)
-		if err != nil {
-			return err
-		}
-		name := strings.ToLower(entry.Key)
-		if strings.HasSuffix(name, "_filename") && text != "" {
-			// A missing file is the component's to report.
-			path, _, _ := d.file.readNamed(entry.Value)
-			if entry.Value.Line == 0 && d.Dir != "." {
-				text, _ = filepath.Abs(path)
-			}
-		}
-		d.MCA = append(d.MCA, mca.Setting{Name: name, Value: text, Source: entry.Value.Where()})
-	}
-	return nil
-}
-
-// mcaText is a value as mpirun would get it: a list is joined with commas.
-func mcaText(n *document.Node) (string, error) {
-	switch n.Kind {
-	case document.List:
-		parts, err := document.ListOf(document.Text()).Read(n)
-		return strings.Join(parts, ","), err
-	case document.Mapping:
-		return "", n.Wrap(errors.New("an MCA parameter takes a string, a number or a boolean"))
-	default:
-		if lower := strings.ToLower(n.Text); lower == "true" || lower == "false" {
-			return lower, nil
-		}
-		return n.Text, nil
-	}
 }
