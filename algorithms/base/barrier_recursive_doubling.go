@@ -1,0 +1,48 @@
+package base
+
+import "github.com/collsim/collsim/algorithms/coll"
+
+// BarrierRecursiveDoubling is the butterfly barrier, number 3 in tuned.
+//
+// Idea: ranks meet in pairs at distances 1, 2, 4 and so on, and each meeting
+// doubles the ranks that both have heard of. A rank beyond the largest power of
+// two lets a proxy speak for it. With 6 ranks:
+//
+//	arrive:  4→0 5→1
+//	round 1: 0↔1 2↔3
+//	round 2: 0↔2 1↔3
+//	release: 0→4 1→5
+//
+// Cost: α·log₂ p for a power of two, and otherwise up to two rounds more.
+//
+// Open MPI 4.1.4: ompi_coll_base_barrier_intra_recursivedoubling.
+var BarrierRecursiveDoubling = &coll.Algorithm{
+	Collective: coll.Barrier,
+	Name:       "recursive_doubling",
+	Idea:       "Ranks meet in pairs at distances 1, 2, 4 and so on; each meeting doubles the ranks that both have heard of.",
+	Cost: coll.Cost{
+		Formula: "⌊log₂ p⌋α, plus 2α unless p is a power of two",
+		Time:    foldedDoublingTime,
+		Exact:   PowerOfTwoRanks,
+		Within:  1.5,
+	},
+	Run: barrierRecursiveDoubling,
+}
+
+func barrierRecursiveDoubling(c coll.Comm, _ coll.Args) {
+	me, core := c.Rank(), 1<<FloorLog2(c.Size())
+	if me >= core {
+		c.Sendrecv(signal, me-core, signal, me-core)
+		return
+	}
+	isProxy := me+core < c.Size()
+	if isProxy {
+		c.Recv(signal, me+core)
+	}
+	for distance := 1; distance < core; distance *= 2 {
+		c.Sendrecv(signal, me^distance, signal, me^distance)
+	}
+	if isProxy {
+		c.Ssend(signal, me+core)
+	}
+}

@@ -1,0 +1,61 @@
+package base
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/sim"
+)
+
+// BcastKnomial is the k-nomial tree broadcast, number 7 in tuned.
+//
+// Idea: every holder of the data serves r−1 others in a round, so the holders
+// grow r-fold. With 9 ranks, numbered from the root, and radix 3:
+//
+//	round 1: 0→3 0→6
+//	round 2: 0→1 0→2   3→4 3→5   6→7 6→8
+//
+// Cost: (r−1)⌈log_r p⌉(kα + nβ) for k segments. A radix above 2 pays only where a
+// rank can have several messages under way at once.
+//
+// Restrictions: the radix must be 2 or more.
+//
+// Open MPI 4.1.4: ompi_coll_base_bcast_intra_knomial.
+var BcastKnomial = &coll.Algorithm{
+	Collective: coll.Bcast,
+	Name:       "knomial",
+	Idea:       "Every holder of the data serves radix − 1 others in a round, so the tree is wide and shallow.",
+	Knobs:      coll.SegmentSize | coll.Radix,
+	Check: func(_ coll.Shape, t coll.Tuning) error {
+		if t.Radix < 2 {
+			return fmt.Errorf("knomial needs a radix of 2 or more: with %d, Open MPI cannot build the tree, and hangs or crashes", t.Radix)
+		}
+		return nil
+	},
+	Cost: coll.Cost{
+		Formula: "(r−1)⌈log_r p⌉(kα + nβ) for radix r",
+		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
+			radix := min(int(t.Radix), s.Ranks)
+			rounds, _ := knomialRounds(s.Ranks, radix)
+			return streamTime(m, s, t, (radix-1)*rounds, 0)
+		},
+		Exact: func(s coll.Shape, t coll.Tuning) bool {
+			_, reached := knomialRounds(s.Ranks, min(int(t.Radix), s.Ranks))
+			return reached == s.Ranks
+		},
+		Within: 2,
+	},
+	Run: bcastKnomial,
+}
+
+func bcastKnomial(c coll.Comm, a coll.Args) {
+	bcastDown(c, &a, knomialTree(FromRoot(c, a.Root), int(a.Radix)))
+}
+
+// knomialRounds is how many rounds reach p ranks, and how many they could reach.
+func knomialRounds(p, radix int) (rounds, reached int) {
+	for reached = 1; reached < p; reached *= max(radix, 2) {
+		rounds++
+	}
+	return rounds, reached
+}

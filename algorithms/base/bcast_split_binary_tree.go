@@ -1,0 +1,132 @@
+package base
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
+)
+
+// BcastSplitBinaryTree is the split-tree broadcast, number 4 in tuned.
+//
+// Idea: the root sends one half of the data down each side of a binary tree.
+// Each rank then swaps halves with its mirror on the other side. With 7 ranks,
+// numbered from the root:
+//
+//	first half:  0→1, then 1→3 1→5
+//	second half: 0→2, then 2→4 2→6
+//	swap:        1↔2 3↔4 5↔6
+//
+// Cost: 2(⌊log₂ p⌋ − 1 + k)(α + nβ/2k) + α + nβ/2 for k segments in a half, if
+// the tree is full. That nears 1.5nβ, against 2nβ for the plain binary tree.
+//
+// Restrictions: it becomes a single chain if a half is empty or is smaller than
+// a segment.
+//
+// Open MPI 4.1.4: ompi_coll_base_bcast_intra_split_bintree.
+var BcastSplitBinaryTree = &coll.Algorithm{
+	Collective: coll.Bcast,
+	Name:       "split_binary_tree",
+	Idea:       "One half of the data goes down each side of a binary tree; then the two sides swap halves.",
+	Knobs:      coll.SegmentSize,
+	Fallback:   chainIfTooShortToSplit,
+	Cost: coll.Cost{
+		Formula: "2(⌊log₂ p⌋ − 1 + k)(α + nβ/2k) + α + nβ/2",
+		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
+			s, t = longerHalf(s, t)
+			return binaryTreeCost.Time(m, s, t) + m.Message(s.Bytes())
+		},
+		Exact: func(s coll.Shape, t coll.Tuning) bool {
+			return s.Count%2 == 0 && binaryTreeCost.Exact(longerHalf(s, t))
+		},
+		Within: 2,
+	},
+	Run: bcastSplitBinaryTree,
+}
+
+func bcastSplitBinaryTree(c coll.Comm, a coll.Args) {
+	r := FromRoot(c, a.Root)
+	t := binaryTree(r)
+	split := evenParts{a.Recv.Count(), 2}
+	halves := [2]data.Buffer{split.of(a.Recv, 0), split.of(a.Recv, 1)}
+	size := wholeElements(a.SegmentSize, a.Recv.Type())
+	cut := func(side int) segments { return segmentsOf(halves[side].Count(), a.Recv.Type(), size) }
+
+	// With an even number of ranks the last has no mirror, so the root stands in.
+	last := r.Size - 1
+	if r.Me == 0 {
+		for i := range cut(0).count() {
+			for side := range t.degree {
+				if i < cut(side).count() {
+					c.Send(cut(side).of(halves[side], i), t.child(side))
+				}
+			}
+		}
+		if r.Size%2 == 0 {
+			c.Send(halves[1], r.Rank(last))
+		}
+		return
+	}
+
+	side := 1 - r.Me%2
+	relayHalf(c, halves[side], cut(side), &t)
+	if r.Me == last && side == 0 {
+		c.Recv(halves[1], a.Root)
+		return
+	}
+	mirror := r.Rank(r.Me + 1 - 2*side)
+	c.Sendrecv(halves[side], mirror, halves[1-side], mirror)
+}
+
+// relayHalf differs from bcastDown in that its sends block, its receives are of
+// the exact length, and a leaf posts only one at a time.
+func relayHalf(c coll.Comm, half data.Buffer, cut segments, t *tree) {
+	if t.degree == 0 {
+		for i := range cut.count() {
+			c.Recv(cut.of(half, i), t.parent)
+		}
+		return
+	}
+	next := c.Irecv(cut.of(half, 0), t.parent)
+	for i := range cut.count() {
+		present := next
+		if i+1 < cut.count() {
+			next = c.Irecv(cut.of(half, i+1), t.parent)
+		}
+		c.Wait(present)
+		for child := range t.degree {
+			c.Send(cut.of(half, i), t.child(child))
+		}
+	}
+}
+
+// wholeElements rounds a segment size down, but to no less than one element.
+func wholeElements(size sim.Bytes, t data.Type) sim.Bytes {
+	if size == 0 {
+		return 0
+	}
+	return max(size-size%t.Size(), t.Size())
+}
+
+func longerHalf(s coll.Shape, t coll.Tuning) (coll.Shape, coll.Tuning) {
+	s.Count -= s.Count / 2
+	t.SegmentSize = wholeElements(t.SegmentSize, s.Type)
+	return s, t
+}
+
+func chainIfTooShortToSplit(s coll.Shape, t coll.Tuning) *coll.Fallback {
+	if t.SegmentSize > 0 {
+		t.SegmentSize = max(t.SegmentSize, s.Type.Size())
+	}
+	chain := &coll.Fallback{To: BcastChain, Tuning: coll.Tuning{SegmentSize: t.SegmentSize, Fanout: 1}}
+	switch half := sim.Bytes(s.Count/2) * s.Type.Size(); {
+	case half == 0:
+		chain.Because = "a single element cannot be split"
+	case t.SegmentSize > half || t.SegmentSize < 0: // Open MPI reads the size as unsigned
+		chain.Because = fmt.Sprintf("a half of %d bytes is smaller than a segment of %d", half, uint32(t.SegmentSize))
+	default:
+		return nil
+	}
+	return chain
+}

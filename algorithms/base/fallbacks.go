@@ -1,0 +1,33 @@
+package base
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms/coll"
+)
+
+// ifCountBelowRanks is the fallback of an algorithm that gives every rank a
+// share of the vector.
+func ifCountBelowRanks(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
+	if s.Count >= int64(s.Ranks) {
+		return nil
+	}
+	return &coll.Fallback{To: instead, Because: fmt.Sprintf("the count %d is below the %d ranks", s.Count, s.Ranks)}
+}
+
+// ifNotCommutative is the fallback of an algorithm that combines out of rank
+// order, and knows it.
+func ifNotCommutative(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
+	if s.Op.Commutative() {
+		return nil
+	}
+	return &coll.Fallback{To: instead, Because: fmt.Sprintf("%v is not commutative", s.Op)}
+}
+
+// ifUnfitToHalve is the fallback of Rabenseifner's algorithms.
+func ifUnfitToHalve(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
+	if core := foldOf(s.Ranks).size; s.Count < int64(core) {
+		return &coll.Fallback{To: instead, Because: fmt.Sprintf("the count %d is below the %d ranks that would share it", s.Count, core)}
+	}
+	return ifNotCommutative(s, instead)
+}
