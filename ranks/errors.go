@@ -99,7 +99,7 @@ func (w *World) deadlock() error {
 		}
 	}
 
-	report := new(DeadlockError)
+	report, spinning := new(DeadlockError), w.spinning()
 	for id := range int32(w.everyone.size) {
 		r := w.ranks.at(id)
 		if r.finished {
@@ -109,7 +109,10 @@ func (w *World) deadlock() error {
 		if slot == noSlot {
 			slot = r.rare.operands[0].slots[0]
 		}
-		b := w.describeWait(open[request{id, slot}])
+		b, spins := spinning[id]
+		if !spins {
+			b = w.describeWait(open[request{id, slot}])
+		}
 		b.Rank, b.Step, b.Site = int(id), int(r.step), int(r.site)
 		report.Blocked = append(report.Blocked, b)
 	}

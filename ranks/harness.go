@@ -13,6 +13,7 @@ import (
 type Tally struct {
 	// ByLevel counts sends by how far they go.
 	ByLevel [machine.LevelCount]Traffic
+	Shared  SharedTraffic
 	// Sends and Receives list what each world rank posted, in order. They are
 	// kept only if the caller has made them, with an entry per rank.
 	Sends, Receives [][]Posting

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/shmmodel"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
 )
@@ -22,7 +23,7 @@ type region struct {
 	size sim.Bytes
 	// The span that the step has written so far. Data sent from it is fresh.
 	writtenFrom, writtenTo sim.Bytes
-	memory                 *memory // only with real data or a trace
+	memory                 *memory // only with real data or a trace, or for a shared segment
 }
 
 // memory is an allocation as the actors see it. It gets its bytes when they are
@@ -30,7 +31,8 @@ type region struct {
 type memory struct {
 	size   sim.Bytes
 	bytes  []byte
-	traced int32 // index in the trace's regions
+	traced int32             // index in the trace's regions
+	shared *shmmodel.Segment // has the bytes, if the memory is a shared segment
 }
 
 type address struct {
@@ -83,6 +85,9 @@ func (a address) bytes(n sim.Bytes) []byte {
 		return nil
 	}
 	m := a.memory
+	if m.shared != nil {
+		return m.shared.Memory()[a.offset : a.offset+n]
+	}
 	if m.bytes == nil {
 		m.bytes = bytes.Repeat([]byte{unwritten}, int(m.size))
 	}

@@ -21,6 +21,11 @@ const (
 	opChannel // sets the communicator and tag of what follows
 	opStep
 	opSite
+	opCopyShared // from here on, operations on a shared segment
+	opCombineShared
+	opSet
+	opAdd
+	opAwait
 
 	kindMask op = 1<<5 - 1
 )
@@ -33,6 +38,7 @@ const (
 	withOperands
 
 	tellSource = synchronous // a receive has no use for that flag
+	orMore     = synchronous // nor has a spin
 )
 
 const (

@@ -164,6 +164,10 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			r.rare.recorder.answer = int(first)
 		case opChannel:
 			r.channel = uint32(o.peer())<<tagBits | uint32(amount)
+		case opCopyShared, opCombineShared, opSet, opAdd, opAwait:
+			if !r.executeShared(o, slot, amount, extra) {
+				return 0, false
+			}
 		default:
 			r.executeLocal(kind, amount, extra)
 		}

@@ -138,8 +138,13 @@ func (s *recorder) work(kind op, combine data.Op, dst, src data.Buffer) {
 	s.read(src)
 	s.read(dst)
 	s.write(dst)
+	o := operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), combine: combine}
+	if o.from.segment() != nil || o.to.segment() != nil {
+		s.workShared(kind, o, n)
+		return
+	}
 	if s.world.detailed {
-		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), combine: combine})
+		kind |= s.attach(o)
 	} else if s.world.traits.FreeWork {
 		return
 	}

@@ -1,6 +1,7 @@
 package ranks
 
 import (
+	"github.com/collsim/collsim/shmmodel"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/trace"
@@ -9,18 +10,27 @@ import (
 // tracedRequest says what a wait for a request is a wait for.
 type tracedRequest struct {
 	message int32
-	cause   trace.Cause
+	cause   trace.Cause // NoCause for a spin, whose message is a write
 }
 
 func (r *rank) traceRequest(slot int32, id messageID, cause trace.Cause) {
-	if r.world.config.Trace == nil {
-		return
+	if r.world.config.Trace != nil {
+		r.noteRequest(slot, tracedRequest{r.world.cargo.at(id).traced, cause})
 	}
+}
+
+func (r *rank) traceSpin(slot int32, word *shmmodel.Word) {
+	if r.world.config.Trace != nil {
+		r.noteRequest(slot, tracedRequest{word.LastWrite, trace.NoCause})
+	}
+}
+
+func (r *rank) noteRequest(slot int32, request tracedRequest) {
 	state := r.extra()
 	for int(slot) >= len(state.requests) {
 		state.requests = append(state.requests, tracedRequest{})
 	}
-	state.requests[slot] = tracedRequest{r.world.cargo.at(id).traced, cause}
+	state.requests[slot] = request
 }
 
 func (r *rank) traceCompletion(slot int32, id messageID, at sim.Time) {
@@ -45,6 +55,10 @@ func (r *rank) waitUntil(t sim.Time) {
 	request := tracedRequest{int32(len(recording.Messages)), trace.SendingPort}
 	if slot != noSlot {
 		request = r.rare.requests[slot]
+	}
+	if request.cause == trace.NoCause {
+		r.spend(trace.Span{Activity: trace.Spin, Message: trace.None, Write: request.message}, t)
+		return
 	}
 	r.spend(trace.Span{Activity: trace.Wait, Cause: request.cause, Message: request.message}, t)
 }

@@ -66,6 +66,9 @@ type World struct {
 	freeMessages messageID
 	liveMessages int
 
+	mappings map[mappingKey]*mapping
+	shared   *cost.Shared
+
 	recorders []*recorder
 	idle      []*recorder
 	opArena   arena[op]
@@ -95,6 +98,7 @@ func (w *World) Configure(config Config) error {
 	w.detailed, w.cargo = config.Data || config.Trace != nil, table[cargo]{}
 	w.everyone = new(Contexts).group(size, nil)
 	w.end, w.sent = 0, 0
+	w.mappings, w.shared = nil, config.Model.Shared()
 	if config.Trace != nil {
 		config.Trace.Ranks = size
 	}

@@ -68,8 +68,10 @@ type Step struct {
 	Bytes    sim.Bytes `json:"bytes"`
 	// ByLevel has the levels that had traffic, from near to far.
 	ByLevel []LevelTraffic `json:"by_level,omitempty"`
-	Latency Latency        `json:"latency_us"`
-	Check   Check          `json:"check"`
+	// Shared is there if the step used a shared segment.
+	*Shared
+	Latency Latency `json:"latency_us"`
+	Check   Check   `json:"check"`
 	// Fault says what is wrong with a wrong result.
 	Fault string `json:"fault,omitempty"`
 
@@ -114,6 +116,17 @@ type LevelTraffic struct {
 	Bytes    sim.Bytes `json:"bytes"`
 }
 
+// Shared is the traffic through shared segments, which carry no messages.
+type Shared struct {
+	// Fragments counts the copies into a segment.
+	Fragments  int64 `json:"fragments"`
+	FlagWrites int64 `json:"flag_writes"`
+	// BytesCopied is into, out of and within a segment, reductions included.
+	BytesCopied sim.Bytes `json:"bytes_copied"`
+	// MappedBytes is the size of the segment; of the largest, if there are several.
+	MappedBytes sim.Bytes `json:"mapped_bytes"`
+}
+
 // Latency is the time from entering a step to leaving it, over the ranks.
 type Latency struct {
 	Min Time `json:"min"`
@@ -139,6 +152,10 @@ type Detail struct {
 	// CRC32 is of the rank's result, and null where it has none or there is no data.
 	CRC32      []*string `json:"crc32"`
 	Components []string  `json:"components"`
+	// SegmentBytes and SegmentDataCRC32 describe coll/sm's segment on world rank
+	// 0's communicator after the step, once it has been mapped.
+	SegmentBytes     sim.Bytes `json:"segment_bytes,omitempty"`
+	SegmentDataCRC32 string    `json:"segment_data_crc32,omitempty"`
 	// Output is the rank's result, for a step with input; null where it has none.
 	Output []json.RawMessage `json:"output,omitempty"`
 }

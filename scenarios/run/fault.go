@@ -22,7 +22,9 @@ const maxRetraced = 1 << 20
 func (r *Runner) explainFaults(ctx context.Context, s *simulation, result *results.Run) {
 	var messages int64
 	for _, step := range result.Steps {
-		messages += step.Messages
+		if messages += step.Messages; step.Shared != nil {
+			messages += step.Fragments + step.FlagWrites
+		}
 	}
 	recording := s.trace
 	for i := range s.steps {

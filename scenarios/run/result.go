@@ -128,6 +128,9 @@ func (s *simulation) stepResult(index int) results.Step {
 			r.ByLevel = append(r.ByLevel, results.LevelTraffic{Level: machine.Level(level).String(), Messages: traffic.Messages, Bytes: traffic.Bytes})
 		}
 	}
+	if t := step.tally.Shared; t.SegmentBytes > 0 {
+		r.Shared = &results.Shared{Fragments: t.Fragments, FlagWrites: t.FlagWrites, BytesCopied: t.BytesCopied, MappedBytes: t.SegmentBytes}
+	}
 	if step.judge != nil {
 		if r.Check = results.OK; step.judge.mismatch != nil {
 			r.Check = results.Wrong
@@ -144,6 +147,7 @@ func (s *stepState) detail() *results.Detail {
 	d := &results.Detail{
 		Sends: describePostings(s.tally.Sends), Recvs: describePostings(s.tally.Receives),
 		CRC32: make([]*string, size), Components: make([]string, size),
+		SegmentBytes: s.segmentBytes, SegmentDataCRC32: s.segmentCRC32,
 	}
 	if s.judge != nil {
 		d.CRC32, d.Output = s.judge.checksums, s.judge.outputs

@@ -6,6 +6,7 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/trace"
 )
@@ -28,6 +29,9 @@ type stepState struct {
 	tally ranks.Tally
 	calls []coll.Call // by group: the step's call, under a root that stands for nothing
 	judge *judge      // nil without data
+
+	segmentBytes sim.Bytes
+	segmentCRC32 string
 }
 
 func newSimulation(p *Plan) (*simulation, error) {
@@ -69,7 +73,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	}
 	err = world.Configure(ranks.Config{
 		Placement: p.Placement, Model: model, Data: s.hasData, Trace: s.trace,
-		OnMark: s.watch.mark, Progress: p.options.Progress,
+		OnMark: s.onMark(world), Progress: p.options.Progress,
 	})
 	if err != nil {
 		return err

@@ -34,6 +34,8 @@ type Model interface {
 	Work(rank int32, what trace.Activity, n sim.Bytes, now sim.Time) sim.Time
 	// Compute is the end of an application's computation that starts now.
 	Compute(rank int32, d sim.Duration, now sim.Time) sim.Time
+	// Shared prices shared segments.
+	Shared() *Shared
 }
 
 // Traits are the ways in which a model changes what the engine does.

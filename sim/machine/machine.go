@@ -37,6 +37,7 @@ type Machine struct {
 	Network      Interconnect
 	Levels       [Network]Link
 	SharedMemory SharedMemory
+	Caches       Caches
 	Memory       Memory
 	MPI          Library
 }
@@ -98,6 +99,7 @@ func Default() Machine {
 			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 1,
 			FreshData: 1, FreshDataHold: 0.7, CrossSocket: 1.4,
 		},
+		Caches: defaultCaches(),
 		Memory: Memory{
 			Bandwidth: 50 * sim.GBps, CopyRate: 20 * sim.GBps, ReduceRate: 10 * sim.GBps,
 			Cache: 4 * sim.MiB, UncachedPenalty: 2.5,

@@ -19,7 +19,7 @@ var parameters = sync.OnceValue(func() []*Parameter {
 			func(m *Machine) *Curve { return &m.Network.Curve }, (*Machine).SetNetworkCurve)),
 		betweenNodes(),
 		only(LogGOPS, logGOPS()...),
-		only(Hierarchical, slices.Concat(network(), topology(), levels(), sharedMemory(), memory(), library())...),
+		only(Hierarchical, slices.Concat(network(), topology(), levels(), sharedMemory(), cacheParameters(), memory(), library())...),
 	)
 })
 

@@ -1,0 +1,47 @@
+package sm
+
+import (
+	"cmp"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/shmmodel"
+	"github.com/collsim/collsim/sim"
+)
+
+// On the textbook machine it takes α to see or add to a word that another rank
+// wrote, and β to read each byte of its data. The formulas assume the default
+// number of slots in a set.
+
+// never is where they are exact: they do not follow which ranks take turns when.
+func never(coll.Shape, coll.Tuning) bool { return false }
+
+func barrierTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
+	degree, height := treeOf(s, t)
+	return m.Rounds(height*(degree+2), 0)
+}
+
+func bcastTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
+	_, height := treeOf(s, t)
+	k := fragmentsOf(s, t)
+	return m.Rounds(height+k-1, s.Bytes()/sim.Bytes(k)) + m.Rounds(ceilDiv(k, defaults.slots/defaults.sets)*s.Ranks, 0)
+}
+
+func reduceTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
+	linesOfNotices := ceilDiv(s.Ranks, int(shmmodel.LineBytes/noticeBytes))
+	return m.Messages(fragmentsOf(s, t)*linesOfNotices+s.Ranks+2, sim.Bytes(s.Ranks-1)*s.Bytes())
+}
+
+// treeOf is the most children of a rank, and the number of levels below the root.
+func treeOf(s coll.Shape, t coll.Tuning) (degree, height int) {
+	degree = min(cmp.Or(int(t.Fanout), defaults.degree), s.Ranks-1)
+	for rank := s.Ranks - 1; rank > 0; rank = (rank - 1) / degree {
+		height++
+	}
+	return degree, height
+}
+
+func fragmentsOf(s coll.Shape, t coll.Tuning) int {
+	return max(ceilDiv(int(s.Bytes()), int(cmp.Or(t.SegmentSize, defaults.fragment))), 1)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,177 @@
+package ranks
+
+import (
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/shmmodel"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/trace"
+)
+
+// This file is the program's side of shared memory; shared.go is the actor's.
+
+// Segment is one rank's view of memory that a communicator shares. The view
+// lasts until the end of the step, and the memory until the end of the run.
+type Segment struct {
+	mapping *mapping
+	region  int32
+	rank    int32
+}
+
+// Word is a 32-bit flag in a Segment. Flags are apart from data: no Copy reads
+// or changes one.
+type Word struct {
+	region int32
+	offset sim.Bytes
+}
+
+// mapping is a segment as the world keeps it.
+type mapping struct {
+	*shmmodel.Segment
+	memory  memory
+	regions []int32 // each rank's last name for it
+	turns   [][]int32
+}
+
+type mappingKey struct {
+	group *Group
+	name  string
+}
+
+// Map returns the communicator's segment with the layout's name. The first rank
+// to ask makes it, full of zeros and at no cost in time.
+func (c Comm) Map(layout shmmodel.Layout) Segment {
+	s, key := c.recorder, mappingKey{c.group, layout.Name}
+	m := s.world.mappings[key]
+	if m == nil {
+		m = c.newMapping(layout)
+		if s.world.mappings == nil {
+			s.world.mappings = map[mappingKey]*mapping{}
+		}
+		s.world.mappings[key] = m
+	}
+	if m.Bytes != layout.Bytes {
+		c.Failf("maps a shared segment of %d bytes, but another rank gave it %d", layout.Bytes, m.Bytes)
+	}
+	if s.tally != nil {
+		s.tally.Shared.SegmentBytes = max(s.tally.Shared.SegmentBytes, m.Bytes)
+	}
+	id := &m.regions[c.rank]
+	if int(*id) >= len(s.regions) || s.regions[*id].memory != &m.memory {
+		*id = int32(len(s.regions))
+		s.regions = append(s.regions, region{size: m.Bytes, writtenFrom: m.Bytes, memory: &m.memory})
+	}
+	return Segment{m, *id, c.rank}
+}
+
+func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
+	if c.group.IsInter() {
+		c.Failf("maps a shared segment on an intercommunicator")
+	}
+	w, members := c.recorder.world, make([]int32, c.Size())
+	for rank := range members {
+		members[rank] = int32(c.group.WorldRank(rank))
+	}
+	segment, err := shmmodel.New(layout, members, w.config.Placement, w.shared)
+	if err != nil {
+		c.Failf("cannot map a segment: %v", err)
+	}
+	m := &mapping{
+		Segment: segment, memory: memory{size: layout.Bytes, shared: segment},
+		regions: make([]int32, len(members)), turns: make([][]int32, len(members)),
+	}
+	if t := w.config.Trace; t != nil {
+		m.memory.traced = int32(len(t.Regions))
+		t.Regions = append(t.Regions, trace.Region{Owner: trace.None, Step: c.recorder.step, Bytes: layout.Bytes})
+		areas := segment.NamedAreas()
+		for i, area := range areas {
+			if area.Owner != trace.None {
+				areas[i].Owner = members[area.Owner]
+			}
+		}
+		t.Segments = append(t.Segments, trace.Segment{Name: layout.Name, Region: m.memory.traced, Ranks: members, Areas: areas})
+	}
+	return m
+}
+
+// Mapped is a communicator's segment of that name, or nil if it has none yet.
+func (w *World) Mapped(g *Group, name string) *shmmodel.Segment {
+	if m := w.mappings[mappingKey{g, name}]; m != nil {
+		return m.Segment
+	}
+	return nil
+}
+
+// Buffer names count elements of the segment, so that Copy and Combine pass
+// data through it.
+func (s Segment) Buffer(offset sim.Bytes, t data.Type, count int64) data.Buffer {
+	return data.NewBuffer(s.region, data.Byte, 0).Slice(int64(offset), 0).As(t).First(count)
+}
+
+// Word names the word at an offset.
+func (s Segment) Word(offset sim.Bytes) Word { return Word{s.region, offset} }
+
+// Turn counts: it returns how often this rank has asked for that counter before.
+// A protocol that reuses the segment learns from it how far the ranks have got.
+func (s Segment) Turn(counter int) int {
+	turns := &s.mapping.turns[s.rank]
+	for counter >= len(*turns) {
+		*turns = append(*turns, 0)
+	}
+	(*turns)[counter]++
+	return int((*turns)[counter] - 1)
+}
+
+// Set stores a value in a word.
+func (c Comm) Set(w Word, value int32) { c.recorder.flag(opSet, w, value) }
+
+// Add adds to a word atomically.
+func (c Comm) Add(w Word, amount int32) { c.recorder.flag(opAdd, w, amount) }
+
+// Await spins until a word has the value.
+func (c Comm) Await(w Word, value int32) { c.recorder.flag(opAwait|thenWait, w, value) }
+
+// AwaitAtLeast spins until a word has the value or a larger one.
+func (c Comm) AwaitAtLeast(w Word, value int32) { c.recorder.flag(opAwait|thenWait|orMore, w, value) }
+
+func (s *recorder) flag(o op, w Word, value int32) {
+	at := address{s.regions[w.region].memory, w.offset}
+	if !at.holds(shmmodel.WordBytes) {
+		s.failf("uses a word at byte %d, which is not in a shared segment", w.offset)
+	}
+	var spin Request
+	if o&thenWait != 0 {
+		spin = s.acquire()
+		s.release(spin.slot)
+	} else if s.tally != nil {
+		s.tally.Shared.FlagWrites++
+	}
+	s.emit(o|s.attach(operands{to: at}), spin.slot, 0, int64(uint32(value)))
+}
+
+// SharedTraffic is what a step did with shared segments.
+type SharedTraffic struct {
+	Fragments    int64     // copies and reductions into a segment
+	FlagWrites   int64     // stores and atomic additions
+	BytesCopied  sim.Bytes // into, out of and within a segment, reductions included
+	SegmentBytes sim.Bytes // of the largest segment
+}
+
+// workShared records a copy or a reduction that touches a segment.
+func (s *recorder) workShared(kind op, o operands, n sim.Bytes) {
+	if t := s.tally; t != nil {
+		if t.Shared.BytesCopied += n; t.Shared.BytesCopied > maxTraffic {
+			s.fail(ErrTooManyBytes)
+		}
+		if o.to.segment() != nil {
+			t.Shared.Fragments++
+		}
+	}
+	s.emit(kind-opCopy+opCopyShared|s.attach(o), 0, 0, int64(n))
+}
+
+func (a address) segment() *shmmodel.Segment {
+	if a.memory == nil {
+		return nil
+	}
+	return a.memory.shared
+}

@@ -1,0 +1,117 @@
+package shmmodel
+
+import (
+	"slices"
+
+	"github.com/collsim/collsim/sim"
+)
+
+// WordBytes is the size of a word.
+const WordBytes sim.Bytes = 4
+
+// Word is a 32-bit flag. Nobody polls it: a write ends the waits that it satisfies.
+type Word struct {
+	// LastWrite is the caller's to keep: a name for the write that gave the value.
+	LastWrite int32
+
+	segment *Segment
+	line    *lines
+	value   int32
+	waiters []Waiter
+}
+
+// Waiter is a rank that spins until a word has a value.
+type Waiter struct {
+	Rank    int32
+	Request int32 // the caller's name for the wait
+	Value   int32
+	OrMore  bool
+}
+
+func (w Waiter) accepts(value int32) bool { return value == w.Value || w.OrMore && value > w.Value }
+
+// Timing is the course of one write.
+type Timing struct {
+	Free    sim.Time     // the writer can go on
+	Queued  sim.Duration // spent behind earlier writes to the line
+	Visible sim.Time     // others can fetch the value
+}
+
+// Word is the word at an offset, which must lie in the segment.
+func (s *Segment) Word(offset sim.Bytes) *Word {
+	w := s.words[offset]
+	if w == nil {
+		w = &Word{LastWrite: nobody, segment: s, line: s.covering(offset, 1)[0]}
+		s.words[offset] = w
+	}
+	return w
+}
+
+// Value is what the word holds.
+func (w *Word) Value() int32 { return w.value }
+
+// Set is a plain store. The rank goes on at once while the store waits for the
+// cache line; its stores become visible in order.
+func (w *Word) Set(rank, value int32, now sim.Time) Timing {
+	s := w.segment
+	t := Timing{Free: now + s.prices.Access, Queued: max(w.line.settled-now, 0)}
+	t.Visible = max(t.Free, w.line.settled)
+	if from, missed := s.own(w.line, rank); missed {
+		t.Visible = now + t.Queued + s.prices.Claim[from]
+	}
+	t.Visible = max(t.Visible, t.Free, s.drained[rank])
+	w.value, w.line.settled, s.drained[rank] = value, t.Visible, t.Visible
+	return t
+}
+
+// Add is an atomic addition. The rank waits for its own stores, then for its
+// turn with the cache line.
+func (w *Word) Add(rank, amount int32, now sim.Time) Timing {
+	s := w.segment
+	start := max(now, w.line.settled)
+	t := Timing{Queued: start - now}
+	if from, missed := s.own(w.line, rank); missed {
+		start += s.prices.Fetch[from]
+	}
+	t.Visible = max(start, s.drained[rank]) + s.prices.Atomic
+	w.value, w.line.settled, t.Free = w.value+amount, t.Visible, t.Visible
+	return t
+}
+
+// Await returns when the waiter sees its value, or Never if the word does not
+// have it yet. Wake then tells.
+func (w *Word) Await(waiter Waiter, now sim.Time) sim.Time {
+	seen := w.load(waiter.Rank, now)
+	if waiter.accepts(w.value) {
+		return seen
+	}
+	w.waiters = append(w.waiters, waiter)
+	return sim.Never
+}
+
+// Wake ends the waits that the last write, made now, has satisfied.
+func (w *Word) Wake(now sim.Time, wake func(waiter Waiter, seen sim.Time)) {
+	w.waiters = slices.DeleteFunc(w.waiters, func(waiter Waiter) bool {
+		if waiter.accepts(w.value) {
+			wake(waiter, w.load(waiter.Rank, now))
+		}
+		return waiter.accepts(w.value)
+	})
+}
+
+func (w *Word) load(rank int32, now sim.Time) sim.Time {
+	s := w.segment
+	if from, missed := s.share(w.line, rank); missed {
+		return max(now, w.line.settled) + s.prices.Fetch[from]
+	}
+	return now + s.prices.Access
+}
+
+// Waiting calls visit for each rank that still waits, in no particular order.
+func (s *Segment) Waiting(visit func(waiter Waiter, offset sim.Bytes, value int32)) {
+	for offset, w := range s.words {
+		for _, waiter := range w.waiters {
+			visit(waiter, offset, w.value)
+		}
+	}
+}
