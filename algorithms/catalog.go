@@ -1,10 +1,13 @@
 // Package algorithms lists the components that collsim has.
 package algorithms
 
-import "github.com/collsim/collsim/algorithms/coll"
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/sm"
+)
 
 // Catalog is the components of Open MPI 4.1.4, in the order that settles ties
 // in Debian's build: sm, tuned, inter, self, basic, demo.
 func Catalog() coll.Catalog {
-	return coll.Catalog{}
+	return coll.Catalog{sm.Component()}
 }
