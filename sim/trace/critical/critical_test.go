@@ -148,7 +148,7 @@ func shifts(seed uint64) ranks.Program {
 func TestPiecesCoverAnyRunWithoutGaps(t *testing.T) {
 	instant := hockney()
 	instant.Latency = 0
-	for _, m := range []machine.Machine{hockney(), instant, logGOPS()} {
+	for _, m := range []machine.Machine{hockney(), instant, logGOPS(), machine.Default()} {
 		for seed := range uint64(60) {
 			f, end := record(t, m, 2+int(seed%11), shifts(seed))
 			path := f.Run()

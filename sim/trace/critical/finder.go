@@ -1,6 +1,7 @@
 package critical
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/collsim/collsim/sim"
@@ -43,36 +44,44 @@ func (f *Finder) Run() Path {
 			start = min(start, f.trace.Spans[spans[0]].Start)
 		}
 	}
-	return f.Between(int(last.Rank), start, last.End, trace.None)
+	return f.between(last.Rank, start, last.End, nil)
 }
 
 // Step is the path of the rank that spends longest in a step, from its entering
 // to its leaving, so the total is the step's greatest latency. Of a step that
 // is repeated, it takes the last time.
 func (f *Finder) Step(step int) Path {
-	var slowest int
-	var start, end sim.Time
-	for rank := range f.byRank {
-		if entered, left := f.lastStay(rank, int32(step)); left-entered > end-start {
-			slowest, start, end = rank, entered, left
+	stays, slowest := make([]Stay, len(f.byRank)), 0
+	for rank := range stays {
+		if stays[rank] = f.lastStay(rank, int32(step)); stays[rank].Length() > stays[slowest].Length() {
+			slowest = rank
 		}
 	}
-	return f.Between(slowest, start, end, step)
+	return f.Through(stays, slowest)
 }
 
-// lastStay is when a rank last entered a step and when it left it.
-func (f *Finder) lastStay(rank int, step int32) (entered, left sim.Time) {
-	spans := f.byRank[rank]
-	for i := len(spans) - 1; i >= 0; i-- {
-		s := &f.trace.Spans[spans[i]]
-		switch {
-		case left > 0 && (s.Step != step || s.End != entered):
-			return entered, left
+// Stay is a rank's time in a step.
+type Stay struct{ Entered, Left sim.Time }
+
+// Length is the rank's latency.
+func (s Stay) Length() sim.Duration { return s.Left - s.Entered }
+
+// Through is the path of one rank through a step, given the stays of all. It
+// begins with Waiting if it leads back to a rank that entered later.
+func (f *Finder) Through(stays []Stay, rank int) Path {
+	return f.between(int32(rank), stays[rank].Entered, stays[rank].Left, stays)
+}
+
+func (f *Finder) lastStay(rank int, step int32) (stay Stay) {
+	for _, i := range slices.Backward(f.byRank[rank]) {
+		switch s := &f.trace.Spans[i]; {
+		case stay.Left > 0 && (s.Step != step || s.End != stay.Entered):
+			return stay
 		case s.Step == step:
-			entered, left = s.Start, max(left, s.End)
+			stay = Stay{s.Start, max(stay.Left, s.End)}
 		}
 	}
-	return entered, left
+	return stay
 }
 
 // spanAt is the span in which a rank spent the moment just before t, or nil.

@@ -16,17 +16,16 @@ type walk struct {
 	pieces     []Piece // latest first
 }
 
-// Between is the path that leads to a rank at the time end, back to the time
-// start. Unless step is trace.None, the path stops at a rank that was not yet
-// in that step, and the time before that is Waiting.
-func (f *Finder) Between(rank int, start, end sim.Time, step int) Path {
-	w := walk{Finder: f, rank: int32(rank), now: end, start: start}
+// between is the path that leads to a rank at the time end, back to the time
+// start. With stays, it goes no further on a rank than to its entering.
+func (f *Finder) between(rank int32, start, end sim.Time, stays []Stay) Path {
+	w := walk{Finder: f, rank: rank, now: end, start: start}
 	// Messages that take no time could lead round in a circle.
 	for hops := 0; w.now > start; hops++ {
 		before, s := w.now, f.spanAt(w.rank, w.now)
 		switch {
-		case hops > f.trace.Ranks, step != trace.None && (s == nil || s.Step != int32(step)):
-			w.back(w.idle(int32(step)), start)
+		case hops > f.trace.Ranks, stays != nil && (s == nil || w.now <= stays[w.rank].Entered):
+			w.back(w.idle(f.spanAt(rank, end).Step), start)
 		case s == nil:
 			w.crossPause()
 		default:
@@ -73,7 +72,15 @@ func (w *walk) cross(s *trace.Span) {
 	case trace.Wait:
 		w.crossWait(s, piece)
 		return
-	case trace.Send, trace.Flag:
+	case trace.Spin:
+		w.crossSpin(s, piece)
+		return
+	case trace.Flag:
+		if write := &w.trace.Writes[s.Write]; write.Atomic {
+			w.crossWrite(write)
+		}
+		piece.Category = Overhead
+	case trace.Send:
 		piece.Category = Overhead
 	case trace.Copy:
 		piece.Category = Copying
@@ -81,8 +88,6 @@ func (w *walk) cross(s *trace.Span) {
 		piece.Category = Reducing
 	case trace.Compute:
 		piece.Category = Computing
-	case trace.Spin:
-		piece.Category = Waiting
 	}
 	w.back(piece, s.Start)
 }
@@ -152,4 +157,24 @@ func (w *walk) crossLedger(piece Piece, ledger *trace.Ledger, end, start sim.Tim
 		piece.Category, piece.Resource = Queueing, delay.Resource
 		w.back(piece, max(end, start))
 	}
+}
+
+// crossSpin follows a flag back to its writer, unless it was written in time.
+func (w *walk) crossSpin(s *trace.Span, piece Piece) {
+	piece.Category = Latency
+	if s.Write == trace.None || w.trace.Writes[s.Write].Visible <= s.Start {
+		w.back(piece, s.Start)
+		return
+	}
+	write := &w.trace.Writes[s.Write]
+	w.back(piece, write.Visible)
+	w.crossWrite(write)
+}
+
+func (w *walk) crossWrite(write *trace.Write) {
+	piece := Piece{Category: Latency, Rank: write.Rank, Message: trace.None, Step: write.Step}
+	w.back(piece, write.Issued+write.Queued)
+	piece.Category, piece.Resource = Queueing, "flag's cache line"
+	w.back(piece, write.Issued)
+	w.rank = write.Rank
 }
