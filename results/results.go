@@ -5,6 +5,7 @@ package results
 import (
 	"encoding/json"
 
+	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 	"github.com/collsim/collsim/sim/trace"
@@ -44,6 +45,18 @@ type Recording struct {
 	Placement *machine.Placement
 	// Steps has, for each step, when its first rank entered and its last rank left.
 	Steps []Interval
+	// Calls has, for each step, the call that was checked: the last of a benchmark's loop.
+	Calls []RecordedCall
+}
+
+// RecordedCall is what a trace does not say about a call.
+type RecordedCall struct {
+	// Entered is when each world rank began the call.
+	Entered []sim.Time
+	Type    data.Type
+	Op      data.Op
+	// Inputs has each world rank's input, if the run had real data and that input is short.
+	Inputs map[int32][]byte
 }
 
 // Interval is a stretch of virtual time.

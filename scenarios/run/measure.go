@@ -89,6 +89,7 @@ type stopwatch struct {
 // timing is of the ranks' total times in a step.
 type timing struct {
 	results.Interval
+	entered         []sim.Time // by rank, in a traced run
 	least, most     sim.Duration
 	sumHigh, sumLow uint64 // a million ranks' times can overflow 64 bits
 	ranks           uint64
@@ -105,6 +106,9 @@ func (w *stopwatch) mark(rank, mark int, at sim.Time) {
 	case enters:
 		w.elapsed[rank] -= at
 		t.Start = min(t.Start, at)
+		if t.entered != nil {
+			t.entered[rank] = at
+		}
 	case leaves:
 		w.elapsed[rank] += at
 	case leavesForGood:

@@ -99,13 +99,10 @@ func (s *simulation) result() results.Run {
 	r := s.plan.Describe()
 	r.Unchecked = s.unchecked
 	if s.trace != nil {
-		r.Recording = &results.Recording{Trace: s.trace, Placement: s.plan.Placement}
+		r.Recording = s.recording()
 	}
 	for i := range s.steps {
 		r.Steps = append(r.Steps, s.stepResult(i))
-		if r.Recording != nil {
-			r.Recording.Steps = append(r.Recording.Steps, s.watch.steps[i].Interval)
-		}
 	}
 	return r
 }

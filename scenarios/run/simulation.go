@@ -55,6 +55,9 @@ func newSimulation(p *Plan) (*simulation, error) {
 				return nil, classify(stepError(step.Step, i, failed))
 			}
 		}
+		if p.options.Trace {
+			s.watch.steps[i].entered = make([]sim.Time, p.Scenario.Ranks)
+		}
 		if p.options.Detail {
 			step.tally.Sends, step.tally.Receives = make([][]ranks.Posting, p.Scenario.Ranks), make([][]ranks.Posting, p.Scenario.Ranks)
 		}

@@ -16,8 +16,13 @@ type Stretch struct {
 	Offset, Bytes sim.Bytes
 	// Value is that of the first byte.
 	Value Value
-	// Site is the line of a script at which the bytes were last written, or 0.
-	Site int32
+	Writing
+}
+
+// Writing is the last write to some bytes: by whom, when, and at which line of a script, or 0.
+type Writing struct {
+	Rank, Site int32
+	At         sim.Time
 }
 
 // End is the offset just past the stretch.
@@ -26,7 +31,7 @@ func (s Stretch) End() sim.Bytes { return s.Offset + s.Bytes }
 // cut is the part of the stretch that lies between two offsets.
 func (s Stretch) cut(from, to sim.Bytes) Stretch {
 	from, to = max(from, s.Offset), min(to, s.End())
-	return Stretch{from, to - from, s.Value.After(from - s.Offset), s.Site}
+	return Stretch{from, to - from, s.Value.After(from - s.Offset), s.Writing}
 }
 
 // Memory is every region and message of a run, after some of its moves.
@@ -115,7 +120,7 @@ func (m *Memory) Apply(move trace.Move) []Stretch {
 		delete(m.messages, move.Message)
 	}
 	for i := range moved {
-		moved[i].Site = move.Site
+		moved[i].Writing = Writing{move.Rank, move.Site, move.At}
 	}
 	m.write(move.To, moved)
 	return moved
