@@ -78,6 +78,7 @@ type operands struct {
 	from, to address
 	datatype data.Type
 	combine  data.Op
+	strides  *Strides
 	slots    []int32
 	visit    func([]byte)
 }

@@ -198,7 +198,11 @@ func (r *rank) executeLocal(kind op, amount int64, extra *operands) {
 	case opSite:
 		r.site = int32(amount)
 	}
-	if extra != nil {
+	switch {
+	case extra == nil:
+	case extra.strides != nil:
+		r.touchRuns(extra, n)
+	default:
 		r.touch(kind, extra, n)
 	}
 }

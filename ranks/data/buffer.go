@@ -54,6 +54,12 @@ func (b Buffer) As(t Type) Buffer {
 	return b
 }
 
+// AsLump views the whole buffer as one element, even if it is empty.
+func (b Buffer) AsLump() Buffer {
+	b.count, b.typ = 1, Lump(b.Bytes())
+	return b
+}
+
 // StartsWith reports whether two buffers begin at the same address.
 func (b Buffer) StartsWith(other Buffer) bool {
 	return b.region == other.region && b.offset == other.offset

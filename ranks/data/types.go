@@ -5,7 +5,7 @@ package data
 import "github.com/collsim/collsim/sim"
 
 // Type is an MPI datatype.
-type Type uint8
+type Type uint64
 
 // The datatypes.
 const (
@@ -16,19 +16,26 @@ const (
 	Float32
 	Float64
 	DoubleInt // a float64 and an int32, for maxloc and minloc
+	lump      // the bits above it hold the size
 )
+
+const kindBits = 3
+
+// Lump is a derived datatype of n bytes. Algorithms see one element, which they
+// cannot cut into segments or shares.
+func Lump(n sim.Bytes) Type { return Type(n)<<kindBits | lump }
 
 // Types lists every datatype.
 func Types() []Type { return []Type{Byte, Int32, Int64, Uint64, Float32, Float64, DoubleInt} }
 
 func (t Type) String() string {
-	return [...]string{"byte", "int32", "int64", "uint64", "float32", "float64", "double_int"}[t]
+	return [...]string{"byte", "int32", "int64", "uint64", "float32", "float64", "double_int", "derived"}[t&lump]
 }
 
 var sizes = [8]sim.Bytes{1, 4, 8, 8, 4, 8, 12}
 
 // Size is the bytes that one element takes in a message, and in our buffers.
-func (t Type) Size() sim.Bytes { return sizes[t%8] }
+func (t Type) Size() sim.Bytes { return sizes[t&lump] + sim.Bytes(t>>kindBits) }
 
 // Extent is the bytes that one element takes in a C program, with padding.
 func (t Type) Extent() sim.Bytes {

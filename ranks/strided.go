@@ -1,0 +1,55 @@
+package ranks
+
+import (
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
+)
+
+// Strides cuts a copy into runs, as a derived datatype does. All are in elements.
+type Strides struct {
+	Total int64
+	Run   int64 // the last run may be shorter
+	// From and To lead from the start of one run to that of the next, in the
+	// source and the destination. A negative stride goes backwards.
+	From, To int64
+}
+
+// CopyStrided copies runs of elements, the first from the start of src to the
+// start of dst. It takes as long as one Copy of them all.
+func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
+	s, n := c.recorder, src.First(strides.Total).Bytes()
+	if n == 0 {
+		return
+	}
+	s.read(strides.span(src, strides.From))
+	written := strides.span(dst, strides.To)
+	s.read(written)
+	s.write(written)
+	kind := opCopy
+	if s.world.detailed {
+		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), strides: strides.clone()})
+	} else if s.world.traits.FreeWork {
+		return
+	}
+	s.emit(kind, 0, 0, int64(n))
+}
+
+// clone puts the strides on the heap only in the runs that keep them.
+func (s Strides) clone() *Strides { return &s }
+
+// span is the stretch of memory that all the runs lie in.
+func (s Strides) span(buf data.Buffer, stride int64) data.Buffer {
+	last := (s.Total - 1) / s.Run
+	first, end := min(0, last*stride), max(min(s.Run, s.Total), last*stride+s.Total-last*s.Run)
+	return buf.Slice(first, end-first)
+}
+
+// touchRuns carries out the data side of a strided copy.
+func (r *rank) touchRuns(o *operands, n sim.Bytes) {
+	size := o.datatype.Size()
+	for run := sim.Bytes(o.strides.Run) * size; n > 0; n -= run {
+		r.touch(opCopy, o, min(run, n))
+		o.from.offset += sim.Bytes(o.strides.From) * size
+		o.to.offset += sim.Bytes(o.strides.To) * size
+	}
+}
