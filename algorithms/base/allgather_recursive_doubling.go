@@ -1,0 +1,45 @@
+package base
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// AllgatherRecursiveDoubling is recursive doubling, number 3 in tuned.
+//
+// Idea: in round k a rank swaps all that it has with the rank whose number
+// differs in bit k. With 8 ranks:
+//
+//	round 1: 0↔1 2↔3 4↔5 6↔7   one block each way
+//	round 2: 0↔2 1↔3 4↔6 5↔7   two
+//	round 3: 0↔4 1↔5 2↔6 3↔7   four
+//
+// Open MPI 4.1.4: ompi_coll_base_allgather_intra_recursivedoubling.
+var AllgatherRecursiveDoubling = &coll.Algorithm{
+	Collective: coll.Allgather,
+	Name:       "recursive_doubling",
+	Idea:       "Pairs swap all that they hold, then pairs of pairs, and so on.",
+	Fallback: func(s coll.Shape, t coll.Tuning) *coll.Fallback {
+		if IsPowerOfTwo(s.Ranks) {
+			return nil
+		}
+		return &coll.Fallback{To: AllgatherBruck, Tuning: t, Because: fmt.Sprintf("%d ranks are not a power of two", s.Ranks)}
+	},
+	Cost: doublingBlocks,
+	Run:  allgatherRecursiveDoubling,
+}
+
+func allgatherRecursiveDoubling(c coll.Comm, a coll.Args) {
+	me := c.Rank()
+	c.Copy(a.RecvBlock(me), a.Send)
+	for held := 1; held < c.Size(); held *= 2 {
+		heldBy := func(rank int) data.Buffer {
+			first := rank &^ (held - 1)
+			return a.RecvBlocks.Range(a.Recv, first, first+held)
+		}
+		partner := me ^ held
+		c.Sendrecv(heldBy(me), partner, heldBy(partner), partner)
+	}
+}

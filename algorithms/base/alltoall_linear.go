@@ -1,0 +1,54 @@
+package base
+
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+)
+
+// AlltoallLinear starts everything at once, number 1 in tuned.
+//
+// Idea: post a receive for every other rank, then a send, and wait for them all.
+// Sends go backwards round the ring and receives forwards, so that no two ranks
+// start on the same target, and each message finds its receive first in line.
+// Rank 2 of 5:
+//
+//	receives from: 3 4 0 1
+//	sends to:      1 0 4 3
+//
+// Open MPI 4.1.4: ompi_coll_base_alltoall_intra_basic_linear.
+var AlltoallLinear = &coll.Algorithm{
+	Collective: coll.Alltoall,
+	Name:       "linear",
+	Idea:       "Post all receives and all sends at once, each rank starting with its ring neighbour, then wait.",
+	Fallback:   IfInPlace(AlltoallInPlace),
+	Cost:       BlockByBlock,
+	Run:        alltoallLinear,
+}
+
+func alltoallLinear(c coll.Comm, a coll.Args) {
+	c.WaitAll(startAlltoall(c, &a, c.Size()-1)...)
+}
+
+// startAlltoall copies the rank's own block, and posts the first receives and
+// as many sends. The requests are in that order.
+func startAlltoall(c coll.Comm, a *coll.Args, peers int) []ranks.Request {
+	c.Copy(a.RecvBlock(c.Rank()), a.SendBlock(c.Rank()))
+	requests := make([]ranks.Request, 0, 2*peers)
+	for distance := 1; distance <= peers; distance++ {
+		requests = append(requests, receiveFromAhead(c, a, distance))
+	}
+	for distance := 1; distance <= peers; distance++ {
+		requests = append(requests, sendBehind(c, a, distance))
+	}
+	return requests
+}
+
+func receiveFromAhead(c coll.Comm, a *coll.Args, distance int) ranks.Request {
+	source := Ahead(c, distance)
+	return c.Irecv(a.RecvBlock(source), source)
+}
+
+func sendBehind(c coll.Comm, a *coll.Args, distance int) ranks.Request {
+	target := Behind(c, distance)
+	return c.Isend(a.SendBlock(target), target)
+}

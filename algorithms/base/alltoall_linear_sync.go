@@ -1,0 +1,45 @@
+package base
+
+import "github.com/collsim/collsim/algorithms/coll"
+
+// AlltoallLinearSync is AlltoallLinear with a limit on requests, number 4 in tuned.
+//
+// Idea: keep MaxRequests receives and as many sends under way, and whenever one
+// completes, start the next of its kind. Rank 2 of 6, with a limit of 2:
+//
+//	receives from: 3 4, then 5, 0, 1 as others complete
+//	sends to:      1 0, then 5, 4, 3 as others complete
+//
+// A limit of 0 means none. Despite the name, no send is synchronous.
+//
+// Open MPI 4.1.4: ompi_coll_base_alltoall_intra_linear_sync.
+var AlltoallLinearSync = &coll.Algorithm{
+	Collective: coll.Alltoall,
+	Name:       "linear_sync",
+	Idea:       "Keep a limited number of receives and sends under way, and start another whenever one completes.",
+	Knobs:      coll.MaxRequests,
+	Fallback:   IfInPlace(AlltoallInPlace),
+	Cost:       BlockByBlock,
+	Run:        alltoallLinearSync,
+}
+
+func alltoallLinearSync(c coll.Comm, a coll.Args) {
+	peers, limit := c.Size()-1, int(a.MaxRequests)
+	if limit <= 0 || limit >= peers {
+		alltoallLinear(c, a)
+		return
+	}
+
+	requests := startAlltoall(c, &a, limit)
+	receives, sends := limit, limit
+	for range 2 * peers {
+		switch done := c.WaitAny(requests...); {
+		case done < limit && receives < peers:
+			receives++
+			requests[done] = receiveFromAhead(c, &a, receives)
+		case done >= limit && sends < peers:
+			sends++
+			requests[done] = sendBehind(c, &a, sends)
+		}
+	}
+}

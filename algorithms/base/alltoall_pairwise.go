@@ -1,0 +1,52 @@
+package base
+
+import "github.com/collsim/collsim/algorithms/coll"
+
+// AlltoallPairwise is the pairwise exchange, number 2 in tuned.
+//
+// Idea: in round k every rank sends to the rank k ahead and receives from the
+// rank k behind, so each has one message going out and one coming in. With 4 ranks:
+//
+//	round 1: 0→1 1→2 2→3 3→0
+//	round 2: 0→2 1→3 2→0 3→1
+//	round 3: 0→3 1→0 2→1 3→2
+//
+// Open MPI 4.1.4: ompi_coll_base_alltoall_intra_pairwise.
+var AlltoallPairwise = &coll.Algorithm{
+	Collective: coll.Alltoall,
+	Name:       "pairwise",
+	Idea:       "In round k each rank sends to the rank k ahead and receives from the rank k behind.",
+	Fallback:   IfInPlace(AlltoallInPlace),
+	Cost:       BlockByBlock,
+	Run:        alltoallPairwise,
+}
+
+// AlltoallvPairwise is AlltoallPairwise for blocks of any length, number 2 in tuned.
+// It copies the rank's own block first instead of last, and sends empty blocks too.
+//
+// Open MPI 4.1.4: ompi_coll_base_alltoallv_intra_pairwise.
+var AlltoallvPairwise = &coll.Algorithm{
+	Collective: coll.Alltoallv,
+	Name:       "pairwise",
+	Idea:       AlltoallPairwise.Idea,
+	Fallback:   IfInPlace(AlltoallvInPlace),
+	Cost:       BlockByBlock,
+	Run:        alltoallvPairwise,
+}
+
+func alltoallPairwise(c coll.Comm, a coll.Args) {
+	pairwiseRounds(c, &a)
+	c.Copy(a.RecvBlock(c.Rank()), a.SendBlock(c.Rank()))
+}
+
+func alltoallvPairwise(c coll.Comm, a coll.Args) {
+	c.Copy(a.RecvBlock(c.Rank()), a.SendBlock(c.Rank()))
+	pairwiseRounds(c, &a)
+}
+
+func pairwiseRounds(c coll.Comm, a *coll.Args) {
+	for round := 1; round < c.Size(); round++ {
+		target, source := Ahead(c, round), Behind(c, round)
+		c.Sendrecv(a.SendBlock(target), target, a.RecvBlock(source), source)
+	}
+}

@@ -1,0 +1,59 @@
+package base
+
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// AlltoallvBasicLinear starts everything at once, number 1 in tuned.
+//
+// Idea: post a receive for every other rank, then a send, and wait for them all.
+// Unlike AlltoallLinear it goes in rank order, so all ranks start on rank 0 and
+// queue there. Rank 2 of 5:
+//
+//	receives from: 0 1 3 4
+//	sends to:      0 1 3 4
+//
+// Empty blocks are sent too.
+//
+// Open MPI 4.1.4: ompi_coll_base_alltoallv_intra_basic_linear.
+var AlltoallvBasicLinear = &coll.Algorithm{
+	Collective: coll.Alltoallv,
+	Name:       "basic_linear",
+	Idea:       "Post all receives and all sends at once, in rank order, then wait.",
+	Fallback:   IfInPlace(AlltoallvInPlace),
+	Cost:       Roughly(BlockByBlock, UpToTwoRanks, 2),
+	Run:        func(c coll.Comm, a coll.Args) { ExchangeInRankOrder(c, a.SendBlock, a.RecvBlock, SendEmpty) },
+}
+
+// EmptyBlocks says what an exchange does with a block of no elements.
+type EmptyBlocks bool
+
+// The two things to do.
+const (
+	SendEmpty EmptyBlocks = false
+	SkipEmpty EmptyBlocks = true
+)
+
+// ExchangeInRankOrder posts a receive for each peer, then a send, and waits for
+// them all. It also serves an intercommunicator, where no peer is the rank itself.
+func ExchangeInRankOrder(c coll.Comm, outgoing, incoming func(peer int) data.Buffer, empty EmptyBlocks) {
+	me := ranks.NoRank
+	if !c.Group().IsInter() {
+		me = c.Rank()
+		c.Copy(incoming(me), outgoing(me))
+	}
+
+	requests := make([]ranks.Request, 0, 2*c.RemoteSize())
+	startAll := func(start func(data.Buffer, int) ranks.Request, blockOf func(int) data.Buffer) {
+		for peer := range c.RemoteSize() {
+			if block := blockOf(peer); peer != me && (block.Count() > 0 || empty == SendEmpty) {
+				requests = append(requests, start(block, peer))
+			}
+		}
+	}
+	startAll(c.Irecv, incoming)
+	startAll(c.Isend, outgoing)
+	c.WaitAll(requests...)
+}

@@ -1,0 +1,59 @@
+package base
+
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
+)
+
+// BlockByBlock is the cost of an algorithm in which some rank sends or receives
+// a block for each other rank, one after the other.
+var BlockByBlock = coll.Cost{
+	Formula: "(p−1)·(α + nβ)",
+	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
+		return m.Rounds(s.Ranks-1, s.Bytes())
+	},
+}
+
+// doublingBlocks is the cost of moving those blocks in messages that double in length.
+var doublingBlocks = coll.Cost{
+	Formula: "⌈log₂ p⌉·α + (p−1)·nβ",
+	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
+		return m.Messages(CeilLog2(s.Ranks), sim.Bytes(s.Ranks-1)*s.Bytes())
+	},
+}
+
+// Roughly is a cost that holds exactly for some shapes, and within a factor for the rest.
+func Roughly(cost coll.Cost, exact func(coll.Shape, coll.Tuning) bool, within float64) coll.Cost {
+	cost.Exact, cost.Within = exact, within
+	return cost
+}
+
+// UpToTwoRanks is the Cost.Exact of an algorithm in which more ranks get in each other's way.
+func UpToTwoRanks(s coll.Shape, _ coll.Tuning) bool { return s.Ranks <= 2 }
+
+// ForEqualBlocks turns a cost into that of the v form, whose Shape counts all blocks together.
+func ForEqualBlocks(cost coll.Cost) coll.Cost {
+	plain := cost.Time
+	cost.Time = func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
+		s.Count /= int64(s.Ranks)
+		return plain(m, s, t)
+	}
+	return cost
+}
+
+// binomialSubtree is the number of ranks at and below one in the tree of gather and
+// scatter. They are numbered consecutively from it, so their blocks make one message.
+func binomialSubtree(number, size int) int {
+	if number == 0 {
+		return size
+	}
+	return min(number&-number, size-number)
+}
+
+// rotateBlocks copies the p blocks of src to dst, starting with block first.
+func rotateBlocks(c coll.Comm, dst, src data.Buffer, blocks coll.Blocks, first int) {
+	front := blocks.Range(src, first, c.Size())
+	c.Copy(dst, front)
+	c.Copy(dst.From(front.Count()), blocks.Range(src, 0, first))
+}
