@@ -3,11 +3,19 @@ package algorithms
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/demo"
+	"github.com/collsim/collsim/algorithms/inter"
+	"github.com/collsim/collsim/algorithms/self"
 	"github.com/collsim/collsim/algorithms/sm"
 )
 
 // Catalog is the components of Open MPI 4.1.4, in the order that settles ties
 // in Debian's build: sm, tuned, inter, self, basic, demo.
 func Catalog() coll.Catalog {
-	return coll.Catalog{sm.Component()}
+	return coll.Catalog{
+		sm.Component(),
+		inter.Component(),
+		self.Component(),
+		demo.Component(),
+	}
 }

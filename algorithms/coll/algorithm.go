@@ -16,6 +16,8 @@ type Algorithm struct {
 	Name string
 	// Idea says how it works, in a sentence or two, for reports.
 	Idea string
+	// Inter: it is for intercommunicators. In its Cost, each side has p ranks.
+	Inter bool
 	// Commutative: it combines operands out of rank order. Open MPI runs it all
 	// the same when it is forced, and so do we; the result is then wrong.
 	Commutative bool

@@ -15,7 +15,8 @@ type Args struct {
 	// the same. One that MPI ignores on this rank has a type and a count, but no memory.
 	Send, Recv data.Buffer
 	// SendBlocks and RecvBlocks divide the buffers among the peers, where the
-	// collective's Flow has blocks. Every rank gets them, not only the root.
+	// collective's Flow has blocks. Every rank gets them, not only the root. In a
+	// gather or a scatter, the other has what each rank of the caller's side moves.
 	SendBlocks, RecvBlocks Blocks
 	Root                   int
 	Op                     data.Op

@@ -49,6 +49,11 @@ type Bid struct {
 	Enable func(below Servers) Module
 }
 
+// Offer is a bid to serve collectives, whatever the lower bids provide.
+func Offer(priority int, serves Servers) Bid {
+	return Bid{Priority: priority, Enable: func(Servers) Module { return Module{Serves: serves} }}
+}
+
 // Decline is no bid.
 func Decline(because string) Bid { return Bid{Declined: because} }
 
@@ -69,6 +74,15 @@ type Server func(Shape) Choice
 // Always is the server that has one algorithm.
 func Always(a *Algorithm) Server {
 	return func(s Shape) Choice { return Choose(a, s, Tuning{}, "it is the component's only algorithm") }
+}
+
+// Serving is the servers of algorithms that are each the only one for their collective.
+func Serving(algorithms ...*Algorithm) Servers {
+	var serves Servers
+	for _, a := range algorithms {
+		serves[a.Collective] = Always(a)
+	}
+	return serves
 }
 
 // Forcing is a step's own choice of algorithm, by name or number. A knob that

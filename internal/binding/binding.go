@@ -89,13 +89,13 @@ func (c *Call) Part(rank int) Part {
 	send, recv := c.own.Count(rank), c.own.Count(rank)
 	switch peerCount := c.peerCount(rank); k.Flow() {
 	case coll.Gathering:
-		a.RecvBlocks = c.edges(rank, false)
+		a.SendBlocks, a.RecvBlocks = c.own, c.edges(rank, false)
 		recv = a.RecvBlocks.Start(peerCount)
 	case coll.Exchanging:
 		a.SendBlocks, a.RecvBlocks = c.edges(rank, true), c.edges(rank, false)
 		send, recv = a.SendBlocks.Start(peerCount), a.RecvBlocks.Start(peerCount)
 	case coll.Scattering:
-		if a.SendBlocks = c.peers; k.Reduces() {
+		if a.SendBlocks, a.RecvBlocks = c.peers, c.own; k.Reduces() {
 			a.SendBlocks, peerCount = c.own, c.group.Size()
 		}
 		send = a.SendBlocks.Start(peerCount)

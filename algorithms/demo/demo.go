@@ -1,0 +1,65 @@
+// Package demo is coll/demo, the example of a component. It has no algorithms:
+// it wraps those of the components below it, and logs each call.
+package demo
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+)
+
+// Component is coll/demo. A component becomes part of collsim by being listed in a catalog.
+func Component() *coll.Component {
+	return &coll.Component{
+		Name:      "demo",
+		Version:   "4.1.4",
+		Doc:       "Logs each call if coll_base_verbose is 10 or more, and hands it to the component below",
+		OnRequest: true,
+		Parameters: []mca.Parameter{
+			{Name: "coll_demo_priority", Kind: mca.Int, Default: "20", Doc: "Priority of demo"},
+			{Name: "coll_demo_verbose", Kind: mca.Int, Default: "0", Doc: "From 1, log each communicator that demo is enabled on"},
+		},
+		Open: open,
+	}
+}
+
+// open is called once a run. The query that it returns bids for each communicator.
+func open(env coll.Env) (coll.Query, error) {
+	return func(site coll.Site) coll.Bid {
+		return coll.Bid{
+			Priority: env.MCA.Int("coll_demo_priority"),
+			Enable:   func(below coll.Servers) coll.Module { return enable(env, site, below) },
+		}
+	}, nil
+}
+
+// enable is called after all lower bids, and takes over what they provide.
+func enable(env coll.Env, site coll.Site, below coll.Servers) coll.Module {
+	if env.MCA.Int("coll_demo_verbose") > 0 {
+		env.Log(fmt.Sprintf("demo: enabled on a communicator of %d ranks", site.Group.Size()))
+	}
+	module := coll.Module{Declined: "no component below it has anything to wrap"}
+	for _, k := range coll.Collectives() {
+		// Open MPI's demo is older than reduce_scatter_block and the neighbourhood collectives.
+		if below[k] != nil && k != coll.ReduceScatterBlock && !k.Neighbourly() {
+			module.Declined, module.Serves[k] = "", wrap(env, k, below[k])
+		}
+	}
+	return module
+}
+
+// wrap chooses as the server below does, and adds to what each rank runs.
+func wrap(env coll.Env, k coll.Collective, below coll.Server) coll.Server {
+	return func(s coll.Shape) coll.Choice {
+		choice := below(s)
+		choice.Delegate = choice.Component
+		if run := choice.Run; env.MCA.Int("coll_base_verbose") >= 10 {
+			choice.Run = func(c coll.Comm, a coll.Args) {
+				env.Log(fmt.Sprintf("demo: rank %d calls %v, served by %s", c.Group().WorldRank(c.Rank()), k, choice.Delegate))
+				run(c, a)
+			}
+		}
+		return choice
+	}
+}
