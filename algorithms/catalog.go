@@ -2,6 +2,7 @@
 package algorithms
 
 import (
+	"github.com/collsim/collsim/algorithms/basic"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/demo"
 	"github.com/collsim/collsim/algorithms/inter"
@@ -16,6 +17,7 @@ func Catalog() coll.Catalog {
 		sm.Component(),
 		inter.Component(),
 		self.Component(),
+		basic.Component(),
 		demo.Component(),
 	}
 }

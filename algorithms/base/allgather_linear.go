@@ -40,7 +40,7 @@ var AllgathervDefault = &coll.Algorithm{
 
 // gatherThenBcast holds if both calls are linear.
 var gatherThenBcast = coll.Cost{
-	Formula: "(p−1)·(2α + (p+1)·nβ), if gather and bcast are linear",
+	Formula: "(p−1)(2α + (p+1)nβ), if gather and bcast are linear",
 	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
 		return m.Rounds(s.Ranks-1, s.Bytes()) + m.Rounds(s.Ranks-1, sim.Bytes(s.Ranks)*s.Bytes())
 	},

@@ -43,7 +43,7 @@ var AllgathervNeighbor = &coll.Algorithm{
 }
 
 var twoBlocksAtATime = coll.Cost{
-	Formula: "p/2·α + (p−1)·nβ",
+	Formula: "p/2·α + (p−1)nβ",
 	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
 		return m.Messages(s.Ranks/2, sim.Bytes(s.Ranks-1)*s.Bytes())
 	},

@@ -28,7 +28,7 @@ var AlltoallModifiedBruck = &coll.Algorithm{
 	Idea:       "Blocks hop towards their rank by powers of two, and all that make the same hop share a message.",
 	Fallback:   IfInPlace(AlltoallInPlace),
 	Cost: coll.Cost{
-		Formula: "⌈log₂ p⌉·α + h·nβ, where h ≈ p/2·log₂ p is the number of one bits in 1 … p−1",
+		Formula: "⌈log₂ p⌉α + h·nβ, where h ≈ p/2·log₂ p is the number of one bits in 1 … p−1",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
 			var total sim.Duration
 			for hop := 1; hop < s.Ranks; hop *= 2 {

@@ -8,16 +8,11 @@ import (
 
 // BlockByBlock is the cost of an algorithm in which some rank sends or receives
 // a block for each other rank, one after the other.
-var BlockByBlock = coll.Cost{
-	Formula: "(p−1)·(α + nβ)",
-	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-		return m.Rounds(s.Ranks-1, s.Bytes())
-	},
-}
+var BlockByBlock = oneByOneCost
 
 // doublingBlocks is the cost of moving those blocks in messages that double in length.
 var doublingBlocks = coll.Cost{
-	Formula: "⌈log₂ p⌉·α + (p−1)·nβ",
+	Formula: "⌈log₂ p⌉α + (p−1)nβ",
 	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
 		return m.Messages(CeilLog2(s.Ranks), sim.Bytes(s.Ranks-1)*s.Bytes())
 	},

@@ -15,9 +15,9 @@ func ifCountBelowRanks(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
 	return &coll.Fallback{To: instead, Because: fmt.Sprintf("the count %d is below the %d ranks", s.Count, s.Ranks)}
 }
 
-// ifNotCommutative is the fallback of an algorithm that combines out of rank
+// IfNotCommutative is the fallback of an algorithm that combines out of rank
 // order, and knows it.
-func ifNotCommutative(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
+func IfNotCommutative(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
 	if s.Op.Commutative() {
 		return nil
 	}
@@ -29,5 +29,5 @@ func ifUnfitToHalve(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
 	if core := foldOf(s.Ranks).size; s.Count < int64(core) {
 		return &coll.Fallback{To: instead, Because: fmt.Sprintf("the count %d is below the %d ranks that would share it", s.Count, core)}
 	}
-	return ifNotCommutative(s, instead)
+	return IfNotCommutative(s, instead)
 }

@@ -23,7 +23,7 @@ var ReduceScatterBlockRecursiveHalving = &coll.Algorithm{
 	Name:       "recursive_halving",
 	Idea:       ReduceScatterRecursiveHalving.Idea,
 	Fallback: func(s coll.Shape, _ coll.Tuning) *coll.Fallback {
-		return ifNotCommutative(s, ReduceScatterBlockBasicLinear)
+		return IfNotCommutative(s, ReduceScatterBlockBasicLinear)
 	},
 	Cost: coll.Cost{
 		Formula: ReduceScatterRecursiveHalving.Cost.Formula,

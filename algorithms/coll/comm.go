@@ -78,7 +78,7 @@ func (c Comm) Bcast(buf data.Buffer, root int) {
 	c.Call(Bcast, Args{Send: buf, Recv: buf, Root: root})
 }
 
-// Reduce calls the selected reduce, in place if the buffers are the same.
+// Reduce calls the selected reduce, in place if the root's buffers are the same.
 func (c Comm) Reduce(send, recv data.Buffer, op data.Op, root int) {
-	c.Call(Reduce, Args{Send: send, Recv: recv, Op: op, Root: root, InPlace: send.StartsWith(recv)})
+	c.Call(Reduce, Args{Send: send, Recv: recv, Op: op, Root: root, InPlace: c.Rank() == root && send.StartsWith(recv)})
 }

@@ -15,7 +15,7 @@ import (
 // Open MPI 4.1.4: mca_coll_inter_gather_inter.
 var gather = throughLeaders(coll.Gather,
 	"The other side gathers at its rank 0, which sends all blocks to the root.",
-	"p·α + (2p−1)·nβ", blocksAndBundle,
+	"p·α + (2p−1)nβ", blocksAndBundle,
 	func(c coll.Comm, a coll.Args) { collectForRoot(c, a, gatherAtLeader) })
 
 // gatherv is gather, but the leader first has to gather the counts.
@@ -23,7 +23,7 @@ var gather = throughLeaders(coll.Gather,
 // Open MPI 4.1.4: mca_coll_inter_gatherv_inter.
 var gatherv = throughLeaders(coll.Gatherv,
 	"The other side gathers its counts and then its blocks at its rank 0, which sends all blocks to the root.",
-	"(p−1)·(α + 4β) + p·α + (2p−1)·nβ", afterGatheringCounts(blocksAndBundle),
+	"(p−1)(α + 4β) + p·α + (2p−1)nβ", afterGatheringCounts(blocksAndBundle),
 	func(c coll.Comm, a coll.Args) { collectForRoot(c, a, gathervAtLeader) })
 
 // allgather:
@@ -33,7 +33,7 @@ var gatherv = throughLeaders(coll.Gatherv,
 // Open MPI 4.1.4: mca_coll_inter_allgather_inter.
 var allgather = throughLeaders(coll.Allgather,
 	"Each side gathers at its rank 0; the two swap all blocks, and each broadcasts within its side.",
-	"(2p−1)·α + (p²+p−1)·nβ", blocksAndBundles,
+	"(2p−1)α + (p²+p−1)nβ", blocksAndBundles,
 	func(c coll.Comm, a coll.Args) {
 		swapLeaders(c, gatherAtLeader(c, a), a.Recv)
 		if a.Recv.Count() <= math.MaxInt32 {
@@ -51,7 +51,7 @@ var allgather = throughLeaders(coll.Allgather,
 // Open MPI 4.1.4: mca_coll_inter_allgatherv_inter.
 var allgatherv = throughLeaders(coll.Allgatherv,
 	"Each side gathers its counts and then its blocks at its rank 0; the two swap all blocks, and each broadcasts within its side.",
-	"(p−1)·(α + 4β) + (2p−1)·α + (p²+p−1)·nβ", afterGatheringCounts(blocksAndBundles),
+	"(p−1)(α + 4β) + (2p−1)α + (p²+p−1)nβ", afterGatheringCounts(blocksAndBundles),
 	func(c coll.Comm, a coll.Args) {
 		swapLeaders(c, gathervAtLeader(c, a), a.Recv)
 		c.Local().Bcast(a.Recv.AsLump(), leader)

@@ -14,7 +14,7 @@ import (
 // Open MPI 4.1.4: mca_coll_inter_scatter_inter.
 var scatter = throughLeaders(coll.Scatter,
 	"The root sends all blocks to the other side's rank 0, which scatters them within its side.",
-	"p·α + (2p−1)·nβ", blocksAndBundle,
+	"p·α + (2p−1)nβ", blocksAndBundle,
 	func(c coll.Comm, a coll.Args) { scatterThroughLeader(c, coll.Scatter, a) })
 
 // scatterv is scatter, but the root first has to send the counts.
@@ -22,7 +22,7 @@ var scatter = throughLeaders(coll.Scatter,
 // Open MPI 4.1.4: mca_coll_inter_scatterv_inter.
 var scatterv = throughLeaders(coll.Scatterv,
 	"The root sends the counts and then all blocks to the other side's rank 0, which scatters them within its side.",
-	"(α + 4pβ) + p·α + (2p−1)·nβ",
+	"(α + 4pβ) + p·α + (2p−1)nβ",
 	func(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration {
 		return m.Message(sim.Bytes(p)*data.Int32.Size()) + blocksAndBundle(m, p, n)
 	},

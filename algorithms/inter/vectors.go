@@ -14,7 +14,7 @@ import (
 // Open MPI 4.1.4: mca_coll_inter_bcast_inter.
 var bcast = throughLeaders(coll.Bcast,
 	"The root sends to the other side's rank 0, which broadcasts within its side.",
-	"p·(α + nβ)", coll.AlphaBeta.Rounds,
+	"p(α + nβ)", coll.AlphaBeta.Rounds,
 	func(c coll.Comm, a coll.Args) {
 		switch a.Root {
 		case ranks.NoRank:
@@ -35,7 +35,7 @@ var bcast = throughLeaders(coll.Bcast,
 // Open MPI 4.1.4: mca_coll_inter_reduce_inter.
 var reduce = throughLeaders(coll.Reduce,
 	"The other side reduces to its rank 0, which sends the result to the root.",
-	"p·(α + nβ)", coll.AlphaBeta.Rounds,
+	"p(α + nβ)", coll.AlphaBeta.Rounds,
 	func(c coll.Comm, a coll.Args) { collectForRoot(c, a, reduceAtLeader) })
 
 // allreduce:
@@ -45,7 +45,7 @@ var reduce = throughLeaders(coll.Reduce,
 // Open MPI 4.1.4: mca_coll_inter_allreduce_inter.
 var allreduce = throughLeaders(coll.Allreduce,
 	"Each side reduces to its rank 0; the two swap results, and each broadcasts within its side.",
-	"(2p−1)·(α + nβ)", func(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration { return m.Rounds(2*p-1, n) },
+	"(2p−1)(α + nβ)", func(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration { return m.Rounds(2*p-1, n) },
 	func(c coll.Comm, a coll.Args) {
 		swapLeaders(c, reduceAtLeader(c, a), a.Recv)
 		c.Local().Bcast(a.Recv, leader)

@@ -1,0 +1,53 @@
+package basic
+
+import (
+	"github.com/collsim/collsim/algorithms/base"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
+)
+
+// In these collectives on an intercommunicator, every rank talks to the whole
+// other side at once, in rank order. Rank a1, with three ranks on side b:
+//
+//	receives from: b0 b1 b2
+//	sends to:      b0 b1 b2
+//
+// Only alltoall sends empty blocks.
+
+// Open MPI 4.1.4: mca_coll_basic_alltoall_inter.
+var alltoallInter = exchangeAcross(coll.Alltoall, func(c coll.Comm, a coll.Args) {
+	base.ExchangeInRankOrder(c, a.SendBlock, a.RecvBlock, base.SendEmpty)
+})
+
+// Open MPI 4.1.4: mca_coll_basic_alltoallv_inter and mca_coll_basic_alltoallw_inter.
+var (
+	alltoallvInter = exchangeAcross(coll.Alltoallv, exchangeUnlessEmpty)
+	alltoallwInter = exchangeAcross(coll.Alltoallw, exchangeUnlessEmpty)
+)
+
+// Open MPI 4.1.4: mca_coll_basic_allgatherv_inter. It calls alltoallv, which on an
+// intercommunicator only basic has.
+var allgathervInter = &coll.Algorithm{
+	Collective: coll.Allgatherv,
+	Inter:      true,
+	Name:       "inter",
+	Idea:       "An all-to-all in which a rank sends the same block to every rank of the other side.",
+	Cost:       base.ForEqualBlocks(queueingAcross),
+	Run: func(c coll.Comm, a coll.Args) {
+		base.ExchangeInRankOrder(c, func(int) data.Buffer { return a.Send }, a.RecvBlock, base.SkipEmpty)
+	},
+}
+
+func exchangeAcross(k coll.Collective, run coll.Func) *coll.Algorithm {
+	return &coll.Algorithm{
+		Collective: k,
+		Inter:      true,
+		Name:       "inter",
+		Idea:       "Post a receive and a send for every rank of the other side at once, then wait.",
+		Cost:       queueingAcross,
+		Run:        run,
+	}
+}
+
+// queueingAcross allows for all ranks of a side starting on the same target.
+var queueingAcross = base.Roughly(rankByRank, func(s coll.Shape, _ coll.Tuning) bool { return s.Ranks == 1 }, 2)
