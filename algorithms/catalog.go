@@ -8,6 +8,7 @@ import (
 	"github.com/collsim/collsim/algorithms/inter"
 	"github.com/collsim/collsim/algorithms/self"
 	"github.com/collsim/collsim/algorithms/sm"
+	"github.com/collsim/collsim/algorithms/tuned"
 )
 
 // Catalog is the components of Open MPI 4.1.4, in the order that settles ties
@@ -15,6 +16,7 @@ import (
 func Catalog() coll.Catalog {
 	return coll.Catalog{
 		sm.Component(),
+		tuned.Component(),
 		inter.Component(),
 		self.Component(),
 		basic.Component(),

@@ -1,0 +1,150 @@
+// Package tuned is coll/tuned, which serves nearly every call in a stock Open
+// MPI. It has no algorithms of its own: it chooses among those of package base,
+// and takes the first answer that it gets from
+//
+//  1. the step, which is collsim's addition;
+//  2. the rules file;
+//  3. the parameter that forces the collective's algorithm;
+//  4. the default decisions.
+//
+// The second and third count only with coll_tuned_use_dynamic_rules.
+package tuned
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/tuned/rules"
+)
+
+// Component is tuned as Open MPI 4.1.4 has it.
+func Component() *coll.Component { return New(openMPI4) }
+
+// OpenMPI4 is the default decisions of Component. The caller must not change them.
+func OpenMPI4() Decisions { return openMPI4 }
+
+// New is tuned with the given default decisions.
+func New(defaults Decisions) *coll.Component {
+	return &coll.Component{
+		Name:       "tuned",
+		Version:    defaults.Version,
+		Doc:        "Chooses among many algorithms, by ranks and message size",
+		Parameters: parameters(),
+		Algorithms: slices.Concat(numbered[:]...),
+		Open: func(env coll.Env) (coll.Query, error) {
+			t := &tuned{Env: env, defaults: defaults, dynamic: env.MCA.Bool(UseDynamicRules)}
+			t.rules = t.loadRules()
+			t.warnOfIgnoredForcing()
+			return t.bid, nil
+		},
+	}
+}
+
+// tuned is the component in one run.
+type tuned struct {
+	coll.Env
+	defaults Decisions
+	dynamic  bool
+	rules    *rules.File
+}
+
+func (t *tuned) bid(site coll.Site) coll.Bid {
+	switch {
+	case site.Group.IsInter():
+		return coll.Decline("it serves no intercommunicator")
+	case site.Group.Size() < 2:
+		return coll.Decline("the communicator has only one rank")
+	}
+	return coll.Bid{Priority: t.MCA.Int(priority), Enable: func(coll.Servers) coll.Module {
+		module := coll.Module{Force: t.force}
+		for _, k := range Collectives() {
+			// The scans have no default decision, and stay with basic unless something names them.
+			if t.defaults.table(k, true) != nil || t.forced(k) != 0 || t.rules.Band(k, site.Group.Size()) != nil {
+				module.Serves[k] = t.server(k)
+			}
+		}
+		return module
+	}}
+}
+
+func (t *tuned) force(k coll.Collective, f coll.Forcing) (coll.Server, error) {
+	number, err := Number(k, f.Algorithm)
+	if err != nil {
+		return nil, err
+	}
+	if number == 0 {
+		return t.server(k), nil
+	}
+	tuning := f.Apply(forcedTuning(t.MCA, k))
+	return func(s coll.Shape) coll.Choice {
+		return coll.Choose(Numbered(k, number), s, tuning, "the step names it")
+	}, nil
+}
+
+// forced is the number of the algorithm that a parameter forces, or 0.
+func (t *tuned) forced(k coll.Collective) int {
+	if !t.dynamic {
+		return 0
+	}
+	return t.MCA.Int(AlgorithmParameter(k))
+}
+
+func (t *tuned) server(k coll.Collective) coll.Server {
+	return func(s coll.Shape) coll.Choice {
+		tuning, deferred := forcedTuning(t.MCA, k), ""
+		if rule, where := t.findRule(k, s); rule != nil {
+			if rule.Algorithm != 0 {
+				return t.chooseByRule(k, s, rule, tuning, where)
+			}
+			deferred = "; " + where + " makes no choice"
+		}
+		if number := t.forced(k); number != 0 {
+			return coll.Choose(Numbered(k, number), s, tuning, t.setting(AlgorithmParameter(k))+" forces it"+deferred)
+		}
+		t.warnOfIgnoredKnobs(k)
+		number, where := 1, k.String()
+		if table := t.defaults.table(k, s.Op.Commutative()); table != nil {
+			number, where = table.decide(s)
+		}
+		return coll.Choose(Numbered(k, number), s, defaultTuning(k, tuning), "the default for "+where+deferred)
+	}
+}
+
+func (t *tuned) findRule(k coll.Collective, s coll.Shape) (rule *rules.Rule, where string) {
+	band, measure := t.rules.Band(k, s.Ranks), RuleMeasure(k)
+	if band == nil {
+		return nil, ""
+	}
+	if rule = band.Rule(measure.Of(s)); rule == nil {
+		return nil, ""
+	}
+	if measure.Wraps(s) {
+		t.Warn(fmt.Sprintf("%v: Open MPI multiplies count by ranks in 32 bits, which overflows here, so it may take the rule for another size", k))
+	}
+	covers := fmt.Sprintf("from %d ranks", band.Ranks)
+	if band.Ranks > s.Ranks {
+		covers = fmt.Sprintf("for %d ranks, which as the first band also covers fewer", band.Ranks)
+	}
+	if measure != Unsized && len(band.Rules) > 1 {
+		covers += fmt.Sprintf("; %v from %v", measure, rule.Size)
+	}
+	return rule, fmt.Sprintf("the rule at %s:%d (%s)", t.MCA.Text(RulesFilename), rule.Line, covers)
+}
+
+func (t *tuned) chooseByRule(k coll.Collective, s coll.Shape, rule *rules.Rule, forced coll.Tuning, where string) coll.Choice {
+	algorithm := Numbered(k, rule.Algorithm)
+	if algorithm == nil {
+		unknown := &coll.MPIError{Code: "MPI_ERR_ARG", Because: fmt.Sprintf("%s names algorithm %d, and %v has 1 to %d", where, rule.Algorithm, k, len(Algorithms(k)))}
+		algorithm = &coll.Algorithm{Collective: k, Name: fmt.Sprint(rule.Algorithm), Check: func(coll.Shape, coll.Tuning) error { return unknown }}
+	}
+	if t.forced(k) != 0 {
+		where += ", which beats " + t.setting(AlgorithmParameter(k))
+	}
+	return coll.Choose(algorithm, s, ruleTuning(k, rule.Tuning, forced), where)
+}
+
+// setting names a parameter, its value, and where it was set.
+func (t *tuned) setting(name string) string {
+	return fmt.Sprintf("%s=%s (%s)", name, t.MCA.Text(name), t.MCA.Source(name))
+}

@@ -1,0 +1,61 @@
+package tuned
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/tuned/rules"
+)
+
+// Open MPI says nothing about any of the settings below. It just ignores them.
+
+const missingSwitch = "has no effect without " + UseDynamicRules + "=1"
+
+// loadRules reads the rules file. One that Open MPI would not use comes back without rules.
+func (t *tuned) loadRules() *rules.File {
+	path := t.MCA.Text(RulesFilename)
+	if path == "" {
+		return &rules.File{}
+	}
+	if !t.dynamic {
+		t.Warn(fmt.Sprintf("%s: the rules file %s %s", t.MCA.Source(RulesFilename), path, missingSwitch))
+		return &rules.File{}
+	}
+	text, err := t.ReadFile(RulesFilename)
+	if err != nil {
+		t.Warn(fmt.Sprintf("%s: the rules file has no effect, as it cannot be read: %v", t.MCA.Source(RulesFilename), err))
+		return &rules.File{}
+	}
+	file := rules.Read(string(text))
+	for _, f := range file.Misread {
+		t.Warn(fmt.Sprintf("%s:%d: %s", path, f.Line, f.Text))
+	}
+	if f := file.Dropped; f != nil {
+		t.Warn(fmt.Sprintf("%s:%d: the rules file has no effect, as Open MPI drops all of it: %s", path, f.Line, f.Text))
+	}
+	return file
+}
+
+func (t *tuned) warnOfIgnoredForcing() {
+	if t.dynamic {
+		return
+	}
+	for _, k := range Collectives() {
+		if name := AlgorithmParameter(k); t.MCA.Source(name) != "" && t.MCA.Int(name) != 0 {
+			t.Warn(fmt.Sprintf("%s: %s %s", t.MCA.Source(name), name, missingSwitch))
+		}
+	}
+}
+
+// warnOfIgnoredKnobs is for a call that a default decision serves.
+func (t *tuned) warnOfIgnoredKnobs(k coll.Collective) {
+	suffixes := []string{segmentSize, chainFanout}
+	if k == coll.Reduce {
+		suffixes = append(suffixes, maxRequests)
+	}
+	for _, suffix := range suffixes {
+		if name := AlgorithmParameter(k) + suffix; t.MCA.Source(name) != "" {
+			t.Warn(fmt.Sprintf("%s: %s has no effect on a default decision, only on a forced algorithm", t.MCA.Source(name), name))
+		}
+	}
+}
