@@ -18,7 +18,32 @@ const Schema = 1
 type Document struct {
 	Schema int   `json:"schema"`
 	Runs   []Run `json:"runs"`
+	// Shard is there if Runs is only a part of a sweep.
+	Shard *Shard `json:"shard,omitempty"`
 }
+
+// Shard says which part of which sweep a document holds.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Of is the fingerprint of the sweep, which has Total points.
+	Of    string `json:"of"`
+	Total int    `json:"total"`
+	// Points has the place of each run in the sweep.
+	Points []int `json:"points"`
+	// Command and Version are those of the collsim that ran it.
+	Command string `json:"command"`
+	Version string `json:"version"`
+}
+
+// ErrorKind says whose fault an error is.
+type ErrorKind string
+
+// The kinds of error.
+const (
+	BadInput      ErrorKind = "input"
+	ProgramFailed ErrorKind = "program" // a deadlock or an MPI error
+)
 
 // Run is the result of one scenario.
 type Run struct {
@@ -33,7 +58,8 @@ type Run struct {
 	Unchecked string   `json:"unchecked,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
 	// Error is why the run has no result.
-	Error string `json:"error,omitempty"`
+	Error     string    `json:"error,omitempty"`
+	ErrorKind ErrorKind `json:"error_kind,omitempty"`
 
 	// Recording is there only if a trace was asked for. It is not saved.
 	Recording *Recording `json:"-"`

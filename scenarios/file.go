@@ -3,7 +3,6 @@ package scenarios
 import (
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -38,6 +37,7 @@ type Override struct {
 // demand. It is safe for concurrent use.
 type File struct {
 	Path string
+	Name string
 	// Warnings are about keys that have no effect.
 	Warnings []string
 
@@ -48,7 +48,9 @@ type File struct {
 	grid     grid
 	mcaFiles []*document.Node // from Options
 	cache    sync.Map         // of func() (any, error)
-	digests  sync.Map         // of all else that the points depend on, as keys
+	digests  []string         // of all else that the points depend on
+	// isProbing: only what Load reads is in the fingerprint, so that it never changes later.
+	isProbing bool
 }
 
 // Load reads a scenario file. A fault that is particular to some points, such
@@ -142,17 +144,15 @@ func (f *File) Fingerprint() string {
 			fmt.Fprintln(hash, a.name, v.node)
 		}
 	}
-	digests := map[string]bool{}
-	for digest := range f.digests.Range {
-		digests[digest.(string)] = true
-	}
-	fmt.Fprintln(hash, slices.Sorted(maps.Keys(digests)))
+	fmt.Fprintln(hash, f.digests)
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 // dependsOn adds to the fingerprint.
 func (f *File) dependsOn(content string) {
-	f.digests.Store(fmt.Sprintf("%x", sha256.Sum256([]byte(content))), true)
+	if f.isProbing {
+		f.digests = append(f.digests, fmt.Sprintf("%x", sha256.Sum256([]byte(content))))
+	}
 }
 
 // cached calls load once for each key, however many points ask.
@@ -193,11 +193,16 @@ func (f *File) readNamed(n *document.Node) (path, text string, err error) {
 // probe reads every swept value once, so that a slip in one is found at once
 // and every named file is read before the sweep starts.
 func (f *File) probe() error {
+	f.isProbing = true
+	defer func() { f.isProbing = false }()
 	used := map[string]bool{}
 	for values := range f.grid.probes {
 		d, err := f.decode(values)
 		if err != nil {
 			return err
+		}
+		if !slices.ContainsFunc(f.grid.axes, func(a axis) bool { return a.name == "name" }) {
+			f.Name = d.Name
 		}
 		for _, name := range d.used {
 			used[name] = true

@@ -28,6 +28,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 		document.FormatKey[draft](Format),
 		document.Field("name", "A title for the results", document.Text(), func(d *draft) *string { return &d.Name }),
 		document.Field("ranks", "The size of MPI_COMM_WORLD", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.Ranks }).Require(),
+		machineKey(),
 		document.Field("map_by", "How ranks are placed, as for mpirun",
 			document.Named("mapping", machine.ByCore, machine.BySocket, machine.ByNuma, machine.ByNode), func(d *draft) *machine.Mapping { return &d.MapBy }),
 		document.Field("ranks_per_node", "By default, one rank for each core", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.RanksPerNode }),
@@ -46,7 +47,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 
 // decode reads the scenario with one value from each axis.
 func (f *File) decode(values []value) (*draft, error) {
-	d := &draft{Scenario: Scenario{Dir: f.dir, Machine: machine.Default()}, file: f, changes: slices.Clone(f.fixed)}
+	d := &draft{Scenario: Scenario{Dir: f.dir}, file: f, changes: slices.Clone(f.fixed)}
 	for a, v := range values {
 		d.changes = append(d.changes, change{f.grid.axes[a].target, v.node})
 	}
@@ -54,9 +55,12 @@ func (f *File) decode(values []value) (*draft, error) {
 	slices.SortStableFunc(d.changes, func(a, b change) int { return a.depth() - b.depth() })
 	root := f.root
 	for _, c := range d.changes {
-		if !c.inSteps {
+		if !c.inSteps && c.path[0] != machineName {
 			root = root.With(c.value, c.path...)
 		}
+	}
+	if err := d.readMachine(); err != nil {
+		return nil, err
 	}
 	if err := grammar().top.Decode(root, d); err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 )
 
 // MaxRanks is the limit on the ranks of a scenario.
-const MaxRanks = 1 << 24
+const MaxRanks = ranks.MaxRanks
 
 // Validate returns an error unless every step is a call that MPI allows.
 func (s *Scenario) Validate() error {

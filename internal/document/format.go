@@ -5,12 +5,13 @@ import "math"
 // Dialect is the version of JSON Schema that our schemas follow, the one that editors know best.
 const Dialect = "http://json-schema.org/draft-07/schema#"
 
-const formatKey = "format"
+// FormatName is the key that FormatKey reads.
+const FormatName = "format"
 
 // FormatKey is the key that gives the version of a file's format.
 func FormatKey[T any](newest int) Key[T] {
 	version := Whole(1, newest)
-	return Key[T]{Name: formatKey, Doc: "The version of the file's format", Schema: version.Schema, Read: func(_ *T, n *Node) error {
+	return Key[T]{Name: FormatName, Doc: "The version of the file's format", Schema: version.Schema, Read: func(_ *T, n *Node) error {
 		_, err := version.Read(n)
 		return err
 	}}
@@ -19,7 +20,7 @@ func FormatKey[T any](newest int) Key[T] {
 // CheckFormat refuses a file from a later version, before its keys can cause
 // less helpful errors. What says what kind of file it is.
 func CheckFormat(root *Node, what string, newest int) error {
-	n := root.Get(formatKey)
+	n := root.Get(FormatName)
 	if n == nil {
 		return nil
 	}

@@ -3,7 +3,6 @@ package machines
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,10 +11,7 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-const (
-	formatKey = "format"
-	presetKey = "preset"
-)
+const presetKey = "preset"
 
 type key = document.Key[decoder]
 
@@ -34,21 +30,13 @@ func nameSchema() document.Schema {
 // keys is the table of parameters as nested mappings.
 func keys() document.Keys[decoder] {
 	return append(document.Keys[decoder]{
-		{Name: formatKey, Doc: "The version of this file format.", Schema: document.Whole(1, Format).Schema, Read: readFormat},
+		document.FormatKey[decoder](Format),
 		{
 			Name: presetKey, Doc: "The preset or file to start from, or a list of them to lay over each other.",
 			Schema: document.Schema{"type": []string{"string", "array"}, "items": nameSchema(), "examples": presetNames()},
 			Read:   (*decoder).apply,
 		},
 	}, keysUnder("")...)
-}
-
-func readFormat(_ *decoder, n *document.Node) error {
-	version, err := document.Whole(1, math.MaxInt32).Read(n)
-	if err == nil && version > Format {
-		return n.Errorf("this machine has format %d, and this collsim reads up to format %d: use a newer collsim", version, Format)
-	}
-	return err
 }
 
 func keysUnder(prefix string) document.Keys[decoder] {

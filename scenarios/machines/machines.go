@@ -67,11 +67,8 @@ func (d *decoder) apply(n *document.Node) error {
 		d.machine.Name = strings.Join(names, "+")
 		return nil
 	}
-	// A newer file may have keys that are unknown here, so its version is read first.
-	if version := n.Get(formatKey); version != nil {
-		if err := readFormat(d, version); err != nil {
-			return err
-		}
+	if err := document.CheckFormat(n, "machine", Format); err != nil {
+		return err
 	}
 	return keys().Decode(n, d)
 }

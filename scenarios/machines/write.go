@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/document"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -14,7 +15,7 @@ import (
 // says what to write beside each.
 func Write(w io.Writer, m *machine.Machine, comment func(*machine.Parameter) string) error {
 	var file strings.Builder
-	fmt.Fprintf(&file, "%s: %d\n", formatKey, Format)
+	fmt.Fprintf(&file, "%s: %d\n", document.FormatName, Format)
 	writeUnder(&file, m, "", comment)
 	_, err := io.WriteString(w, file.String())
 	return err

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/export"
+	"github.com/collsim/collsim/results/table"
+)
+
+// reportFlags say how run and merge show their results.
+type reportFlags struct {
+	outputFlags
+	pictures []picture
+}
+
+// picture is a file that a flag asks for beside the results.
+type picture struct {
+	flag, usage string
+	// needsTrace: it is drawn from Run.Recording, which merge does not have.
+	needsTrace bool
+	// check, if not nil, can refuse a path or a number of points before they run.
+	check func(path string, points int) error
+	// write is expected to use output.Write.
+	write func(path string, document results.Document) error
+
+	path string
+}
+
+// pictures lists the kinds of picture.
+func pictures() []picture {
+	return []picture{}
+}
+
+func (f *reportFlags) bind(c *cobra.Command, canTrace bool) {
+	f.outputFlags.bind(c, "table", "json", "csv")
+	f.pictures = slices.DeleteFunc(pictures(), func(p picture) bool { return p.needsTrace && !canTrace })
+	for i, p := range f.pictures {
+		c.Flags().StringVar(&f.pictures[i].path, p.flag, "", p.usage)
+	}
+}
+
+func (f *reportFlags) check(points int, inputs []string) error {
+	f.pictures = slices.DeleteFunc(f.pictures, func(p picture) bool { return p.path == "" })
+	for _, p := range f.pictures {
+		err := checkOutput(p.path, inputs)
+		if err == nil && p.check != nil {
+			err = p.check(p.path, points)
+		}
+		if err != nil {
+			return fmt.Errorf("--%s: %w", p.flag, err)
+		}
+	}
+	return f.outputFlags.check(inputs...)
+}
+
+func (f *reportFlags) needsTrace() bool {
+	return slices.ContainsFunc(f.pictures, func(p picture) bool { return p.needsTrace })
+}
+
+// write writes nothing if every point of a whole run failed: an earlier result
+// is worth more than a list of errors.
+func (f *reportFlags) write(a *app, document results.Document) error {
+	if document.Shard == nil && !slices.ContainsFunc(document.Runs, func(r results.Run) bool { return r.Error == "" }) {
+		return nil
+	}
+	// Pictures come first, as a closed pipe ends the process.
+	var failures []error
+	for _, p := range f.pictures {
+		failures = append(failures, p.write(p.path, document))
+	}
+	return errors.Join(append(failures, f.outputFlags.write(a, func(w io.Writer, style table.Style) error {
+		switch f.format {
+		case "json":
+			return export.JSON(w, document)
+		case "csv":
+			return export.CSV(w, document)
+		}
+		table.Write(w, document, style)
+		return nil
+	}))...)
+}
+
+// verdict is nil if every point ran and came out right. Bad input outranks a fault.
+func verdict(runs []results.Run) error {
+	var first *results.Run
+	var cause string
+	troubled := 0
+	for i := range runs {
+		r := &runs[i]
+		trouble := troubleOf(r)
+		if trouble == "" {
+			continue
+		}
+		if troubled++; first == nil || r.ErrorKind == results.BadInput && first.ErrorKind != results.BadInput {
+			first, cause = r, trouble
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	if len(runs) > 1 {
+		at := first.Name
+		if len(first.Point) > 0 {
+			at = first.Point.String()
+		}
+		cause = fmt.Sprintf("%d of %d points failed; at %s: %s", troubled, len(runs), at, cause)
+	}
+	if first.ErrorKind == results.BadInput {
+		return errors.New(cause)
+	}
+	return fault("%s", cause)
+}
+
+func troubleOf(r *results.Run) string {
+	for i := range r.Steps {
+		if step := &r.Steps[i]; step.Check == results.Wrong {
+			return fmt.Sprintf("step %d, %s, gave a wrong result: %s", i+1, step.Collective, step.Fault)
+		}
+	}
+	return r.Error
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios/run"
+)
+
+func runCommand(a *app) *cobra.Command {
+	var (
+		scenario scenarioFlags
+		sweeping sweepFlags
+		report   reportFlags
+		detail   bool
+		points   sweep.Points
+	)
+	c := &cobra.Command{
+		Use:   "run FILE...",
+		Short: "Simulate scenarios",
+		Long: `Run simulates each scenario, at every point of its sweep. For each step it
+reports the algorithm that ran, its messages and bytes, its latency, and whether
+the data came out right.`,
+		Example: `  collsim run allreduce.yaml
+  collsim run allreduce.yaml --set ranks=64 --mca coll basic,self,libnbc
+  collsim run allreduce.yaml --set size=8..1MiB -o results.csv`,
+		Args: needs("a scenario file"),
+		// All that can be refused without simulating is refused here, where submit finds it too.
+		PreRunE: func(_ *cobra.Command, paths []string) error {
+			files, err := scenario.load(a, paths...)
+			if err != nil {
+				return err
+			}
+			if _, err := sweeping.options(); err != nil {
+				return err
+			}
+			if points = sweep.Files(files...); sweeping.shard != "" {
+				report.formats = []string{"json", "csv", "table"}
+			}
+			if err := report.check(points.Len(), paths); err != nil {
+				return err
+			}
+			if sweeping.shard != "" && len(report.pictures) > 0 {
+				return errors.New("a shard has too little to draw: ask collsim merge for the picture")
+			}
+			return nil
+		},
+		RunE: func(c *cobra.Command, _ []string) error {
+			var runs []results.Run
+			err := sweeping.run(a, c, points, run.Options{Detail: detail, Trace: report.needsTrace()}, func(document results.Document) error {
+				runs = document.Runs
+				return report.write(a, document)
+			})
+			if err != nil {
+				return err
+			}
+			return verdict(runs)
+		},
+	}
+	c.Flags().SortFlags = false
+	scenario.bind(c)
+	c.Flags().BoolVar(&detail, "detail", false, "add each rank's messages, checksum and output")
+	report.bind(c, true)
+	sweeping.bind(c)
+	return c
+}

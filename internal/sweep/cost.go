@@ -1,0 +1,122 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
+	"github.com/collsim/collsim/sim"
+)
+
+// cost is what a point is expected to take. It depends on nothing but the
+// scenario, so that all shards agree on it.
+type cost struct {
+	messages int64
+	memory   sim.Bytes
+	// work is in units of one message.
+	work int64
+}
+
+const (
+	workPerPoint  = 200
+	bytesPerWork  = 256 // memory is filled, moved and checked
+	workPerSecond = 4e6 // on one core
+	// longRun is the time from which the user is told before the start.
+	longRun = 20 * time.Minute
+	// smallMemory is what any machine can spare for each worker.
+	smallMemory = 32 * sim.MiB
+)
+
+func (s *sweep) estimate(ctx context.Context) {
+	s.costs = make([]cost, s.points.Len())
+	s.inParallel(ctx, len(s.costs), func(numbers func(func(int) bool)) {
+		for i := range numbers {
+			effort := s.effortOf(i)
+			s.costs[i] = cost{effort.Messages, effort.Memory, workPerPoint + effort.Messages + int64(effort.Memory/bytesPerWork)}
+		}
+	})
+}
+
+// effortOf is nothing for a point that is going to fail; running it will say why.
+func (s *sweep) effortOf(point int) run.Effort {
+	defer func() { _ = recover() }()
+	scenario, err := s.points.Scenario(point)
+	if err != nil {
+		return run.Effort{}
+	}
+	if effort, isTiny := tinyEffort(scenario); isTiny {
+		return effort
+	}
+	plan, err := run.Prepare(scenario, run.Options{Catalog: s.Run.Catalog, Detail: s.Run.Detail, Trace: s.Run.Trace})
+	if err != nil {
+		return run.Effort{}
+	}
+	effort, _ := plan.Estimate()
+	return effort
+}
+
+// tinyEffort guesses at a scenario that is quicker to run than to estimate.
+func tinyEffort(s *scenarios.Scenario) (effort run.Effort, isTiny bool) {
+	const mostRanks, mostSteps, mostBytes = 32, 32, 4 * sim.MiB
+	if s.Ranks > mostRanks || len(s.Steps) > mostSteps {
+		return effort, false
+	}
+	for _, step := range s.Steps {
+		buffers := int64(s.Ranks)
+		if step.Collective.Flow() != coll.Whole && !step.Shared {
+			buffers *= buffers
+		}
+		effort.Messages += 2 * buffers
+		effort.Memory += sim.Bytes(step.Count*buffers) * step.Type.Size()
+		if effort.Memory > mostBytes || step.Counts != nil || step.Matrix != nil || step.Custom != nil {
+			return effort, false
+		}
+	}
+	if s.Data == scenarios.DataNone {
+		effort.Memory = 0
+	}
+	return effort, true
+}
+
+// planMemory asks the machine what it has only if some point could matter.
+func (s *sweep) planMemory(pending []int) {
+	isLarge := func(place int) bool {
+		return s.costs[s.mine[place]].memory > cmp.Or(s.Memory/sim.Bytes(s.Workers), smallMemory)
+	}
+	if !slices.ContainsFunc(pending, isLarge) {
+		return
+	}
+	available := availableMemory()
+	s.Memory = cmp.Or(s.Memory, available/2)
+	s.room, s.ceiling = semaphore.NewWeighted(int64(s.Memory)), max(available, s.Memory)
+}
+
+func (s *sweep) fits(c cost) error {
+	if s.room == nil || c.memory <= s.ceiling {
+		return nil
+	}
+	return fmt.Errorf("this run would need about %v of memory, and %s for its %.2g messages, but the limit here is %v; "+
+		"use fewer ranks or another algorithm, or raise the limit with --memory", c.memory, duration(float64(c.work)), float64(c.messages), s.ceiling)
+}
+
+func (s *sweep) announce(pending []int) {
+	var messages, work, longest float64
+	for _, place := range pending {
+		if c := s.costs[s.mine[place]]; s.fits(c) == nil {
+			messages, work, longest = messages+float64(c.messages), work+float64(c.work), max(longest, float64(c.work))
+		}
+	}
+	if work = max(work/float64(s.Workers), longest); work/workPerSecond >= longRun.Seconds() {
+		s.Notice(fmt.Sprintf("this will simulate about %.2g messages, which may take %s; Ctrl-C stops it", messages, duration(work)))
+	}
+}
+
+func duration(work float64) string { return progress.Roughly(work / workPerSecond) }

@@ -1,0 +1,68 @@
+// Package export writes results for other programs, and reads them back.
+package export
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/sim"
+)
+
+// MaxSize is the limit on a result file that is read back.
+const MaxSize = 2*sim.GiB - 1
+
+// JSON writes a document in its saved form: indented, unless that would give a
+// line to each number of each rank's detail.
+func JSON(w io.Writer, document results.Document) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	hasDetail := func(r results.Run) bool {
+		return slices.ContainsFunc(r.Steps, func(s results.Step) bool { return s.Detail != nil })
+	}
+	if !slices.ContainsFunc(document.Runs, hasDetail) {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(document)
+}
+
+// ReadFile reads what JSON wrote, in this version or an earlier one.
+func ReadFile(path string) (results.Document, error) {
+	text, err := input.ReadFileUpTo(path, MaxSize)
+	if err != nil {
+		return results.Document{}, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is ReadFile for a file's text.
+func Parse(path, text string) (document results.Document, err error) {
+	err = json.Unmarshal([]byte(text), &document)
+	if err != nil {
+		// A later format may not decode at all, and its number is the better explanation.
+		var header struct{ Schema int }
+		_ = json.Unmarshal([]byte(text), &header)
+		document.Schema = header.Schema
+	}
+	lineAt := func(offset int64) int { return 1 + strings.Count(text[:min(max(int(offset)-1, 0), len(text))], "\n") }
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case document.Schema > results.Schema:
+		return document, fmt.Errorf("%s: this result has schema %d, but this collsim reads only up to schema %d; install a newer collsim", path, document.Schema, results.Schema)
+	case isSyntax:
+		return document, fmt.Errorf("%s:%d: this is not a whole result in JSON, as --format json writes it: %w", path, lineAt(syntax.Offset), err)
+	case isMismatch:
+		return document, fmt.Errorf("%s:%d: this is not a result of collsim: %s cannot be a JSON %s", path, lineAt(mismatch.Offset), "."+mismatch.Field, mismatch.Value)
+	case err != nil:
+		return document, fmt.Errorf("%s: %w", path, err)
+	case document.Schema < 1 || document.Runs == nil:
+		return document, fmt.Errorf("%s: this is not a result of collsim: it lacks schema or runs", path)
+	}
+	return document, nil
+}

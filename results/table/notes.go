@@ -1,0 +1,92 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/results"
+)
+
+// notes are what does not fit in a row: fallbacks, nested calls and faults.
+type notes struct {
+	// brief leaves out what differs from point to point of a sweep.
+	brief   bool
+	texts   []string
+	numbers map[string]int
+}
+
+// mark refers to the notes on a step. Equal notes share a number.
+func (n *notes) mark(l line) string {
+	var marks string
+	for _, text := range n.on(l) {
+		if n.numbers[text] == 0 {
+			if n.numbers == nil {
+				n.numbers = map[string]int{}
+			}
+			n.texts = append(n.texts, text)
+			n.numbers[text] = len(n.texts)
+		}
+		marks += fmt.Sprintf(" [%d]", n.numbers[text])
+	}
+	return marks
+}
+
+func (n *notes) on(l line) (texts []string) {
+	if !n.brief {
+		from := l.Selected
+		for _, f := range l.Fallbacks {
+			texts, from = append(texts, fmt.Sprintf("%s falls back to %s: %s.", from, f.To, f.Because)), f.To
+		}
+	}
+	if len(l.Nested) > 0 {
+		texts = append(texts, "Calls "+describeCalls(l.Nested)+".")
+	}
+	if l.Fault != "" {
+		texts = append(texts, "Wrong: "+l.Fault+".")
+	}
+	return texts
+}
+
+func describeCalls(calls []results.Call) string {
+	texts := make([]string, len(calls))
+	for i, call := range calls {
+		texts[i] = fmt.Sprintf("%s (%s %s", call.Collective, servedBy(call.Choice), ranAs(call.Choice))
+		if len(call.Nested) > 0 {
+			texts[i] += ", which calls " + describeCalls(call.Nested)
+		}
+		texts[i] += ")"
+	}
+	return strings.Join(texts, ", then ")
+}
+
+func (n *notes) write(w io.Writer, runs []results.Run, lines []line) {
+	var texts []string
+	for i, text := range n.texts {
+		texts = append(texts, fmt.Sprintf("[%d] %s", i+1, text))
+	}
+	if n.brief && slices.ContainsFunc(lines, func(l line) bool { return len(l.Fallbacks) > 0 }) {
+		texts = append(texts, "a → b: Open MPI selects a, which falls back to b. A run of that point alone says why.")
+	}
+	if text := describeUnchecked(runs); text != "" {
+		texts = append(texts, text)
+	}
+	if len(texts) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, text := range texts {
+		fmt.Fprintln(w, Plain(text))
+	}
+}
+
+func describeUnchecked(runs []results.Run) string {
+	unchecked := slices.DeleteFunc(slices.Clone(runs), func(r results.Run) bool { return r.Unchecked == "" })
+	switch {
+	case len(unchecked) == 0:
+		return ""
+	case len(unchecked) == len(runs) && unchecked[0].Unchecked == unchecked[len(runs)-1].Unchecked:
+		return "No data was checked: " + unchecked[0].Unchecked + "."
+	}
+	return fmt.Sprintf("No data was checked at %d of %d points. At the first of them, %s.", len(unchecked), len(runs), unchecked[0].Unchecked)
+}

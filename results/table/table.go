@@ -1,0 +1,194 @@
+// Package table writes results for people to read.
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/sim"
+)
+
+// Write writes a table for each scenario in a document.
+func Write(w io.Writer, document results.Document, style Style) {
+	for runs := document.Runs; len(runs) > 0; {
+		end := 1
+		for end < len(runs) && ofOneSweep(runs[0], runs[end]) {
+			end++
+		}
+		writeScenario(w, runs[:end], style)
+		if runs = runs[end:]; len(runs) > 0 {
+			fmt.Fprintln(w)
+		}
+	}
+}
+
+func ofOneSweep(a, b results.Run) bool {
+	sameKey := func(a, b results.Coordinate) bool { return a.Key == b.Key }
+	return len(a.Point) > 0 && slices.EqualFunc(a.Point, b.Point, sameKey) && (a.Name == b.Name || a.Point.Get("name") != nil)
+}
+
+// line is one step of one run.
+type line struct {
+	run    *results.Run
+	number int
+	*results.Step
+}
+
+// stepColumn is what a column shows of a step.
+type stepColumn struct {
+	Column
+	text func(line) string
+	// inHeading: in a sweep, a value that never changes is said once, above the table.
+	inHeading bool
+}
+
+func stepColumns(n *notes) []stepColumn {
+	ofCollective := func(text func(line) string) func(line) string {
+		return func(l line) string {
+			if l.Collective == "compute" {
+				return ""
+			}
+			return text(l)
+		}
+	}
+	return []stepColumn{
+		{Column: Column{"step", true}, text: func(l line) string {
+			if len(l.run.Steps) == 1 {
+				return ""
+			}
+			return strconv.Itoa(l.number)
+		}},
+		{Column: Column{"collective", false}, text: func(l line) string { return l.Collective }, inHeading: true},
+		{Column: Column{"comm", false}, text: func(l line) string { return l.Comm }},
+		{Column: Column{"size", true}, text: ofCollective(func(l line) string { return l.Size.String() }), inHeading: true},
+		{Column: Column{"component", false}, text: func(l line) string { return servedBy(l.Choice) }},
+		{Column: Column{"algorithm", false}, text: func(l line) string { return ranAs(l.Choice) + n.mark(l) }},
+		{Column: Column{"messages", true}, text: ofCollective(func(l line) string { return Count(l.Messages) })},
+		{Column: Column{"bytes", true}, text: ofCollective(func(l line) string { return l.Bytes.String() })},
+		{Column: Column{"avg latency", true}, text: func(l line) string { return l.Latency.Avg.String() }},
+		{Column: Column{"max latency", true}, text: func(l line) string { return l.Latency.Max.String() }},
+		{Column: Column{"check", false}, text: ofCollective(func(l line) string { return string(l.Check) })},
+	}
+}
+
+func writeScenario(w io.Writer, runs []results.Run, style Style) {
+	var lines []line
+	for i := range runs {
+		for s := range runs[i].Steps {
+			lines = append(lines, line{&runs[i], s + 1, &runs[i].Steps[s]})
+		}
+	}
+	n := &notes{brief: len(runs) > 1}
+	keys, facts := results.SweptKeys(runs), describeRuns(runs)
+	var columns []stepColumn
+	for _, c := range stepColumns(n) {
+		repeatsKey := func(l line) bool { return c.text(l) == coordinate(l.run, c.Title) }
+		switch {
+		case slices.Contains(keys, c.Title) && all(lines, repeatsKey):
+			continue
+		case slices.Contains(keys, c.Title):
+			c.Title = cmp.Or(map[string]string{"algorithm": "ran", "component": "served by"}[c.Title], c.Title)
+		case c.inHeading && len(runs) > 1 && len(lines) > 0 && all(lines, func(l line) bool { return c.text(l) == c.text(lines[0]) }):
+			facts = append(facts, c.text(lines[0]))
+			continue
+		}
+		columns = append(columns, c)
+	}
+
+	if runs[0].Name != "" && !slices.Contains(keys, "name") {
+		fmt.Fprintln(w, style.paint(bold, Plain(runs[0].Name)))
+	}
+	fmt.Fprintf(w, "%s\n\n", Plain(strings.Join(facts, ", ")))
+	grid(runs, keys, columns).Write(w, style)
+	n.write(w, runs, lines)
+	for _, l := range lines {
+		writeDetail(w, l, style)
+	}
+}
+
+func grid(runs []results.Run, keys []string, columns []stepColumn) *Grid {
+	g := new(Grid)
+	for _, key := range keys {
+		isNumeric := func(r results.Run) bool { return strings.IndexAny(coordinate(&r, key), "0123456789") == 0 }
+		g.Columns = append(g.Columns, Column{key, all(runs, isNumeric)})
+	}
+	for _, c := range columns {
+		g.Columns = append(g.Columns, c.Column)
+	}
+	cells := make([]string, len(g.Columns))
+	for i := range runs {
+		run := &runs[i]
+		for k, key := range keys {
+			cells[k] = coordinate(run, key)
+		}
+		if run.Error != "" {
+			first, _, _ := strings.Cut(run.Error, "\n")
+			g.AddWithTail(cells[:len(keys)], "error: "+first)
+		}
+		for s := range run.Steps {
+			for k, c := range columns {
+				cells[len(keys)+k] = c.text(line{run, s + 1, &run.Steps[s]})
+			}
+			g.Add(cells...)
+		}
+	}
+	return g
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+func coordinate(r *results.Run, key string) string {
+	value := r.Point.Get(key)
+	if value == nil {
+		return ""
+	}
+	text := fmt.Sprint(value)
+	if bytes, err := strconv.ParseInt(text, 10, 64); err == nil && strings.HasSuffix(key, "size") {
+		return sim.Bytes(bytes).String()
+	}
+	return text
+}
+
+// describeRuns lists what the runs that have results agree on.
+func describeRuns(runs []results.Run) (facts []string) {
+	done := slices.DeleteFunc(slices.Clone(runs), func(r results.Run) bool { return r.Error != "" })
+	if len(runs) > 1 {
+		facts = append(facts, Plural(len(runs), "point"))
+	}
+	for _, fact := range []func(results.Run) string{
+		func(r results.Run) string { return Plural(r.Ranks, "rank") },
+		func(r results.Run) string { return Plural(r.Nodes, "node") },
+		func(r results.Run) string { return "machine " + cmp.Or(r.Machine, "unnamed") },
+		func(r results.Run) string { return r.Model + " model" },
+	} {
+		if len(done) > 0 && fact(done[0]) != "machine unnamed" && all(done, func(r results.Run) bool { return fact(r) == fact(done[0]) }) {
+			facts = append(facts, fact(done[0]))
+		}
+	}
+	return facts
+}
+
+func servedBy(c results.Choice) string {
+	if c.Delegate != "" {
+		return c.Component + " → " + c.Delegate
+	}
+	return c.Component
+}
+
+func ranAs(c results.Choice) string {
+	text := c.Algorithm
+	if len(c.Fallbacks) > 0 {
+		text = c.Selected + " → " + text
+	}
+	if c.SegmentSize > 0 {
+		text += " (" + c.SegmentSize.String() + " segments)"
+	}
+	return text
+}

@@ -1,0 +1,32 @@
+// Package batch runs a scenario file in one call, as `collsim run` does.
+package batch
+
+import (
+	"context"
+	"errors"
+
+	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
+)
+
+// RunFile loads a scenario and runs all its points side by side. The error is
+// that of the file, or of its first point that failed; the other points still
+// have their results. A wrong result is no error: the step's Check says so.
+func RunFile(ctx context.Context, path string, options run.Options, overrides ...scenarios.Override) (results.Document, error) {
+	file, err := scenarios.Load(path, scenarios.Options{Overrides: overrides, Catalog: options.Catalog})
+	if err != nil {
+		return results.Document{}, err
+	}
+	document, err := sweep.Run(ctx, sweep.Files(file), sweep.Options{Run: options})
+	for _, r := range document.Runs {
+		switch r.ErrorKind {
+		case results.ProgramFailed:
+			return document, &run.Failure{Err: errors.New(r.Error)}
+		case results.BadInput:
+			return document, errors.New(r.Error)
+		}
+	}
+	return document, err
+}
