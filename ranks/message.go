@@ -73,6 +73,9 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	if extra != nil {
 		r.pack(id, extra.to)
 	}
+	if m.Rendezvous && w.config.Rendezvous != nil {
+		w.config.Rendezvous[r.step]++
+	}
 	w.sent++
 	w.post(departure.Arrival, m.Dst, messageArrives, id)
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Data bool
 	// Trace, if not nil, gets the record of the run. It changes nothing either.
 	Trace *trace.Trace
+	// Rendezvous, if not nil, has an entry for each step, and counts its sends by that protocol.
+	Rendezvous []int64
 	// OnMark is called when a rank reaches a Comm.Mark.
 	OnMark func(rank, mark int, at sim.Time)
 	// Progress, if not nil, is called now and then with the messages sent so far.

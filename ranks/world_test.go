@@ -247,11 +247,11 @@ func TestMistakesEndTheRunAndNameTheRank(t *testing.T) {
 		}
 	}
 	for want, program := range map[string]ranks.Program{
-		"rank 1 sends to rank 3, but ranks run from 0 to 2":       alone(func(c ranks.Comm) { c.Send(data.Buffer{}, 3) }),
-		"rank 1 sends 4 bytes to rank 0 that are never received":  alone(func(c ranks.Comm) { c.Send(holding(c, 1, 0), 0) }),
-		"rank 1 returns without waiting for 1 of its requests":    alone(func(c ranks.Comm) { c.Irecv(data.Buffer{}, 0) }),
-		"rank 1 (line 9) uses bytes 4 to 12 of a buffer of 8":     alone(func(c ranks.Comm) { c.At(9); c.Send(holding(c, 2, 0).Slice(1, 2), 0) }),
-		"rank 1 panics: oops":                                     alone(func(ranks.Comm) { panic("oops") }),
+		"rank 1 sends to rank 3, but ranks run from 0 to 2":      alone(func(c ranks.Comm) { c.Send(data.Buffer{}, 3) }),
+		"rank 1 sends 4 bytes to rank 0 that are never received": alone(func(c ranks.Comm) { c.Send(holding(c, 1, 0), 0) }),
+		"rank 1 returns without waiting for 1 of its requests":   alone(func(c ranks.Comm) { c.Irecv(data.Buffer{}, 0) }),
+		"rank 1 (line 9) uses bytes 4 to 12 of a buffer of 8":    alone(func(c ranks.Comm) { c.At(9); c.Send(holding(c, 2, 0).Slice(1, 2), 0) }),
+		"rank 1 panics: oops": alone(func(ranks.Comm) { panic("oops") }),
 		"rank 1 waits for a message from rank 2, but rank 2 has":  alone(func(c ranks.Comm) { c.Recv(data.Buffer{}, 2) }),
 		"rank 1 receives 8 bytes from rank 1 into a buffer of 4":  alone(func(c ranks.Comm) { c.Sendrecv(holding(c, 2, 0), 1, holding(c, 1, 0), 1) }),
 		"longer than the limit of 13 days":                        alone(func(c ranks.Comm) { c.Compute(sim.Never) }),

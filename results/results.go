@@ -54,6 +54,10 @@ type Run struct {
 	Machine string `json:"machine,omitempty"`
 	Model   string `json:"model"`
 	Steps   []Step `json:"steps"`
+	// Application is there if the steps flow into each other.
+	Application *Application `json:"application,omitempty"`
+	// Baseline is the swept values in which the run that this one is compared with differs.
+	Baseline Point `json:"baseline,omitempty"`
 	// Unchecked says why the data was not checked, if it was not.
 	Unchecked string   `json:"unchecked,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
@@ -105,6 +109,8 @@ type Step struct {
 
 	Messages int64     `json:"messages"`
 	Bytes    sim.Bytes `json:"bytes"`
+	// Rendezvous counts the messages whose sender waited for the receiver.
+	Rendezvous int64 `json:"rendezvous,omitempty"`
 	// ByLevel has the levels that had traffic, from near to far.
 	ByLevel []LevelTraffic `json:"by_level,omitempty"`
 	// Shared is there if the step used a shared segment.
@@ -114,6 +120,7 @@ type Step struct {
 	// Fault says what is wrong with a wrong result.
 	Fault string `json:"fault,omitempty"`
 
+	Findings
 	*Detail
 }
 

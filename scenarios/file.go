@@ -40,6 +40,10 @@ type File struct {
 	Name string
 	// Warnings are about keys that have no effect.
 	Warnings []string
+	// Baseline is the swept values that points are compared with, if any.
+	Baseline []Coordinate
+	// Goal is the key plan, or nil.
+	Goal *Goal
 
 	dir      string
 	root     *document.Node // without the sweep
@@ -91,6 +95,9 @@ func Parse(path, text string, options Options) (*File, error) {
 	}
 	if err == nil && all != nil {
 		err = f.listAlgorithms(all)
+	}
+	if err == nil {
+		err = f.readQuestions()
 	}
 	if err != nil {
 		return nil, err

@@ -18,6 +18,11 @@ type draft struct {
 	fault    error
 	warnings []string
 	used     []string // the changes that some step took
+
+	root     *document.Node // with the changes
+	layout   layout
+	baseline *document.Node
+	goal     *Goal
 	mcaFiles []*document.Node
 }
 
@@ -38,8 +43,16 @@ func topKeys(step stepTable) document.Keys[draft] {
 			document.OneOf[DataMode]("data mode", "auto", "real", "none"), func(d *draft) *DataMode { return &d.Data }),
 		document.Field("measure", "How steps are timed: all ranks entering together, in a benchmark's loop, or flowing on from the step before",
 			document.OneOf[Measure]("way to measure", "once", "osu", "pico", "flow"), func(d *draft) *Measure { return &d.Measure }),
+		iterationsKey(),
+		scalingKey(),
+		layoutKey(),
 		communicatorsKey(),
 		step.stepsKey().Require(),
+		noiseKey(),
+		document.Field("bottleneck", "Report the critical path, and how much better latency or bandwidth would gain",
+			document.Bool(), func(d *draft) *bool { return &d.Bottleneck }),
+		baselineKey(),
+		goalKey(),
 		// Parse takes the sweep out, and applies it.
 		{Name: "sweep", Doc: "Keys and their values, whose cross product is run; the first key varies slowest", Schema: document.Schema{"type": "object"}},
 	}
@@ -62,6 +75,7 @@ func (f *File) decode(values []value) (*draft, error) {
 	if err := d.readMachine(); err != nil {
 		return nil, err
 	}
+	d.root = root
 	if err := grammar().top.Decode(root, d); err != nil {
 		return nil, err
 	}

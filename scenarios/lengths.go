@@ -10,6 +10,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/formula"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -41,10 +42,10 @@ func lengthKey(name, doc string, schema document.Schema, read func(*stepDraft, *
 }
 
 func sizeKey() document.Key[stepDraft] {
-	size := document.Bytes()
-	return lengthKey("size", "Bytes as OSU prints them: one rank's block for gathers, scatters and all-to-alls, else the whole vector", size.Schema,
+	return lengthKey("size", "Bytes as OSU prints them: one rank's block for gathers, scatters and all-to-alls, else the whole vector; it may be a formula",
+		formulaSchema(document.Bytes().Schema),
 		func(s *stepDraft, n *document.Node) error {
-			bytes, err := size.Read(n)
+			bytes, err := s.readSize(n)
 			s.setSize(n, bytes)
 			return err
 		})
@@ -63,8 +64,8 @@ func elementCount() document.Type[int64] { return document.Whole(0, int64(sim.Ma
 
 func countKey() document.Key[stepDraft] {
 	count := elementCount()
-	return lengthKey("count", "MPI's count, in elements; by default 1", count.Schema, func(s *stepDraft, n *document.Node) (err error) {
-		s.Count, err = count.Read(n)
+	return lengthKey("count", "MPI's count, in elements; by default 1; it may be a formula", formulaSchema(count.Schema), func(s *stepDraft, n *document.Node) (err error) {
+		s.Count, err = orFormula(s.scenario, n, count, formula.Count)
 		return err
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/noise"
 )
 
 // Scenario is one run: a file, or one point of its sweep. The zero value of
@@ -27,6 +28,13 @@ type Scenario struct {
 	MCA     []mca.Setting
 	Data    DataMode
 	Measure Measure
+
+	// Iterations repeats the steps, if Measure is Flow.
+	Iterations int
+	Scaling    Scaling
+	Noise      *noise.Config
+	// Bottleneck asks for the critical path, and for the times on better machines.
+	Bottleneck bool
 
 	Communicators map[string]Communicator
 	Steps         []Step
@@ -73,6 +81,8 @@ type Step struct {
 	// IsCompute makes the step keep every rank busy for Compute, and nothing else.
 	IsCompute bool
 	Compute   sim.Duration
+	// Alone is what Compute would be in a world of one rank; 0 is the same.
+	Alone sim.Duration
 
 	Collective coll.Collective
 	Comm       string // "" is the world

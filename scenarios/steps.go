@@ -55,8 +55,8 @@ func stepKeys() (table stepTable) {
 	)
 	for _, key := range []stepKey{
 		{calls, document.Field("collective", "The MPI collective to call", collectives(), func(s *s) *coll.Collective { return &s.Collective })},
-		{computes, document.Field("compute", "Keep every rank busy for this long", document.Duration(), func(s *s) *sim.Duration { return &s.Compute })},
-		{calls, textKey("comm", "One of the communicators; by default, the world", (*s).readComm)},
+		{computes, computeKey()},
+		{calls, textKey("comm", "One of the communicators, or row, column or grid; by default, the world", (*s).readComm)},
 		{reduces, document.Field("op", "The operation; by default, sum", operations(), func(s *s) *data.Op { return &s.Op })},
 		{moves, document.Field("datatype", "By default, int32 for reductions and byte for the rest", datatypes(), func(s *s) *data.Type { return &s.Type })},
 		{rooted, document.Field("root", "A rank of the communicator; on an intercommunicator, a world rank",
@@ -220,8 +220,13 @@ func (s *stepDraft) readComm(n *document.Node) error {
 	if name := mpiName(n.Text); name == "world" || name == "comm_world" {
 		return nil
 	}
+	if name := document.Canonical(n.Text); s.scenario.defineOnGrid(name) {
+		s.Comm = name
+		return nil
+	}
+	names = append(names, gridCommunicators...)
 	slices.Sort(names)
-	return n.Wrap(suggest.Unknown("communicator", n.Text, names))
+	return n.Wrap(suggest.Unknown("communicator", n.Text, slices.Compact(names)))
 }
 
 func (s *stepDraft) readComponent(n *document.Node) error {

@@ -29,6 +29,11 @@ func (s *Scenario) Validate() error {
 		return errors.New("ranks_per_node is negative")
 	case len(s.Steps) == 0:
 		return errors.New("there are no steps")
+	case s.Iterations < 0 || s.Iterations > MaxIterations:
+		return fmt.Errorf("there are %d iterations, but a scenario has from 1 to %d", s.Iterations, MaxIterations)
+	}
+	if err := validateNoise(s.Noise, s.Ranks); err != nil {
+		return err
 	}
 	var contexts ranks.Contexts
 	groups := map[string][]*ranks.Group{"": Communicator{}.Groups(&contexts, s.Ranks)}

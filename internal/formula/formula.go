@@ -37,6 +37,11 @@ var (
 // Is tells a formula from a plain quantity.
 func Is(text string) bool { return looksLikeFormula().MatchString(text) }
 
+var errOutOfRange = errors.New("out of range")
+
+// IsOutOfRange tells an error that other values of the variables might avoid.
+func IsOutOfRange(err error) bool { return errors.Is(err, errOutOfRange) }
+
 // Duration works out a time.
 func Duration(text string, variables Variables) (sim.Duration, error) {
 	v, err := evaluate(text, variables, sim.ParseDuration, sim.Horizon-1)
@@ -53,10 +58,10 @@ func Bytes(text string, variables Variables, element sim.Bytes) (sim.Bytes, erro
 }
 
 // Count works out a plain number, rounded up.
-func Count(text string, variables Variables, limit int64) (int64, error) {
+func Count(text string, variables Variables) (int64, error) {
 	v, err := evaluate(text, variables, func(text string) (int64, error) {
 		return 0, fmt.Errorf("%q is not a plain number", text)
-	}, limit)
+	}, int64(sim.MaxBytes))
 	return roundUp(v.number), err
 }
 
@@ -89,7 +94,7 @@ func evaluate[Unit ~int64](text string, variables Variables, parse func(string) 
 	case v.power != 0 && v.power != 1:
 		err = errors.New("its units multiply or divide; only one factor may have a unit")
 	case !(v.number >= 0 && v.number <= float64(limit)):
-		err = fmt.Errorf("it comes to %g, which is out of range", v.number)
+		err = fmt.Errorf("it comes to %g, which is %w", v.number, errOutOfRange)
 	}
 	if err != nil {
 		return value{}, fmt.Errorf("in the formula %q: %w", text, err)

@@ -67,7 +67,8 @@ const (
 	memoryPerCoroutine = 16 * sim.KiB
 	memoryPerTraced    = 600 // per message
 	// rehearsalLimit keeps an estimate quick. A rank with more to do is underestimated.
-	rehearsalLimit = 1 << 22
+	rehearsalLimit      = 1 << 22
+	rehearsedIterations = 32
 )
 
 // Estimate rehearses a few ranks, and scales up. It is usually right within a
@@ -75,7 +76,8 @@ const (
 func (p *Plan) Estimate() (Effort, error) {
 	// A rehearsal changes components' state, so it gets a plan of its own.
 	scenario := *p.Scenario
-	scenario.Data = scenarios.DataNone
+	scenario.Data, scenario.Iterations = scenarios.DataNone, min(scenario.Iterations, rehearsedIterations)
+	scenario.Noise, scenario.Bottleneck = nil, false
 	spare, err := Prepare(&scenario, Options{Catalog: p.options.Catalog})
 	if err != nil {
 		return Effort{}, err
@@ -108,8 +110,10 @@ func (p *Plan) Estimate() (Effort, error) {
 	if unchecked == "" {
 		effort.Memory += 2 * p.dataBytes() // algorithms have scratch buffers too
 	}
-	if p.options.Trace || p.options.Detail {
-		effort.Memory += sim.Bytes(effort.Messages) * memoryPerTraced
+	messages := float64(effort.Messages) * float64(iterations(p.Scenario)) / float64(iterations(&scenario))
+	if p.options.Trace || p.options.Detail || p.Scenario.Bottleneck {
+		effort.Memory += sim.Bytes(min(messages*memoryPerTraced, 1<<61))
 	}
+	effort.Messages = int64(min(messages*float64(p.simulations()), 1<<61))
 	return effort, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/trace/critical"
 )
 
 // loop is how a step is repeated to time it. Ranks leave a barrier at different
@@ -48,11 +49,12 @@ func (p *Plan) loopBarrier() (*coll.Table, error) {
 }
 
 // measure is one rank's part in timing a step.
-func (s *simulation) measure(c ranks.Comm, index int) {
+func (s *simulation) measure(c ranks.Comm, index, iteration int) {
 	step := &s.steps[index]
 	l := s.plan.loopFor(step.Step)
 	for call := range l.calls {
-		last := call == l.calls-1
+		last := call == l.calls-1 && iteration == iterations(s.plan.Scenario)-1
+		occasion := (iteration+call)*len(s.steps) + index // one of iteration and call is 0
 		if l.barrier {
 			c.BeginStep(index, nil)
 			s.barrier.Bind(c, c.Rank(), &s.barrierCalls).Barrier()
@@ -62,12 +64,15 @@ func (s *simulation) measure(c ranks.Comm, index int) {
 			tally, leave = &step.tally, leavesForGood
 		}
 		c.BeginStep(index, tally)
+		if s.noise != nil && !step.IsCompute {
+			c.Compute(s.noise.Lateness(c.Rank(), occasion))
+		}
 		if call < l.warmUp {
-			s.perform(c, index, false)
+			s.perform(c, index, occasion, false)
 			continue
 		}
 		c.Mark(index*markKinds + enters)
-		s.perform(c, index, last)
+		s.perform(c, index, occasion, last)
 		c.Mark(index*markKinds + leave)
 	}
 }
@@ -83,37 +88,53 @@ const (
 // stopwatch turns marks into latencies.
 type stopwatch struct {
 	elapsed []sim.Duration // by rank, over the timed calls of its current step
+	stride  int            // if steps take turns, each has its own part of elapsed, this far apart
 	steps   []timing
 }
 
 // timing is of the ranks' total times in a step.
 type timing struct {
 	results.Interval
-	entered         []sim.Time // by rank, in a traced run
+	entered         []sim.Time        // by rank, in a traced run
+	stays           [][]critical.Stay // by rank and timed call, for the critical path
+	slowest         int
 	least, most     sim.Duration
 	sumHigh, sumLow uint64 // a million ranks' times can overflow 64 bits
 	ranks           uint64
 }
 
-func newStopwatch(ranks, steps int) stopwatch {
+func newStopwatch(s *scenarios.Scenario) stopwatch {
 	unstarted := timing{Interval: results.Interval{Start: sim.Never}, least: sim.Never}
-	return stopwatch{make([]sim.Duration, ranks), slices.Repeat([]timing{unstarted}, steps)}
+	w := stopwatch{steps: slices.Repeat([]timing{unstarted}, len(s.Steps))}
+	if iterations(s) > 1 {
+		w.stride = s.Ranks
+	}
+	w.elapsed = make([]sim.Duration, s.Ranks+w.stride*(len(s.Steps)-1))
+	for i := 0; s.Bottleneck && i < len(w.steps); i++ {
+		w.steps[i].stays = make([][]critical.Stay, s.Ranks)
+	}
+	return w
 }
 
 func (w *stopwatch) mark(rank, mark int, at sim.Time) {
-	t := &w.steps[mark/markKinds]
+	t, elapsed := &w.steps[mark/markKinds], &w.elapsed[mark/markKinds*w.stride+rank]
+	if t.stays != nil {
+		t.noteStay(rank, mark%markKinds == enters, at)
+	}
 	switch mark % markKinds {
 	case enters:
-		w.elapsed[rank] -= at
+		*elapsed -= at
 		t.Start = min(t.Start, at)
 		if t.entered != nil {
 			t.entered[rank] = at
 		}
 	case leaves:
-		w.elapsed[rank] += at
+		*elapsed += at
 	case leavesForGood:
-		total := w.elapsed[rank] + at
-		w.elapsed[rank] = 0
+		total := *elapsed + at
+		if *elapsed = 0; total > t.most {
+			t.slowest = rank
+		}
 		t.End, t.least, t.most = max(t.End, at), min(t.least, total), max(t.most, total)
 		var carry uint64
 		t.sumLow, carry = bits.Add64(t.sumLow, uint64(total), 0)

@@ -104,13 +104,18 @@ func (s *simulation) result() results.Run {
 	for i := range s.steps {
 		r.Steps = append(r.Steps, s.stepResult(i))
 	}
+	if s.plan.Scenario.Measure == scenarios.Flow {
+		r.Application = s.application(r.Steps)
+	}
 	return r
 }
 
 func (s *simulation) stepResult(index int) results.Step {
 	step := &s.steps[index]
 	r, l := step.Describe(), s.plan.loopFor(step.Step)
-	r.Latency = s.watch.steps[index].latency(l.calls - l.warmUp)
+	repeats := iterations(s.plan.Scenario)
+	r.Latency = s.watch.steps[index].latency((l.calls - l.warmUp) * repeats)
+	r.Rendezvous = s.rendezvous[index] / int64(l.calls*repeats)
 	if step.IsCompute {
 		return r
 	}

@@ -23,6 +23,8 @@ type Options struct {
 	Log func(line string)
 	// Progress is called now and then with the messages sent so far.
 	Progress func(messages int64)
+
+	repetition int // of a noisy run
 }
 
 // Failure is an error of the simulated program, such as a deadlock or an MPI
@@ -56,20 +58,28 @@ func (r *Runner) Close() { r.world.Close() }
 // Run is like the function Run. With an error, the result has no steps, but
 // still has the warnings and what describes the run.
 func (r *Runner) Run(ctx context.Context, s *scenarios.Scenario) (results.Run, error) {
-	plan, err := Prepare(s, r.options)
+	if isStudy(s) {
+		return (&study{Runner: r, scenario: s}).run(ctx)
+	}
+	_, result, err := r.once(ctx, s, r.options)
+	return result, err
+}
+
+func (r *Runner) once(ctx context.Context, s *scenarios.Scenario, options Options) (*simulation, results.Run, error) {
+	plan, err := Prepare(s, options)
 	if err != nil {
-		return describe(s), err
+		return nil, describe(s), err
 	}
 	simulation, err := newSimulation(plan)
 	if err == nil {
 		err = simulation.run(ctx, r.world)
 	}
 	if err != nil {
-		return plan.Describe(), err
+		return nil, plan.Describe(), err
 	}
 	result := simulation.result()
 	r.explainFaults(ctx, simulation, &result)
-	return result, nil
+	return simulation, result, nil
 }
 
 // classify marks the errors that are the simulated program's own.

@@ -2,12 +2,14 @@ package run
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
+	"github.com/collsim/collsim/sim/noise"
 	"github.com/collsim/collsim/sim/trace"
 )
 
@@ -21,6 +23,8 @@ type simulation struct {
 	hasData      bool
 	unchecked    string // why it has none
 	trace        *trace.Trace
+	noise        *noise.Source // nil without noise
+	rendezvous   []int64       // by step, over all its calls
 }
 
 // stepState is what a step gathers as it runs.
@@ -35,7 +39,7 @@ type stepState struct {
 }
 
 func newSimulation(p *Plan) (*simulation, error) {
-	s := &simulation{plan: p, steps: make([]stepState, len(p.Steps)), watch: newStopwatch(p.Scenario.Ranks, len(p.Steps))}
+	s := &simulation{plan: p, steps: make([]stepState, len(p.Steps)), watch: newStopwatch(p.Scenario), rendezvous: make([]int64, len(p.Steps))}
 	var err error
 	if s.unchecked, err = p.chooseData(); err != nil {
 		return nil, err
@@ -45,6 +49,12 @@ func newSimulation(p *Plan) (*simulation, error) {
 	}
 	if s.hasData = s.unchecked == ""; p.options.Trace {
 		s.trace = new(trace.Trace)
+	}
+	if c := p.Scenario.Noise; c != nil {
+		s.noise = noise.New(*c, p.options.repetition, p.Placement)
+		if slow := c.SlowNode.Node; slow >= p.Placement.Nodes() {
+			p.warn(fmt.Sprintf("slow_node has no effect: it is node %d, but %d ranks use only nodes 0 to %d", slow, p.Scenario.Ranks, p.Placement.Nodes()-1))
+		}
 	}
 	for i := range p.Steps {
 		step := &s.steps[i]
@@ -75,8 +85,8 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 		return err
 	}
 	err = world.Configure(ranks.Config{
-		Placement: p.Placement, Model: model, Data: s.hasData, Trace: s.trace,
-		OnMark: s.onMark(world), Progress: p.options.Progress,
+		Placement: p.Placement, Model: s.noise.Disturb(model), Data: s.hasData, Trace: s.trace,
+		Rendezvous: s.rendezvous, OnMark: s.onMark(world), Progress: p.options.Progress,
 	})
 	if err != nil {
 		return err
@@ -89,7 +99,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 		return nil
 	}
 	for i := range s.steps {
-		if err := world.Run(ctx, func(c ranks.Comm) { s.measure(c, i) }); err != nil {
+		if err := world.Run(ctx, func(c ranks.Comm) { s.measure(c, i, 0) }); err != nil {
 			return classify(stepError(s.steps[i].Step, i, err))
 		}
 		s.steps[i].judge.retire()
@@ -97,19 +107,13 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	return nil
 }
 
-func (s *simulation) allSteps(c ranks.Comm) {
-	for i := range s.steps {
-		s.measure(c, i)
-	}
-}
-
 // perform is one rank's part in one call of a step. Only the call that counts
 // has its messages tallied and its data checked; the others of a benchmark's
 // loop are there for their timing.
-func (s *simulation) perform(c ranks.Comm, index int, counts bool) {
+func (s *simulation) perform(c ranks.Comm, index, occasion int, counts bool) {
 	step := &s.steps[index]
 	if step.IsCompute {
-		c.Compute(step.Compute)
+		c.Compute(s.noise.Compute(c.Rank(), occasion, step.Compute))
 		return
 	}
 	group, rank := step.comm.seat(c.Rank())

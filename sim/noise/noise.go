@@ -79,10 +79,15 @@ type SlowNode struct {
 // DefaultRepetitions are enough to bound the 99th percentile on both sides.
 const DefaultRepetitions = 400
 
+// IsRandom reports whether one repetition can differ from another.
+func (c *Config) IsRandom() bool {
+	return c.Jitter.Spread > 0 || c.OS.Duration > 0 || c.Late.Mean > 0 && c.Late.Shape != Fixed
+}
+
 // Runs is how many runs it takes to see the noise: one, if nothing is random.
 func (c *Config) Runs() int {
 	switch {
-	case c.Jitter.Spread == 0 && c.OS.Duration == 0 && (c.Late.Mean == 0 || c.Late.Shape == Fixed):
+	case !c.IsRandom():
 		return 1
 	case c.Repetitions == 0:
 		return DefaultRepetitions

@@ -101,11 +101,12 @@ func (w *walk) crossWait(s *trace.Span, piece Piece) {
 		w.crossSend(s.Message)
 	case s.Cause == trace.Delivery:
 		w.crossTransfer(s.Message)
-	case w.trace.Messages[s.Message].Arrived < s.End:
-		piece.Category, piece.Resource = Queueing, "receiver's port"
-		w.back(piece, s.Start)
 	default:
-		w.crossFlight(s.Message)
+		arrived := w.trace.Messages[s.Message].Arrived
+		piece.Category, piece.Resource = Queueing, "receiver's port"
+		if w.back(piece, max(arrived, s.Start)); arrived > s.Start {
+			w.crossFlight(s.Message)
+		}
 	}
 }
 
