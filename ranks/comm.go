@@ -183,12 +183,17 @@ func (c Comm) send(buf data.Buffer, to int, flags op) Request {
 	if to == NoRank {
 		return Request{}
 	}
-	s, peer := c.recorder, c.peer(to, "sends to")
-	if s.read(buf) {
+	s, peer := c.recorder, c.peer(to)
+	if peer == NoRank {
+		c.failPeer("sends to", to)
+	}
+	from, n := &s.regions[buf.Region()], buf.Bytes()
+	s.checkBounds(from, buf.Offset(), n)
+	if from.isFresh(buf.Offset(), n) {
 		flags |= fresh
 	}
-	s.countSend(peer, buf.Bytes())
-	return s.post(opSend|flags, c.channel(), peer, buf)
+	s.countSend(peer, n)
+	return s.post(opSend|flags, c.channel(), peer, address{from.memory, buf.Offset()}, n)
 }
 
 func (c Comm) receive(buf data.Buffer, from int, flags op) Request {
@@ -197,19 +202,29 @@ func (c Comm) receive(buf data.Buffer, from int, flags op) Request {
 	}
 	s, peer := c.recorder, int32(AnySource)
 	if from != AnySource {
-		peer = c.peer(from, "receives from")
+		if peer = c.peer(from); peer == NoRank {
+			c.failPeer("receives from", from)
+		}
 	}
-	s.write(buf)
-	s.countReceive(peer, buf.Bytes())
-	return s.post(opReceive|flags, c.channel(), peer, buf)
+	to, n := &s.regions[buf.Region()], buf.Bytes()
+	if n < 0 {
+		s.failf("receives %d elements", buf.Count())
+	}
+	to.write(buf.Offset(), n)
+	s.countReceive(peer, n)
+	return s.post(opReceive|flags, c.channel(), peer, address{to.memory, buf.Offset()}, n)
 }
 
-func (c Comm) peer(rank int, verb string) int32 {
+func (c Comm) peer(rank int) int32 {
 	peers := c.group.peers
 	if uint(rank) >= uint(peers.size) {
-		c.Failf("%s rank %d, but ranks run from 0 to %d", verb, rank, peers.size-1)
+		return NoRank
 	}
 	return int32(peers.WorldRank(rank))
+}
+
+func (c Comm) failPeer(verb string, rank int) {
+	c.Failf("%s rank %d, but ranks run from 0 to %d", verb, rank, c.RemoteSize()-1)
 }
 
 func (c Comm) channel() uint32 { return c.group.context<<tagBits | c.tag }

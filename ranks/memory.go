@@ -29,8 +29,11 @@ type region struct {
 // memory is an allocation as the actors see it. It gets its bytes when they are
 // first touched, and is collected when the last operation on it is done.
 type memory struct {
-	size   sim.Bytes
-	bytes  []byte
+	size  sim.Bytes
+	bytes []byte
+	// fill, if not nil, makes the bytes. An input that is only ever copied is
+	// made right where it is copied to, and needs no memory of its own.
+	fill   func([]byte)
 	traced int32             // index in the trace's regions
 	shared *shmmodel.Segment // has the bytes, if the memory is a shared segment
 }
@@ -57,23 +60,24 @@ func (s *recorder) address(buf data.Buffer) address {
 	return address{s.regions[buf.Region()].memory, buf.Offset()}
 }
 
-// read checks that buf lies in its allocation, and reports whether it is fresh.
-func (s *recorder) read(buf data.Buffer) bool {
-	r := &s.regions[buf.Region()]
-	from, to := buf.Offset(), buf.Offset()+buf.Bytes()
-	if from != to && (from < 0 || to < from || to > r.size) {
-		s.failf("uses bytes %d to %d of a buffer of %d", from, to, r.size)
+func (s *recorder) checkBounds(r *region, offset, n sim.Bytes) {
+	if n != 0 && (offset|n < 0 || n > r.size-offset) {
+		s.failBounds(r, offset, n)
 	}
-	return max(from, r.writtenFrom) < min(to, r.writtenTo)
 }
 
-func (s *recorder) write(buf data.Buffer) {
-	if buf.Count() < 0 {
-		s.failf("receives %d elements", buf.Count())
+func (s *recorder) failBounds(r *region, offset, n sim.Bytes) {
+	s.failf("uses bytes %d to %d of a buffer of %d", offset, offset+n, r.size)
+}
+
+func (r *region) write(offset, n sim.Bytes) {
+	if n > 0 {
+		r.writtenFrom, r.writtenTo = min(r.writtenFrom, offset), max(r.writtenTo, offset+n)
 	}
-	if r := &s.regions[buf.Region()]; buf.Count() > 0 {
-		r.writtenFrom, r.writtenTo = min(r.writtenFrom, buf.Offset()), max(r.writtenTo, buf.Offset()+buf.Bytes())
-	}
+}
+
+func (r *region) isFresh(offset, n sim.Bytes) bool {
+	return max(offset, r.writtenFrom) < min(offset+n, r.writtenTo)
 }
 
 func (a address) holds(n sim.Bytes) bool {
@@ -88,10 +92,42 @@ func (a address) bytes(n sim.Bytes) []byte {
 	if m.shared != nil {
 		return m.shared.Memory()[a.offset : a.offset+n]
 	}
-	if m.bytes == nil {
+	if m.bytes == nil && m.fill != nil {
+		m.bytes = make([]byte, m.size)
+		m.fill(m.bytes)
+	} else if m.bytes == nil {
 		m.bytes = bytes.Repeat([]byte{unwritten}, int(m.size))
 	}
 	return m.bytes[a.offset : a.offset+n]
+}
+
+// isUntouched reports whether n bytes are all of an allocation that has no bytes yet.
+func (a address) isUntouched(n sim.Bytes) bool {
+	return n > 0 && n == a.memory.size && a.memory.bytes == nil && a.memory.shared == nil
+}
+
+// overwritten is like bytes, for a caller that writes them all.
+func (a address) overwritten(n sim.Bytes) []byte {
+	if a.isUntouched(n) {
+		a.memory.bytes = make([]byte, n)
+	}
+	return a.bytes(n)
+}
+
+func (a address) copyFrom(from address, n sim.Bytes) {
+	if from.isUntouched(n) && from.memory.fill != nil {
+		from.memory.fill(a.overwritten(n))
+	} else {
+		copy(a.overwritten(n), from.bytes(n))
+	}
+}
+
+func (a address) provide(fill func([]byte), n sim.Bytes) {
+	if a.isUntouched(n) {
+		a.memory.fill = fill
+	} else {
+		fill(a.bytes(n))
+	}
 }
 
 func (a address) place() trace.Place {
@@ -109,18 +145,20 @@ func (r *rank) touch(kind op, o *operands, n sim.Bytes) {
 	case opCopy:
 		move.Motion = trace.Copied
 		if hasData {
-			copy(o.to.bytes(n), o.from.bytes(n))
+			o.to.copyFrom(o.from, n)
 		}
 	case opCombine:
 		move.Motion = trace.Combined
 		if hasData {
 			o.combine.Apply(o.datatype, o.from.bytes(n), o.to.bytes(n))
 		}
-	default:
+	case opProvide:
 		move.Motion = trace.Input
-		if kind == opCollect {
-			move.Motion, move.From, move.To = trace.Output, move.To, move.From
+		if hasData {
+			o.to.provide(o.visit, n)
 		}
+	case opCollect:
+		move.Motion, move.From, move.To = trace.Output, move.To, move.From
 		if hasData {
 			o.visit(o.to.bytes(n))
 		}
@@ -156,7 +194,7 @@ func (r *rank) unpack(id messageID, at sim.Time) {
 		return
 	}
 	if w.config.Data {
-		copy(c.to.bytes(m.Bytes), c.payload)
+		copy(c.to.overwritten(m.Bytes), c.payload)
 	}
 	r.traceMove(trace.Move{Motion: trace.Unpacked, Message: c.traced, At: at, To: c.to.place(), Bytes: m.Bytes})
 	c.payload, c.to = nil, address{}

@@ -44,7 +44,9 @@ func (w *World) newMessage() (messageID, *message) {
 		}
 	}
 	w.liveMessages++
-	return id, w.messages.at(id)
+	m := w.messages.at(id)
+	*m = message{}
+	return id, m
 }
 
 func (w *World) freeMessage(id messageID, m *message) {
@@ -55,13 +57,9 @@ func (w *World) freeMessage(id messageID, m *message) {
 func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	w := r.world
 	id, m := w.newMessage()
-	*m = message{
-		Message: cost.Message{
-			Src: r.id, Dst: o.peer(), Bytes: n,
-			Blocking: o&thenWait != 0, Synchronous: o&synchronous != 0, Fresh: o&fresh != 0,
-		},
-		channel: r.channel, sendSlot: slot, recvSlot: noSlot, site: r.site, state: underway,
-	}
+	m.Src, m.Dst, m.Bytes = r.id, o.peer(), n
+	m.Blocking, m.Synchronous, m.Fresh = o&thenWait != 0, o&synchronous != 0, o&fresh != 0
+	m.channel, m.sendSlot, m.recvSlot, m.site, m.state = r.channel, slot, noSlot, r.site, underway
 	var departure cost.Departure
 	if w.config.Trace != nil {
 		departure = r.sendTraced(id, m)
@@ -83,29 +81,23 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 func (r *rank) postReceive(o op, slot int32, room sim.Bytes, extra *operands) {
 	w := r.world
 	r.slots[slot] = sim.Never
-	want := message{
-		Message: cost.Message{Src: o.peer(), Dst: r.id, Bytes: room},
-		channel: r.channel, recvSlot: slot, site: r.site, state: postedReceive, tellSource: o&tellSource != 0,
-	}
-	var to address
+	id, posted := w.newMessage()
+	posted.Src, posted.Dst, posted.Bytes, posted.tellSource = o.peer(), r.id, room, o&tellSource != 0
+	posted.channel, posted.recvSlot, posted.site, posted.state = r.channel, slot, r.site, postedReceive
 	if extra != nil {
-		to = extra.to
+		w.cargo.at(id).to = extra.to
 	}
-	id := r.takeUnexpected(want.Src, want.channel)
-	if id == noMessage {
-		id, m := w.newMessage()
-		if *m = want; extra != nil {
-			w.cargo.at(id).to = to
-		}
-		r.addPosted(id, m)
+	early := r.takeUnexpected(posted.Src, posted.channel)
+	if early == noMessage {
+		r.addPosted(id, posted)
 		return
 	}
-	m := w.messages.at(id)
-	r.pair(id, m, &want, to)
+	m := w.messages.at(early)
+	r.pair(early, m, id)
 	if w.traits.ReceivesUnposted {
-		r.complete(id, m, r.clock, r.clock)
+		r.complete(early, m, r.clock, r.clock)
 	} else {
-		r.ready.push(w, id)
+		r.ready.push(w, early)
 	}
 }
 
@@ -117,23 +109,19 @@ func (r *rank) arrive(id messageID) {
 
 // match gives a message its posted receive, or files it as unexpected.
 func (r *rank) match(id messageID, m *message) bool {
-	w := r.world
-	postedID := r.takePosted(m.Src, m.channel)
-	if postedID == noMessage {
+	posted := r.takePosted(m.Src, m.channel)
+	if posted == noMessage {
 		r.addUnexpected(id, m)
 		return false
 	}
-	var to address
-	if w.detailed {
-		to, w.cargo.at(postedID).to = w.cargo.at(postedID).to, address{}
-	}
-	posted := w.messages.at(postedID)
-	r.pair(id, m, posted, to)
-	w.freeMessage(postedID, posted)
+	r.pair(id, m, posted)
 	return true
 }
 
-func (r *rank) pair(id messageID, m, posted *message, to address) {
+// pair hands a posted receive over to the message that matches it.
+func (r *rank) pair(id messageID, m *message, postedID messageID) {
+	w := r.world
+	posted := w.messages.at(postedID)
 	if m.Bytes > posted.Bytes {
 		r.site = posted.site
 		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.Bytes)
@@ -142,9 +130,10 @@ func (r *rank) pair(id messageID, m, posted *message, to address) {
 	if posted.tellSource {
 		r.rare.recorder.answer = int(m.Src)
 	}
-	if r.world.detailed {
-		r.world.cargo.at(id).to = to
+	if w.detailed {
+		w.cargo.at(id).to, w.cargo.at(postedID).to = w.cargo.at(postedID).to, address{}
 	}
+	w.freeMessage(postedID, posted)
 }
 
 func (r *rank) startReceive(id messageID, start sim.Time) {

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
 )
 
 // A recorder stops its program after this many words. The first window is long
@@ -109,19 +110,19 @@ func (s *recorder) attach(o operands) op {
 }
 
 // post records a send or a receive.
-func (s *recorder) post(o op, channel uint32, peer int32, buf data.Buffer) Request {
+func (s *recorder) post(o op, channel uint32, peer int32, at address, n sim.Bytes) Request {
 	if s.channel != channel {
 		s.channel = channel
 		s.emit(opChannel, 0, int32(channel>>tagBits), int64(channel&MaxTag))
 	}
 	if s.world.detailed {
-		o |= s.attach(operands{to: s.address(buf)})
+		o |= s.attach(operands{to: at})
 	}
 	r := s.acquire()
 	if o&thenWait != 0 {
 		s.release(r.slot)
 	}
-	s.emit(o, r.slot, peer, int64(buf.Bytes()))
+	s.emit(o, r.slot, peer, int64(n))
 	return r
 }
 
@@ -134,21 +135,22 @@ func (s *recorder) work(kind op, combine data.Op, dst, src data.Buffer) {
 	if n > dst.Bytes() {
 		s.failf("puts %d bytes into a buffer of %d", n, dst.Bytes())
 	}
-	dst = dst.As(src.Type()).First(src.Count())
-	s.read(src)
-	s.read(dst)
-	s.write(dst)
+	from, to := &s.regions[src.Region()], &s.regions[dst.Region()]
+	s.checkBounds(from, src.Offset(), n)
+	s.checkBounds(to, dst.Offset(), n)
+	to.write(dst.Offset(), n)
+	if from.memory == nil && to.memory == nil {
+		if !s.world.traits.FreeWork {
+			s.emit(kind, 0, 0, int64(n))
+		}
+		return
+	}
 	o := operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), combine: combine}
 	if o.from.segment() != nil || o.to.segment() != nil {
 		s.workShared(kind, o, n)
-		return
+	} else {
+		s.emit(kind|s.attach(o), 0, 0, int64(n))
 	}
-	if s.world.detailed {
-		kind |= s.attach(o)
-	} else if s.world.traits.FreeWork {
-		return
-	}
-	s.emit(kind, 0, 0, int64(n))
 }
 
 func (s *recorder) acquire() Request {

@@ -21,10 +21,10 @@ func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
 	if n == 0 {
 		return
 	}
-	s.read(strides.span(src, strides.From))
-	written := strides.span(dst, strides.To)
-	s.read(written)
-	s.write(written)
+	read, written := strides.span(src, strides.From), strides.span(dst, strides.To)
+	s.checkBounds(&s.regions[src.Region()], read.Offset(), read.Bytes())
+	s.checkBounds(&s.regions[dst.Region()], written.Offset(), written.Bytes())
+	s.regions[dst.Region()].write(written.Offset(), written.Bytes())
 	kind := opCopy
 	if s.world.detailed {
 		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), strides: strides.clone()})

@@ -48,12 +48,13 @@ type World struct {
 	detailed bool // operations carry their operands
 	failure  error
 
-	system   *actor.ActorSystem
-	props    *actor.Props
-	address  *actor.PID
-	actors   []actor.MessageInvoker
-	context  actor.Context // of the rank that is running
-	outgoing sim.Event
+	system     *actor.ActorSystem
+	props      *actor.Props
+	address    *actor.PID
+	actors     []actor.MessageInvoker
+	context    actor.Context // of the rank that is running
+	outgoing   sim.Event
+	prefetched uint64
 
 	ranks    table[rank]
 	everyone *Group
@@ -156,6 +157,9 @@ func (w *World) deliverEvents(ctx context.Context) {
 		if untilPoll -= len(batch); untilPoll < 0 {
 			untilPoll = eventsPerPoll
 			w.poll(ctx)
+		}
+		if len(batch) > 1 && w.everyone.size >= prefetchFrom {
+			w.prefetch(batch)
 		}
 		for i := range batch {
 			w.actors[batch[i].Target].InvokeUserMessage(&batch[i])
