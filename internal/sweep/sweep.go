@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/collsim/collsim/internal/heap"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -200,6 +201,7 @@ func (w *worker) runWithinBudget(ctx context.Context, point int) (results.Run, e
 			defer w.retire()
 		}
 	}
+	heap.Expect(w.costs[point].memory)
 	return w.runOne(ctx, scenario)
 }
 

@@ -61,8 +61,8 @@ type Effort struct {
 
 // What the engine needs, as measured on large runs.
 const (
-	memoryPerRank      = 400
-	memoryPerOperation = 16
+	memoryPerRank      = 480
+	memoryPerOperation = 18
 	memoryPerRequest   = 120
 	memoryPerCoroutine = 16 * sim.KiB
 	memoryPerTraced    = 600 // per message

@@ -1,0 +1,133 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+
+	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
+	"github.com/collsim/collsim/sim"
+)
+
+// candidate is a way to run one step: an algorithm of tuned's, or another component.
+type candidate struct {
+	collective coll.Collective
+	key, value string
+}
+
+func (c candidate) String() string { return fmt.Sprintf("%v %s", c.collective, c.value) }
+
+// candidates lists tuned's algorithms, and what basic does for each collective.
+func candidates() []candidate {
+	var found []candidate
+	for _, component := range algorithms.Catalog() {
+		for _, a := range component.Algorithms {
+			// That of two_proc is no size to time.
+			if component.Name == "tuned" && a.Name != "two_proc" {
+				found = append(found, candidate{a.Collective, "algorithm", a.Name})
+			}
+		}
+	}
+	for _, k := range coll.Collectives() {
+		if !k.Neighbourly() {
+			found = append(found, candidate{k, "component", "basic"})
+		}
+	}
+	return found
+}
+
+// scenario has an element for each rank where fewer would make an algorithm fall back.
+func (c candidate) scenario(ranks int) string {
+	size := ", size: 8, datatype: int64"
+	if c.collective == coll.Barrier {
+		size = ""
+	} else if c.collective.Flow() == coll.Whole || c.collective.Reduces() {
+		size = fmt.Sprintf(", size: %d, datatype: int64", sim.Bytes(ranks)*data.Int64.Size())
+	}
+	return fmt.Sprintf("ranks: %d\ndata: none\nsteps: [{collective: %v, %s: %s%s}]\n", ranks, c.collective, c.key, c.value, size)
+}
+
+// messages estimates the work of a candidate.
+func (c candidate) messages(ranks int) (int64, error) {
+	file, err := scenarios.Parse("bench", c.scenario(ranks), scenarios.Options{})
+	if err != nil {
+		return 0, err
+	}
+	scenario, err := file.Scenario(0)
+	if err != nil {
+		return 0, err
+	}
+	plan, err := run.Prepare(scenario, run.Options{})
+	if err != nil {
+		return 0, err
+	}
+	effort, err := plan.Estimate()
+	return effort.Messages, err
+}
+
+// scale runs everything that is not quadratic on a million ranks.
+func (b *bench) scale() error {
+	const ranks, probe, mostPerRank = 1 << 20, 1 << 12, 100
+	header("Algorithm", "Messages", "CPU and memory")
+	for _, c := range candidates() {
+		messages, err := c.messages(probe)
+		if err != nil {
+			return err
+		}
+		if !b.wants(c.String()) || messages > probe*mostPerRank {
+			continue
+		}
+		var step results.Step
+		used, err := b.interleave(b.simulate(c.scenario(ranks), &step))
+		if err != nil {
+			return err
+		}
+		row(c, step.Messages, used[0])
+	}
+	return nil
+}
+
+// algorithms compares the cost of a message in a run and in one ten times larger.
+func (b *bench) algorithms() error {
+	const small = 100_000 // messages
+	idle, err := b.interleave(b.simulate(candidate{coll.Barrier, "component", "basic"}.scenario(2), new(results.Step)))
+	if err != nil {
+		return err
+	}
+	header("Algorithm", "Ranks", "ns per message", "Ranks", "ns per message", "Ratio")
+	for _, c := range candidates() {
+		if !b.wants(c.String()) {
+			continue
+		}
+		cells, costs := []any{c}, []float64{}
+		for _, target := range []int64{small, 10 * small} {
+			ranks, err := c.ranksFor(target)
+			if err != nil {
+				return err
+			}
+			var step results.Step
+			used, err := b.interleave(b.simulate(c.scenario(ranks), &step))
+			if err != nil {
+				return err
+			}
+			cost := (used[0].cpu - idle[0].cpu) / float64(step.Messages) * 1e9
+			cells, costs = append(cells, ranks, int(cost)), append(costs, cost)
+		}
+		row(append(cells, times(costs[1]/costs[0]))...)
+	}
+	return nil
+}
+
+// ranksFor is an even number of ranks at which there are about that many messages.
+func (c candidate) ranksFor(target int64) (int, error) {
+	for ranks := 50; ; ranks += ranks / 20 * 2 {
+		if messages, err := c.messages(ranks); err != nil || messages >= target {
+			return ranks, err
+		}
+	}
+}
