@@ -20,7 +20,7 @@ func features() []feature {
 		ring     = "ranks: %d\nsteps: [{collective: allreduce, algorithm: ring, size: 64KiB}]\n"
 		real     = "ranks: 24\ndata: real\nsteps: [{collective: "
 		none     = "data: none\n"
-		tiny     = "ranks: 6\nsteps: [{collective: allreduce, count: 1}]\nsweep: {count: {from: 1, to: %d, step: 1}}\n"
+		tiny     = "ranks: 6\nsteps: [{collective: allreduce, count: 1}]\nsweep: {count: 1..%d step 1}\n"
 	)
 	return []feature{
 		{"start-up", "run", "ranks: %d\nsteps: [{collective: barrier}]\n", 2, 20},
