@@ -1,0 +1,164 @@
+// Accuracy prints the table of docs/accuracy.md. For each data set it fits a
+// machine to some rows, starting from the node's layout alone, and scores the others.
+//
+//	go run ./internal/calibrate/accuracy FOLDER
+//
+// FOLDER has a folder for each set, with p2p.csv and collectives.csv.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/calibrate"
+	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// set is one cluster's measurements.
+type set struct {
+	name string
+	node machine.Node
+	// job tells apart the rows that get a machine of their own.
+	job func(*measured.Row) string
+	// fitted says which of a job's rows of collectives are fitted.
+	fitted func(job []measured.Row) func(*measured.Row) bool
+}
+
+func is(row *measured.Row, k coll.Collective, algorithms ...string) bool {
+	return row.Collective == k && slices.Contains(algorithms, row.Algorithm)
+}
+
+func always(fitted func(*measured.Row) bool) func([]measured.Row) func(*measured.Row) bool {
+	return func([]measured.Row) func(*measured.Row) bool { return fitted }
+}
+
+func node(sockets, numas, l3s, cores int) machine.Node {
+	return machine.Node{Sockets: sockets, NumaPerSocket: numas, L3PerNuma: l3s, CoresPerL3: cores}
+}
+
+func oneJob(*measured.Row) string { return "" }
+
+var sets = []set{
+	{"orfeo-thin", node(2, 1, 1, 12), oneJob, always(func(r *measured.Row) bool {
+		return r.MapBy == "core" && (is(r, coll.Bcast, "1", "6") || is(r, coll.Barrier, "3"))
+	})},
+	{"orfeo-epyc-rome", node(2, 4, 4, 4), oneJob, always(func(r *measured.Row) bool {
+		return r.Ranks == 2 || r.MapBy == "core" && (is(r, coll.Bcast, "1", "5") || is(r, coll.Barrier, "4"))
+	})},
+	{"leonardo", node(1, 1, 1, 32), func(r *measured.Row) string { return fmt.Sprintf(" %d/%d", r.Ranks, r.Nodes) }, fittedOnLeonardo},
+}
+
+// fittedOnLeonardo is allgather and allreduce where that leaves rows to score.
+// Otherwise it is every fifth algorithm that was forced.
+func fittedOnLeonardo(job []measured.Row) func(*measured.Row) bool {
+	usual := func(r measured.Row) bool { return r.Collective == coll.Allgather || r.Collective == coll.Allreduce }
+	if slices.ContainsFunc(job, usual) && slices.ContainsFunc(job, func(r measured.Row) bool { return !usual(r) }) {
+		return func(r *measured.Row) bool { return usual(*r) }
+	}
+	var algorithms []string
+	for _, r := range job {
+		if name := r.Benchmark() + r.Algorithm; r.Algorithm != "" && !slices.Contains(algorithms, name) {
+			algorithms = append(algorithms, name)
+		}
+	}
+	return func(r *measured.Row) bool { return slices.Index(algorithms, r.Benchmark()+r.Algorithm)%5 == 0 }
+}
+
+var (
+	only  = flag.String("only", "", "a regular expression for the sets and jobs to score")
+	share = flag.Float64("share", 1, "the share of points to score")
+	keep  = flag.String("keep", "", "a folder for the fitted machines and the predictions")
+)
+
+func main() {
+	if flag.Parse(); flag.NArg() != 1 {
+		fmt.Fprintln(os.Stderr, "usage: accuracy [flags] FOLDER")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	fmt.Println("| Data | Rows scored | Median error | 90th percentile | Best algorithm within 10% |\n|---|---|---|---|---|")
+	for _, s := range sets {
+		if err := s.score(filepath.Join(flag.Arg(0), s.name)); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+	}
+}
+
+func (s *set) score(folder string) error {
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	data, err := measured.Read([]string{filepath.Join(folder, "p2p.csv"), filepath.Join(folder, "collectives.csv")}, nil)
+	if err != nil {
+		return err
+	}
+	var names []string
+	jobs := map[string][]measured.Row{}
+	for _, row := range data.Rows {
+		name := s.name + s.job(&row)
+		if jobs[name] == nil && wanted.MatchString(name) {
+			names = append(names, name)
+		}
+		jobs[name] = append(jobs[name], row)
+	}
+	var all []calibrate.Prediction
+	for _, name := range names {
+		predictions, err := s.scoreJob(name, jobs[name])
+		if err != nil {
+			return err
+		}
+		report(name, predictions)
+		all = append(all, predictions...)
+	}
+	if len(names) > 1 {
+		report(s.name+", all jobs", all)
+	}
+	return nil
+}
+
+func (s *set) scoreJob(name string, rows []measured.Row) ([]calibrate.Prediction, error) {
+	var training, held []measured.Row
+	isFitted := s.fitted(rows)
+	for _, row := range rows {
+		if row.Kind != measured.Collective || isFitted(&row) {
+			training = append(training, row)
+		} else if point := rand.NewPCG(uint64(row.Bytes), uint64(row.Ranks)); rand.New(point).Float64() < *share {
+			held = append(held, row)
+		}
+	}
+	start := machine.Default()
+	start.Node = s.node
+	fit, err := calibrate.Fit(context.Background(), &start, training, calibrate.Options{})
+	if err != nil {
+		return nil, err
+	}
+	predictions, err := calibrate.Predict(context.Background(), &fit.Machine, held, calibrate.Options{})
+	if err != nil || *keep == "" {
+		return predictions, err
+	}
+	base := filepath.Join(*keep, regexp.MustCompile(`\W`).ReplaceAllString(name, "-"))
+	if err := output.Write(base+".yaml", func(w io.Writer) error { return fit.Write(w, []string{name}) }); err != nil {
+		return nil, err
+	}
+	return predictions, output.Write(base+".json", func(w io.Writer) error { return calibrate.WriteJSON(w, predictions) })
+}
+
+func report(name string, predictions []calibrate.Prediction) {
+	s, picks := calibrate.Summarize(predictions), "-"
+	if s.Picks.Points > 0 {
+		picks = fmt.Sprintf("%.0f%% of %d", 100*float64(s.Picks.Good)/float64(s.Picks.Points), s.Picks.Points)
+	}
+	fmt.Printf("| %s | %d | %.1f%% | %.0f%% | %s |\n", name, s.Rows, 100*s.Median, 100*s.P90, picks)
+}

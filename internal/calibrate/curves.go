@@ -1,0 +1,133 @@
+package calibrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// adoptCurves gives the hierarchical model its ping-pong times as they were measured.
+func (r *Result) adoptCurves(rows []measured.Row, options *Options) error {
+	m := &r.Machine
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Kind != measured.PingPong })
+	for _, level := range groupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) }) {
+		curve, at := curveOf(level), m.Node.Innermost(level[0].Level)
+		if err := curve.Check(); err != nil {
+			return fmt.Errorf("%s: %w", level[0].Where, err)
+		}
+		prefix := "levels." + at.String() + "."
+		if at == machine.Network {
+			prefix = "network."
+		}
+		if options.keeps(prefix + "curve") {
+			continue
+		}
+		if at == machine.Network {
+			r.adoptNetwork(curve)
+		} else {
+			r.adoptLink(prefix, at, curve)
+		}
+	}
+	r.borrowLinks()
+	return nil
+}
+
+// curveOf takes the median of repeats.
+func curveOf(rows []measured.Row) machine.Curve {
+	slices.SortStableFunc(rows, func(a, b measured.Row) int { return cmp.Compare(a.Bytes, b.Bytes) })
+	var curve machine.Curve
+	for _, repeats := range groupBy(rows, func(row measured.Row) sim.Bytes { return row.Bytes }) {
+		var times []float64
+		for _, row := range repeats {
+			times = append(times, float64(row.Time))
+		}
+		curve = append(curve, machine.Sample{Size: repeats[0].Bytes, Time: sim.Picoseconds(quantile(0.5, times))})
+	}
+	return curve
+}
+
+// A curve shows the latency if it starts this low.
+const latencyUpTo = 64
+
+func (r *Result) adoptNetwork(curve machine.Curve) {
+	m, before := &r.Machine, r.Machine
+	if curve[0].Size > latencyUpTo {
+		curve = slices.Insert(curve, 0, machine.Sample{Size: 8, Time: min(m.Latency, curve[0].Time)})
+	} else {
+		r.mark(Measured, "latency")
+	}
+	if m.SetNetworkCurve(curve); curve.ShowsBandwidth() {
+		r.mark(Measured, "bandwidth", "network.protocol_cost")
+	}
+	r.mark(Measured, "network.curve")
+
+	// A slow network is mostly slow software, so typical overheads grow with its latency.
+	typical := machine.Default()
+	if before.Latency == typical.Latency && before.Network.SendOverhead == typical.Network.SendOverhead && before.Network.ReceiveOverhead == typical.Network.ReceiveOverhead {
+		slowness := float64(m.Latency) / float64(typical.Latency)
+		m.Network.SendOverhead, m.Network.ReceiveOverhead = m.Network.SendOverhead.Scale(slowness), m.Network.ReceiveOverhead.Scale(slowness)
+		r.mark(Estimated, "network.send_overhead", "network.receive_overhead")
+	}
+}
+
+func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Curve) {
+	link := &r.Machine.Levels[level]
+	if curve[0].Size > latencyUpTo {
+		curve = slices.Insert(curve, 0, machine.Sample{Size: 8, Time: min(link.Latency, curve[0].Time)})
+	} else {
+		r.mark(Measured, prefix+"latency")
+	}
+	if r.isTypical(level) {
+		*link = machine.TypicalLink(curve.At(8))
+		r.mark(Estimated, prefix+"eager_bandwidth")
+	}
+	if curve[len(curve)-1].Size <= latencyUpTo {
+		link.Latency = curve.At(8)
+		return
+	}
+	link.SetCurve(curve)
+	r.mark(Measured, prefix+"curve")
+	if curve.ShowsEagerBandwidth() {
+		r.mark(Measured, prefix+"eager_bandwidth")
+	}
+	if curve.ShowsSingleCopy() {
+		r.mark(Measured, prefix+"setup", prefix+"bandwidth")
+	}
+}
+
+// isTypical reports whether a level still has the default machine's figures.
+func (r *Result) isTypical(level machine.Level) bool {
+	link, typical := r.Machine.Levels[level], machine.Default().Levels[level]
+	return link.Curve == nil && link.Latency == typical.Latency && link.EagerBandwidth == typical.EagerBandwidth &&
+		link.Setup == typical.Setup && link.Bandwidth == typical.Bandwidth
+}
+
+// borrowLinks gives each level that was not measured the shape of the nearest
+// that was, as much slower or faster as is typical.
+func (r *Result) borrowLinks() {
+	m, typical := &r.Machine, machine.Default().Levels
+	var known []machine.Level
+	for level := range machine.Network {
+		if r.Origins["levels."+level.String()+".latency"] == Measured {
+			known = append(known, level)
+		}
+	}
+	for level := range machine.Network {
+		if len(known) == 0 || slices.Contains(known, level) || !r.isTypical(level) {
+			continue
+		}
+		distance := func(l machine.Level) machine.Level { return max(l, level) - min(l, level) }
+		lender := slices.MinFunc(known, func(a, b machine.Level) int { return cmp.Compare(distance(a), distance(b)) })
+		link := m.Levels[lender]
+		link.Latency = link.Latency.Scale(float64(typical[level].Latency) / float64(typical[lender].Latency))
+		link.EagerBandwidth *= typical[level].EagerBandwidth / typical[lender].EagerBandwidth
+		m.Levels[level] = link
+		for _, name := range []string{"curve", "latency", "eager_bandwidth", "setup", "bandwidth"} {
+			r.mark(Estimated, "levels."+level.String()+"."+name)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package calibrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Origin says where a parameter's value came from.
+type Origin uint8
+
+// The origins.
+const (
+	Unchanged Origin = iota // as in the machine that fitting started from
+	Estimated               // typical of machines with the measured figures
+	Fitted
+	Measured // read off a ping-pong curve
+)
+
+// Result is a fitted machine.
+type Result struct {
+	Start, Machine machine.Machine
+	Origins        map[string]Origin // by path
+	// Before and After are the error on the rows that were fitted.
+	Before, After Error
+}
+
+func (r *Result) mark(origin Origin, paths ...string) {
+	for _, path := range paths {
+		r.Origins[path] = origin
+	}
+}
+
+func (o *Options) keeps(path string) bool {
+	return slices.ContainsFunc(o.Keep, func(kept string) bool { return covers(kept, path) })
+}
+
+func covers(section, path string) bool { return strings.HasPrefix(path+".", section+".") }
+
+func (o *Options) check() error {
+	var paths []string
+	for _, p := range machine.Parameters() {
+		paths = append(paths, p.Path)
+	}
+	for _, kept := range o.Keep {
+		if !slices.ContainsFunc(paths, func(path string) bool { return covers(kept, path) }) {
+			return suggest.Unknown("parameter", kept, paths)
+		}
+	}
+	return nil
+}
+
+// Fit adopts the ping-pong curves among the rows, and then moves the other
+// parameters to where they best predict the other rows.
+func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, options Options) (*Result, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	r := &Result{Start: *start, Machine: *start, Origins: map[string]Origin{}}
+	targets := slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool {
+		return row.Bytes == 0 && row.Kind == measured.Collective && row.Benchmark() != "barrier" // MPI returns at once
+	})
+	if start.Model == machine.Hierarchical {
+		if err := r.adoptCurves(rows, &options); err != nil {
+			return nil, err
+		}
+		// Curves would dilute the error of the rest, which they are not fitted to.
+		if rest := slices.DeleteFunc(slices.Clone(targets), func(row measured.Row) bool { return row.Kind == measured.PingPong }); len(rest) > 0 {
+			targets = rest
+		}
+	}
+	r.restoreKept(&options)
+
+	pool := newPool(options)
+	defer pool.close()
+	probes, err := sample(&r.Machine, targets, &options)
+	if err != nil {
+		return nil, err
+	}
+	before, err := pool.predict(ctx, "starting", start, probes)
+	if err != nil {
+		return nil, err
+	}
+	r.Before = Summarize(before).Error
+	if probes = withoutFailures(probes, before); len(probes) == 0 {
+		return nil, noUsableRow(before)
+	}
+	if start.Model != machine.Hierarchical || targets[0].Kind != measured.PingPong {
+		if err := r.minimize(ctx, pool, probes); err != nil {
+			return nil, err
+		}
+	}
+	after, err := pool.predict(ctx, "checking", &r.Machine, probes)
+	r.After = Summarize(after).Error
+	return r, err
+}
+
+func (r *Result) restoreKept(options *Options) {
+	for _, p := range machine.Parameters() {
+		if p.Spread > 0 && options.keeps(p.Path) {
+			p.SetNumber(&r.Machine, p.Number(&r.Start))
+			r.mark(Unchanged, p.Path)
+		}
+	}
+}
+
+func withoutFailures(probes []probe, predictions []Prediction) []probe {
+	return slices.DeleteFunc(probes, func(p probe) bool {
+		return slices.ContainsFunc(predictions, func(q Prediction) bool { return q.Err != nil && q.Setup == p.rows[0].Setup })
+	})
+}
+
+func noUsableRow(predictions []Prediction) error {
+	if len(predictions) == 0 {
+		return errors.New("there is nothing to fit: every row is of a call that moves no data")
+	}
+	return fmt.Errorf("no row can be simulated: %v", predictions[0].Err) //nolint:errorlint // bad input, not a failed run
+}
+
+// predict runs the probes on a machine.
+func (p *pool) predict(ctx context.Context, stage string, m *machine.Machine, probes []probe) ([]Prediction, error) {
+	jobs := make([]job, len(probes))
+	for i := range probes {
+		jobs[i] = job{machine: m, row: &probes[i].simulated}
+	}
+	if err := p.run(ctx, stage, jobs); err != nil {
+		return nil, err
+	}
+	var predictions []Prediction
+	for i := range probes {
+		for k := range probes[i].rows {
+			row := &probes[i].rows[k]
+			predictions = append(predictions, Prediction{row, probes[i].timeOf(&jobs[i], row), jobs[i].ran, jobs[i].failure})
+		}
+	}
+	return predictions, nil
+}
+
+func (p *probe) timeOf(j *job, row *measured.Row) sim.Duration {
+	return max(j.timeOf(row).Scale(p.scale), 1)
+}

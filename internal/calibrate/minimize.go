@@ -1,0 +1,279 @@
+package calibrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// The search. Its variables are the logarithms of the parameters over their starting values.
+const (
+	mostSteps = 14
+	// nudge is the step of finite differences: wide, because simulated times have small jumps.
+	nudge       = 0.08
+	longestStep = 0.8
+	// softness is the error below which the loss is quadratic; above it, outliers count linearly.
+	softness = 0.1
+	// enough is the gain in loss below which a step was not worth taking.
+	enough = 3e-4
+	// kinship is the correlation between parameters that tend to rise together.
+	kinship = 0.8
+)
+
+// slopesAt are the steps before which slopes are measured. Between them they are only corrected.
+var slopesAt = []int{0, 2, 5, 9}
+
+// problem is to minimize mean(sqrt(r² + softness²)) + x'·prior·x / 2, where r is
+// log(predicted / measured), by reweighted Levenberg-Marquardt.
+type problem struct {
+	pool   *pool
+	start  machine.Machine
+	free   []*machine.Parameter
+	probes []probe
+	prior  *mat.SymDense
+
+	x, residuals *mat.VecDense
+	slopes       *mat.Dense
+	idle         [][]bool // by parameter and probe: it has had no effect
+}
+
+func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe) error {
+	p := &problem{pool: pool, start: r.Machine, probes: probes}
+	for _, parameter := range machine.Parameters() {
+		if parameter.Spread > 0 && parameter.Matters(&p.start) && parameter.Number(&p.start) > 0 &&
+			r.Origins[parameter.Path] != Measured && !pool.options.keeps(parameter.Path) {
+			p.free = append(p.free, parameter)
+		}
+	}
+	if len(p.free) == 0 {
+		return nil
+	}
+	if err := p.solve(ctx); err != nil {
+		return err
+	}
+	r.Machine = *p.machineAt(p.x)
+	for i, parameter := range p.free {
+		if slices.Contains(p.idle[i], false) {
+			r.mark(Fitted, parameter.Path)
+		} else if parameter.Number(&r.Machine) != parameter.Number(&p.start) {
+			r.mark(Estimated, parameter.Path)
+		}
+	}
+	return nil
+}
+
+func (p *problem) solve(ctx context.Context) (err error) {
+	p.x = mat.NewVecDense(len(p.free), nil)
+	if p.residuals, err = p.residualsAt(ctx, "starting", p.x); err != nil {
+		return err
+	}
+	if err := p.setPrior(); err != nil {
+		return err
+	}
+	damping, stalled := 0.02, 0
+	for step := 0; step < mostSteps && stalled < 3; step++ {
+		stage := fmt.Sprintf("fitting, step %d of at most %d", step+1, mostSteps)
+		if slices.Contains(slopesAt, step) {
+			if err := p.measureSlopes(ctx, stage, step <= slopesAt[1]); err != nil {
+				return err
+			}
+		}
+		x, err := p.propose(damping)
+		if err != nil {
+			return err
+		}
+		residuals, err := p.residualsAt(ctx, stage, x)
+		if err != nil {
+			return err
+		}
+		p.correctSlopes(x, residuals)
+		gain := p.loss(p.x, p.residuals) - p.loss(x, residuals)
+		if gain > 0 {
+			p.x, p.residuals, damping = x, residuals, damping/3
+		} else {
+			damping = max(4*damping, 0.05)
+		}
+		if stalled++; gain > enough || step < slopesAt[2] {
+			stalled = 0
+		}
+	}
+	return nil
+}
+
+// setPrior holds parameters near their start, the more firmly the fewer rows there are.
+func (p *problem) setPrior() error {
+	covariance := mat.NewSymDense(len(p.free), nil)
+	for i, a := range p.free {
+		for j, b := range p.free {
+			if i == j {
+				covariance.SetSym(i, j, a.Spread*b.Spread)
+			} else if family(a) == family(b) {
+				covariance.SetSym(i, j, a.Spread*b.Spread*kinship)
+			}
+		}
+	}
+	var factors mat.Cholesky
+	if !factors.Factorize(covariance) {
+		return errors.New("internal error: the prior is not positive definite")
+	}
+	p.prior = mat.NewSymDense(len(p.free), nil)
+	if err := factors.InverseTo(p.prior); err != nil {
+		return err
+	}
+	p.prior.ScaleSym(max(0.003, 0.5/float64(p.residuals.Len())), p.prior)
+	return nil
+}
+
+// family is the same for one figure at different levels, so that a level which
+// the rows do not show follows those that they do.
+func family(p *machine.Parameter) string {
+	if p.Level != nil {
+		return "levels" + p.Path[strings.LastIndex(p.Path, "."):]
+	}
+	return p.Path
+}
+
+func (p *problem) machineAt(x mat.Vector) *machine.Machine {
+	m := p.start
+	for i, parameter := range p.free {
+		parameter.SetNumber(&m, parameter.Number(&p.start)*math.Exp(x.AtVec(i)))
+	}
+	return &m
+}
+
+func (p *problem) residualsAt(ctx context.Context, stage string, x mat.Vector) (*mat.VecDense, error) {
+	predictions, err := p.pool.predict(ctx, stage, p.machineAt(x), p.probes)
+	if err != nil {
+		return nil, err
+	}
+	residuals := mat.NewVecDense(len(predictions), nil)
+	for i, q := range predictions {
+		residuals.SetVec(i, math.Log(float64(q.Predicted)/float64(q.Time)))
+	}
+	return residuals, nil
+}
+
+func (p *problem) loss(x, residuals *mat.VecDense) float64 {
+	var sum float64
+	for _, r := range residuals.RawVector().Data {
+		sum += math.Hypot(r, softness)
+	}
+	return sum/float64(residuals.Len()) + mat.Inner(x, p.prior, x)/2
+}
+
+// bounds are those of one variable.
+func (p *problem) bounds(i int) (least, most float64) {
+	start := p.free[i].Number(&p.start)
+	return math.Log(p.free[i].Min / start), math.Log(p.free[i].Max / start)
+}
+
+// measureSlopes nudges each parameter in turn. Unless it is thorough, it skips
+// the probes on which a parameter has had no effect so far.
+func (p *problem) measureSlopes(ctx context.Context, stage string, thorough bool) error {
+	type cell struct{ parameter, probe, firstRow int }
+	if p.idle == nil {
+		for range p.free {
+			p.idle = append(p.idle, slices.Repeat([]bool{true}, len(p.probes)))
+		}
+	}
+	var jobs []job
+	var cells []cell
+	nudges := make([]float64, len(p.free))
+	for i := range p.free {
+		nudges[i] = nudge
+		if _, most := p.bounds(i); p.x.AtVec(i)+nudge > most {
+			nudges[i] = -nudge
+		}
+		x := mat.VecDenseCopyOf(p.x)
+		x.SetVec(i, x.AtVec(i)+nudges[i])
+		m, row := p.machineAt(x), 0
+		for k := range p.probes {
+			if thorough || !p.idle[i][k] {
+				jobs, cells = append(jobs, job{machine: m, row: &p.probes[k].simulated}), append(cells, cell{i, k, row})
+			}
+			row += len(p.probes[k].rows)
+		}
+	}
+	if err := p.pool.run(ctx, stage, jobs); err != nil {
+		return err
+	}
+	p.slopes = mat.NewDense(p.residuals.Len(), len(p.free), nil)
+	for j, c := range cells {
+		probe := &p.probes[c.probe]
+		for k := range probe.rows {
+			row := &probe.rows[k]
+			change := math.Log(float64(probe.timeOf(&jobs[j], row))/float64(row.Time)) - p.residuals.AtVec(c.firstRow+k)
+			p.slopes.Set(c.firstRow+k, c.parameter, change/nudges[c.parameter])
+			if change != 0 {
+				p.idle[c.parameter][c.probe] = false
+			}
+		}
+	}
+	return nil
+}
+
+// correctSlopes is Broyden's update, in which each slope takes a share of the
+// surprise that is in proportion to its size. So what had no effect gains none.
+func (p *problem) correctSlopes(x, residuals *mat.VecDense) {
+	var move mat.VecDense
+	move.SubVec(x, p.x)
+	step, shares := move.RawVector().Data, make([]float64, x.Len())
+	for row := range residuals.Len() {
+		slopes := p.slopes.RawRowView(row)
+		for i, slope := range slopes {
+			shares[i] = math.Abs(slope) * step[i]
+		}
+		surprise := residuals.AtVec(row) - p.residuals.AtVec(row) - floats.Dot(slopes, step)
+		floats.AddScaled(slopes, surprise/(floats.Dot(shares, step)+nudge*nudge), shares)
+	}
+}
+
+// propose minimizes the loss as if the slopes were constant. A variable that
+// runs into a bound stays there while the others are solved again.
+func (p *problem) propose(damping float64) (*mat.VecDense, error) {
+	const reweightings, pinned = 6, 1e6
+	rows, n := p.slopes.Dims()
+	step, held := mat.NewVecDense(n, nil), map[int]float64{}
+	for range reweightings {
+		var expected, gradient, pull mat.VecDense
+		expected.MulVec(p.slopes, step)
+		expected.AddVec(&expected, p.residuals)
+		var weighted, curvature mat.Dense
+		weighted.Apply(func(row, _ int, slope float64) float64 {
+			return slope / math.Hypot(expected.AtVec(row), softness) / float64(rows)
+		}, p.slopes)
+		curvature.Mul(weighted.T(), p.slopes)
+		curvature.Add(&curvature, p.prior)
+		gradient.MulVec(weighted.T(), p.residuals)
+		pull.MulVec(p.prior, p.x)
+		gradient.AddVec(&gradient, &pull)
+		gradient.ScaleVec(-1, &gradient)
+		for i := range n {
+			curvature.Set(i, i, curvature.At(i, i)+damping)
+			if at, ok := held[i]; ok {
+				curvature.Set(i, i, pinned)
+				gradient.SetVec(i, pinned*at)
+			}
+		}
+		if err := step.SolveVec(&curvature, &gradient); err != nil {
+			return nil, err
+		}
+		for i := range n {
+			least, most := p.bounds(i)
+			if allowed := min(max(step.AtVec(i), least-p.x.AtVec(i), -longestStep), most-p.x.AtVec(i), longestStep); allowed != step.AtVec(i) {
+				held[i] = allowed
+				step.SetVec(i, allowed)
+			}
+		}
+	}
+	step.AddVec(step, p.x)
+	return step, nil
+}

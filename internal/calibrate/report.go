@@ -1,0 +1,72 @@
+package calibrate
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/plot"
+	"github.com/collsim/collsim/sim"
+)
+
+// reportRow is a prediction as JSON.
+type reportRow struct {
+	Source    string    `json:"source"`
+	Benchmark string    `json:"benchmark"`
+	Level     string    `json:"level,omitempty"`
+	Forced    string    `json:"forced,omitempty"`
+	Algorithm string    `json:"algorithm,omitempty"`
+	Ranks     int       `json:"ranks,omitempty"`
+	Nodes     int       `json:"nodes,omitempty"`
+	MapBy     string    `json:"map_by,omitempty"`
+	Bytes     sim.Bytes `json:"bytes"`
+	Statistic string    `json:"statistic"`
+
+	Predicted *results.Time `json:"predicted_us"`
+	Measured  results.Time  `json:"measured_us"`
+	Error     string        `json:"error,omitempty"`
+}
+
+// WriteJSON writes each prediction, in order, and their summary.
+func WriteJSON(w io.Writer, predictions []Prediction) error {
+	rows := make([]reportRow, len(predictions))
+	for i, p := range predictions {
+		row := reportRow{
+			Source: p.Where, Benchmark: p.Benchmark(), Forced: p.Algorithm, Algorithm: p.Ran, Ranks: p.Ranks, Nodes: p.Nodes,
+			MapBy: p.MapBy, Bytes: p.Bytes, Statistic: "avg", Measured: results.Time(p.Time),
+		}
+		if p.Kind != measured.Collective {
+			row.Level = p.Level.String()
+		}
+		if p.Slowest {
+			row.Statistic = "max"
+		}
+		if p.Err != nil {
+			row.Error = p.Err.Error()
+		} else {
+			row.Predicted = new(results.Time(p.Predicted))
+		}
+		rows[i] = row
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(struct {
+		Schema  int         `json:"schema"`
+		Summary Summary     `json:"summary"`
+		Rows    []reportRow `json:"rows"`
+	}{results.Schema, Summarize(predictions), rows})
+}
+
+// Chart sets predictions against measurements.
+func Chart(predictions []Prediction) plot.Scatter {
+	chart := plot.Scatter{Title: "Error: " + Summarize(predictions).Error.String()}
+	for _, benchmark := range groupBy(predictions, func(p Prediction) string { return p.Benchmark() }) {
+		series := plot.Series{Name: benchmark[0].Benchmark()}
+		for _, p := range benchmark {
+			series.Points = append(series.Points, plot.Point{X: p.Time.Microseconds(), Y: p.Predicted.Microseconds()})
+		}
+		chart.Series = append(chart.Series, series)
+	}
+	return chart
+}
