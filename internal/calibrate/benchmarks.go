@@ -57,8 +57,8 @@ func datatypeOf(s *measured.Setup) data.Type {
 	if err != nil {
 		t = usual
 	}
-	if s.Bytes%t.Size() != 0 || t.Size() == 1 {
-		return data.Int8
+	if s.Bytes%t.Size() != 0 {
+		return data.Byte
 	}
 	return t
 }

@@ -55,7 +55,7 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 		ranks:        make([]rankState, p.Ranks()),
 		inFlight:     inFlight{make([][8]flight, 16)},
 		numasPerNode: uint32(numas),
-		loadPerRank:  1 / float64(m.Node.Cores()),
+		loadPerRank:  1 / float64(max(m.Node.Cores()-2, 1)),
 		memoryPace:   m.Memory.Bandwidth.Pace(),
 	}
 	if p.Nodes() < p.Ranks() {

@@ -39,7 +39,7 @@ func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time)
 		*writer = m.Src + 1
 	}
 	p := h.price(e.level, n)
-	load := float64(h.placement.RanksOn(int(e.to.Node))) * h.loadPerRank
+	load := float64(h.placement.RanksOn(int(e.to.Node))-2) * h.loadPerRank // a ping-pong has none
 	return now + p.send, now + p.flight + latency.Scale(shares.Crowding*load)
 }
 

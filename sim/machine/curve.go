@@ -89,3 +89,12 @@ func (c Curve) Check() error {
 	}
 	return nil
 }
+
+// ShowsBandwidth reports whether the curve goes far enough to show a network's rate.
+func (c Curve) ShowsBandwidth() bool { return c.last().Size >= 256*sim.KiB }
+
+// ShowsEagerBandwidth reports whether it shows the rate of two copies inside a node.
+func (c Curve) ShowsEagerBandwidth() bool { return c.last().Size >= singleCopyFrom/4 }
+
+// ShowsSingleCopy reports whether it shows the setup and rate of a single copy.
+func (c Curve) ShowsSingleCopy() bool { return len(c)-c.search(singleCopyFrom) >= 2 }

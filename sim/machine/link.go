@@ -39,7 +39,7 @@ func TypicalLink(latency sim.Duration) Link {
 // SetCurve makes the link follow a measured curve as far as that goes.
 func (l *Link) SetCurve(c Curve) {
 	l.Latency = c.At(shortMessage)
-	if c.last().Size < singleCopyFrom/2 {
+	if !c.ShowsEagerBandwidth() {
 		c = c.continued(singleCopyFrom/2, l.Eager)
 	}
 	eager := eagerPart(c)
@@ -65,10 +65,10 @@ func eagerPart(c Curve) Curve {
 
 // singleCopyLine is the straight line through the start of a curve's single-copy part.
 func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
-	long := c[c.search(singleCopyFrom):]
-	if len(long) < 2 {
+	if !c.ShowsSingleCopy() {
 		return 0, 0, false
 	}
+	long := c[c.search(singleCopyFrom):]
 	first := long[0]
 	least := min(2*c.At(shortMessage), first.Time/2)
 	pace = long.pace(first.Size, min(2*first.Size, long.last().Size))

@@ -41,7 +41,7 @@ var typicalNetwork = Curve{
 
 // SetNetworkCurve makes the network follow a measured curve as far as that goes.
 func (m *Machine) SetNetworkCurve(c Curve) {
-	if c.last().Size < 256*sim.KiB { // too short to show the link's rate
+	if !c.ShowsBandwidth() {
 		c = c.continued(sim.MiB, m.NetworkTime)
 	}
 	m.Network.Curve, m.Network.ProtocolCost = c, 1
