@@ -30,6 +30,7 @@ type Result struct {
 	Origins        map[string]Origin // by path
 	// Before and After are the error on the rows that were fitted.
 	Before, After Error
+	Warnings      []string
 }
 
 func (r *Result) mark(origin Origin, paths ...string) {
@@ -84,11 +85,12 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	if err != nil {
 		return nil, err
 	}
-	before, err := pool.predict(ctx, "starting", start, probes)
+	pool.stage = stage{"starting", 0, 0}
+	before, err := pool.predict(ctx, start, probes)
 	if err != nil {
 		return nil, err
 	}
-	r.Before = Summarize(before).Error
+	r.Before, r.Warnings = Summarize(before).Error, Failures(before)
 	if probes = withoutFailures(probes, before); len(probes) == 0 {
 		return nil, noUsableRow(before)
 	}
@@ -97,7 +99,8 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 			return nil, err
 		}
 	}
-	after, err := pool.predict(ctx, "checking", &r.Machine, probes)
+	pool.stage = stage{"checking", 1, 1}
+	after, err := pool.predict(ctx, &r.Machine, probes)
 	r.After = Summarize(after).Error
 	return r, err
 }
@@ -125,12 +128,12 @@ func noUsableRow(predictions []Prediction) error {
 }
 
 // predict runs the probes on a machine.
-func (p *pool) predict(ctx context.Context, stage string, m *machine.Machine, probes []probe) ([]Prediction, error) {
+func (p *pool) predict(ctx context.Context, m *machine.Machine, probes []probe) ([]Prediction, error) {
 	jobs := make([]job, len(probes))
 	for i := range probes {
 		jobs[i] = job{machine: m, row: &probes[i].simulated}
 	}
-	if err := p.run(ctx, stage, jobs); err != nil {
+	if err := p.run(ctx, jobs); err != nil {
 		return nil, err
 	}
 	var predictions []Prediction

@@ -31,6 +31,9 @@ const (
 // slopesAt are the steps before which slopes are measured. Between them they are only corrected.
 var slopesAt = []int{0, 2, 5, 9}
 
+// roundsEnd is roughly the share of the work that is done after each of those.
+var roundsEnd = []float64{0, 0.35, 0.65, 0.8, 0.97}
+
 // problem is to minimize mean(sqrt(r² + softness²)) + x'·prior·x / 2, where r is
 // log(predicted / measured), by reweighted Levenberg-Marquardt.
 type problem struct {
@@ -72,7 +75,7 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe) error
 
 func (p *problem) solve(ctx context.Context) (err error) {
 	p.x = mat.NewVecDense(len(p.free), nil)
-	if p.residuals, err = p.residualsAt(ctx, "starting", p.x); err != nil {
+	if p.residuals, err = p.residualsAt(ctx, p.x); err != nil {
 		return err
 	}
 	if err := p.setPrior(); err != nil {
@@ -80,17 +83,18 @@ func (p *problem) solve(ctx context.Context) (err error) {
 	}
 	damping, stalled := 0.02, 0
 	for step := 0; step < mostSteps && stalled < 3; step++ {
-		stage := fmt.Sprintf("fitting, step %d of at most %d", step+1, mostSteps)
-		if slices.Contains(slopesAt, step) {
-			if err := p.measureSlopes(ctx, stage, step <= slopesAt[1]); err != nil {
+		if round := slices.Index(slopesAt, step); round >= 0 {
+			p.pool.stage = stage{fmt.Sprintf("fitting, error %.1f%%", 100*p.typicalError()), roundsEnd[round], roundsEnd[round+1]}
+			if err := p.measureSlopes(ctx, round < 2); err != nil {
 				return err
 			}
+			p.pool.stage.from = p.pool.stage.to
 		}
 		x, err := p.propose(damping)
 		if err != nil {
 			return err
 		}
-		residuals, err := p.residualsAt(ctx, stage, x)
+		residuals, err := p.residualsAt(ctx, x)
 		if err != nil {
 			return err
 		}
@@ -149,8 +153,8 @@ func (p *problem) machineAt(x mat.Vector) *machine.Machine {
 	return &m
 }
 
-func (p *problem) residualsAt(ctx context.Context, stage string, x mat.Vector) (*mat.VecDense, error) {
-	predictions, err := p.pool.predict(ctx, stage, p.machineAt(x), p.probes)
+func (p *problem) residualsAt(ctx context.Context, x mat.Vector) (*mat.VecDense, error) {
+	predictions, err := p.pool.predict(ctx, p.machineAt(x), p.probes)
 	if err != nil {
 		return nil, err
 	}
@@ -169,6 +173,14 @@ func (p *problem) loss(x, residuals *mat.VecDense) float64 {
 	return sum/float64(residuals.Len()) + mat.Inner(x, p.prior, x)/2
 }
 
+func (p *problem) typicalError() float64 {
+	errs := make([]float64, p.residuals.Len())
+	for i := range errs {
+		errs[i] = math.Abs(math.Expm1(p.residuals.AtVec(i)))
+	}
+	return quantile(0.5, errs)
+}
+
 // bounds are those of one variable.
 func (p *problem) bounds(i int) (least, most float64) {
 	start := p.free[i].Number(&p.start)
@@ -177,7 +189,7 @@ func (p *problem) bounds(i int) (least, most float64) {
 
 // measureSlopes nudges each parameter in turn. Unless it is thorough, it skips
 // the probes on which a parameter has had no effect so far.
-func (p *problem) measureSlopes(ctx context.Context, stage string, thorough bool) error {
+func (p *problem) measureSlopes(ctx context.Context, thorough bool) error {
 	type cell struct{ parameter, probe, firstRow int }
 	if p.idle == nil {
 		for range p.free {
@@ -202,7 +214,7 @@ func (p *problem) measureSlopes(ctx context.Context, stage string, thorough bool
 			row += len(p.probes[k].rows)
 		}
 	}
-	if err := p.pool.run(ctx, stage, jobs); err != nil {
+	if err := p.pool.run(ctx, jobs); err != nil {
 		return err
 	}
 	p.slopes = mat.NewDense(p.residuals.Len(), len(p.free), nil)

@@ -25,8 +25,8 @@ type Options struct {
 	MCA []mca.Setting
 	// Keep lists parameters, or whole sections, that fitting leaves alone.
 	Keep []string
-	// Progress is called, from any goroutine, with the share of a stage that is done.
-	Progress func(stage string, done, total int)
+	// Progress is called, from any goroutine, with the share of the work that is done.
+	Progress func(stage string, done float64)
 }
 
 // Prediction is what the simulator expects for a row.
@@ -51,7 +51,8 @@ func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, optio
 	}
 	p := newPool(options)
 	defer p.close()
-	if err := p.run(ctx, "predicting", jobs); err != nil {
+	p.stage = stage{"predicting", 0, 1}
+	if err := p.run(ctx, jobs); err != nil {
 		return nil, err
 	}
 	predictions := make([]Prediction, len(rows))
@@ -83,6 +84,13 @@ func (j *job) timeOf(row *measured.Row) sim.Duration {
 type pool struct {
 	options Options
 	workers []worker
+	stage   stage
+}
+
+// stage is a stretch of the work, for showing progress.
+type stage struct {
+	name     string
+	from, to float64
 }
 
 type worker struct {
@@ -91,7 +99,7 @@ type worker struct {
 }
 
 func newPool(options Options) *pool {
-	p := &pool{options, make([]worker, runtime.GOMAXPROCS(0))}
+	p := &pool{options: options, workers: make([]worker, runtime.GOMAXPROCS(0))}
 	for i := range p.workers {
 		p.workers[i] = worker{run.NewRunner(run.Options{}), ranks.NewWorld()}
 	}
@@ -106,7 +114,7 @@ func (p *pool) close() {
 }
 
 // run does the jobs. Its error is that of the first job that has one.
-func (p *pool) run(ctx context.Context, stage string, jobs []job) error {
+func (p *pool) run(ctx context.Context, jobs []job) error {
 	var group sync.WaitGroup
 	var next, done atomic.Int64
 	errs := make([]error, len(jobs))
@@ -117,7 +125,7 @@ func (p *pool) run(ctx context.Context, stage string, jobs []job) error {
 					next.Store(int64(len(jobs)))
 				}
 				if p.options.Progress != nil {
-					p.options.Progress(stage, int(done.Add(1)), len(jobs))
+					p.options.Progress(p.stage.name, p.stage.from+(p.stage.to-p.stage.from)*float64(done.Add(1))/float64(len(jobs)))
 				}
 			}
 		})

@@ -2,11 +2,13 @@ package calibrate
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/plot"
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -69,4 +71,41 @@ func Chart(predictions []Prediction) plot.Scatter {
 		chart.Series = append(chart.Series, series)
 	}
 	return chart
+}
+
+// Failures says why rows have no prediction.
+func Failures(predictions []Prediction) (texts []string) {
+	for _, p := range predictions {
+		if p.Err != nil {
+			texts = append(texts, "left out: "+p.Err.Error())
+		}
+	}
+	return texts
+}
+
+// Write writes the summary for people to read.
+func (s Summary) Write(w io.Writer, style table.Style) {
+	grid := table.Grid{Columns: []table.Column{
+		{Title: "benchmark"}, {Title: "sizes"}, {Title: "rows", Right: true},
+		{Title: "median error", Right: true}, {Title: "90th percentile", Right: true}, {Title: "bias", Right: true},
+	}}
+	for _, g := range append(s.Groups, Group{"all", AllSizes, s.Error}) {
+		if g.Sizes != AllSizes {
+			g.Benchmark = ""
+		}
+		grid.Add(g.Benchmark, g.Sizes, table.Count(g.Rows),
+			fmt.Sprintf("%.1f%%", 100*g.Median), fmt.Sprintf("%.1f%%", 100*g.P90), fmt.Sprintf("%+.1f%%", 100*g.Bias))
+	}
+	grid.Write(w, style)
+	fmt.Fprintln(w, "\nError is |predicted / measured - 1|. A bias above 0 means that predictions are too slow.")
+	if s.Picks.Points > 0 {
+		fmt.Fprintf(w, "The algorithm predicted to be best is within %.0f%% of the measured best at %v points.\n", 100*PickTolerance, s.Picks)
+	}
+}
+
+func (p Picks) String() string {
+	if p.Points == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.0f%% of %s", 100*float64(p.Good)/float64(p.Points), table.Count(p.Points))
 }

@@ -19,6 +19,9 @@ import (
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		runCommand(a),
+		machinesCommand(a),
+		calibrateCommand(a),
+		validateCommand(a),
 		mergeCommand(a),
 		submitCommand(a),
 		schemaCommand(a),

@@ -34,6 +34,14 @@ func joinMCA(args []string) []string {
 	return append(joined, args...)
 }
 
+func splitMCA(text string) (name, value string, err error) {
+	name, value, found := strings.Cut(text, "=")
+	if !found {
+		return "", "", fmt.Errorf("--mca takes NAME VALUE, but %q has no value", text)
+	}
+	return name, value, nil
+}
+
 func (f *scenarioFlags) options() (options scenarios.Options, err error) {
 	for _, text := range f.set {
 		key, value, found := strings.Cut(text, "=")
@@ -43,9 +51,9 @@ func (f *scenarioFlags) options() (options scenarios.Options, err error) {
 		options.Overrides = append(options.Overrides, scenarios.Override{Key: key, Value: value})
 	}
 	for _, text := range f.mca {
-		name, value, found := strings.Cut(text, "=")
-		if !found {
-			return options, fmt.Errorf("--mca takes NAME VALUE, but %q has no value", text)
+		name, value, err := splitMCA(text)
+		if err != nil {
+			return options, err
 		}
 		options.Overrides = append(options.Overrides, scenarios.Override{Key: "mca." + name, Value: value, Source: "--mca"})
 	}

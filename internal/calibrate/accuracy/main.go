@@ -156,9 +156,6 @@ func (s *set) scoreJob(name string, rows []measured.Row) ([]calibrate.Prediction
 }
 
 func report(name string, predictions []calibrate.Prediction) {
-	s, picks := calibrate.Summarize(predictions), "-"
-	if s.Picks.Points > 0 {
-		picks = fmt.Sprintf("%.0f%% of %d", 100*float64(s.Picks.Good)/float64(s.Picks.Points), s.Picks.Points)
-	}
-	fmt.Printf("| %s | %d | %.1f%% | %.0f%% | %s |\n", name, s.Rows, 100*s.Median, 100*s.P90, picks)
+	s := calibrate.Summarize(predictions)
+	fmt.Printf("| %s | %d | %.1f%% | %.0f%% | %v |\n", name, s.Rows, 100*s.Median, 100*s.P90, s.Picks)
 }
