@@ -38,6 +38,9 @@ var BcastScatterAllgather = &coll.Algorithm{
 }
 
 func bcastScatterAllgather(c coll.Comm, a coll.Args) {
+	if a.Recv.Bytes() == 0 {
+		return
+	}
 	r, buf := FromRoot(c, a.Root), a.Recv
 	blocks := scatterDown(c, r, buf)
 
@@ -84,5 +87,8 @@ func restOf(buf, part data.Buffer) data.Buffer {
 }
 
 func linearIfTooShortToScatter(s coll.Shape, _ coll.Tuning) *coll.Fallback {
+	if s.Bytes() == 0 {
+		return nil // Open MPI returns before it looks at the count
+	}
 	return ifCountBelowRanks(s, BcastBasicLinear)
 }

@@ -40,6 +40,9 @@ var BcastScatterAllgatherRing = &coll.Algorithm{
 }
 
 func bcastScatterAllgatherRing(c coll.Comm, a coll.Args) {
+	if a.Recv.Bytes() == 0 {
+		return
+	}
 	r := FromRoot(c, a.Root)
 	blocks := scatterDown(c, r, a.Recv)
 	behind := func(distance int) data.Buffer { return blocks.of(a.Recv, int64(wrap(r.Me-distance, r.Size))) }

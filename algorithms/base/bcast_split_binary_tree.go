@@ -1,6 +1,7 @@
 package base
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
@@ -30,6 +31,7 @@ var BcastSplitBinaryTree = &coll.Algorithm{
 	Name:       "split_binary_tree",
 	Idea:       "One half of the data goes down each side of a binary tree; then the two sides swap halves.",
 	Knobs:      coll.SegmentSize,
+	Check:      canRoundSegments,
 	Fallback:   chainIfTooShortToSplit,
 	Cost: coll.Cost{
 		Formula: "2(⌊log₂ p⌋ − 1 + k)(α + nβ/2k) + α + nβ/2",
@@ -115,7 +117,19 @@ func longerHalf(s coll.Shape, t coll.Tuning) (coll.Shape, coll.Tuning) {
 	return s, t
 }
 
+// canRoundSegments refuses an element of no bytes, which only an allgatherv
+// between two groups broadcasts.
+func canRoundSegments(s coll.Shape, t coll.Tuning) error {
+	if t.SegmentSize != 0 && s.Type.Size() == 0 {
+		return errors.New("there is nothing to broadcast, and Open MPI would divide the segment size by zero")
+	}
+	return nil
+}
+
 func chainIfTooShortToSplit(s coll.Shape, t coll.Tuning) *coll.Fallback {
+	if canRoundSegments(s, t) != nil {
+		return nil // Open MPI does not get as far as its fallback
+	}
 	if t.SegmentSize > 0 {
 		t.SegmentSize = max(t.SegmentSize, s.Type.Size())
 	}

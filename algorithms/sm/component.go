@@ -85,6 +85,10 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 				env.Warn(fmt.Sprintf("sm's %v of %d %v ends with a fragment that holds only the tail of an element: "+
 					"in Open MPI 4.1.4 the next bcast through sm would hang", p.Collective, s.Count, s.Type))
 			}
+			if p.Collective == coll.Bcast && s.Bytes() == 0 {
+				env.Warn("sm's bcast of no bytes, which allgatherv makes if one side of an intercommunicator has nothing to give, " +
+					"hangs Open MPI 4.1.4, where a notice of 0 bytes looks like no notice; here it returns, as was intended")
+			}
 			choice := coll.Always(p.Algorithm)(s)
 			choice.Tuning, choice.Run, choice.Err = g.tuning(), p.on(g), p.check(g, s)
 			return choice
