@@ -1,0 +1,151 @@
+"""Runs cases through Open MPI, on this machine only, and merges the ranks' logs."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from plans import comm_line, comm_of, footprint, step_line
+from vocabulary import Json, Mca
+
+Outcome = list[Json] | str  # one record per step, or what went wrong
+
+HERE = Path(__file__).resolve().parent
+
+TRANSPORT = (
+    "--mca btl self,vader --mca pml ob1 --mca oob_tcp_if_include lo --oversubscribe "
+    "--allow-run-as-root --mca mpi_yield_when_idle 1"
+).split()
+
+
+def patience(case: Json) -> int:
+    """Seconds after which a case is taken to hang."""
+    ranks, steps = case["scenario"]["ranks"], case["scenario"]["steps"]
+    return int(20 + ranks // 2 + sum(footprint(s, ranks) for s in steps) // 5_000_000)
+
+
+@dataclass
+class Recorder:
+    workdir: Path
+    # A running job may change coll_tuned_*_algorithm* (except allgatherv's), which
+    # saves one launch per case. When false, every parameter goes on the command line.
+    set_at_run_time: bool = True
+
+    def __post_init__(self) -> None:
+        source, binary = HERE / "recorder.c", self.workdir / "recorder"
+        subprocess.run(["mpicc", "-O2", source, "-o", binary, "-lopen-pal", "-lz"], check=True)
+
+    def split_mca(self, case: Json) -> tuple[Mca, Mca]:
+        """The parameters given to mpirun, and those set just before the case."""
+        mca = case["scenario"].get("mca", {})
+        late = {
+            name: value
+            for name, value in mca.items()
+            if self.set_at_run_time and re.match(r"coll_tuned_(?!allgatherv)\w+_algorithm", name)
+            if value.isdigit()
+        }
+        return {k: v for k, v in mca.items() if k not in late}, late
+
+    def plan(self, case: Json, rank: int) -> str:
+        scenario = case["scenario"]
+        specs = {step.get("comm"): comm_of(scenario, step) for step in scenario["steps"]}
+        lines = [f"case {patience(case)}"]
+        lines += [f"set {name} {value}" for name, value in self.split_mca(case)[1].items()]
+        lines += [comm_line(spec, rank) for spec in specs.values()]
+        lines += [
+            step_line(scenario, step, list(specs).index(step.get("comm")), rank)
+            for step in scenario["steps"]
+        ]
+        return "\n".join([*lines, "end\n"])
+
+    def launch(self, cases: list[Json], flags: Sequence[str]) -> list[Outcome]:
+        """One mpirun. Stops early, with a last entry saying why, if the job dies."""
+        ranks = cases[0]["scenario"]["ranks"]
+        with tempfile.TemporaryDirectory(dir=self.workdir) as name:
+            job = Path(name)
+            for file, text in cases[0].get("files", {}).items():
+                (job / file).write_text(text)
+            for rank in range(ranks):
+                (job / f"plan.{rank}").write_text("".join(self.plan(c, rank) for c in cases))
+                (job / f"log.{rank}").touch()
+            command = ["nice", "timeout", "-k", "5", str(180 + len(cases)), "mpirun", *TRANSPORT]
+            command += ["--mca", "btl_vader_backing_directory", name, *flags]
+            for parameter, value in self.split_mca(cases[0])[0].items():
+                command += ["--mca", parameter, value]
+            command += ["-n", str(ranks), str(self.workdir / "recorder"), name]
+            run = subprocess.run(
+                command, cwd=job, stdin=subprocess.DEVNULL, capture_output=True, check=False
+            )
+            logs = [(job / f"log.{rank}").read_text().split("end\n") for rank in range(ranks)]
+
+        done = min(map(len, logs)) - 1
+        outcomes = [merge([log[i] for log in logs]) for i in range(done)]
+        if done < len(cases):
+            text = "".join(log[done] for log in logs) + (run.stdout + run.stderr).decode("latin1")
+            why = re.search(r'returned MPI_[^"]*|on signal \d+ \(.*\)|MPI_Init|recorder: .*', text)
+            outcomes.append(f"stopped: {why[0] if why else f'exit status {run.returncode}'}")
+        return outcomes
+
+    def run(self, cases: list[Json], flags: Sequence[str] = ()) -> list[Outcome]:
+        """Runs cases that share a command line.
+
+        A case is blamed for a job's death only if it was the first in that job.
+        """
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(cases):
+            more = self.launch(cases[len(outcomes) :], flags)
+            if len(more) > 1 and isinstance(more[-1], str) and more[-1].startswith("stopped"):
+                name = cases[len(outcomes) + len(more) - 1].get("id")
+                print(f"retrying {name}, which {more.pop()}", file=sys.stderr)
+            outcomes += more
+        return outcomes
+
+    def record(self, cases: list[Json]) -> list[Outcome]:
+        """Runs every case twice: the second time in reverse order and without op/avx."""
+        batches = defaultdict(list)
+        for i, case in enumerate(cases):
+            key = [case["scenario"]["ranks"], self.split_mca(case)[0], case.get("files")]
+            batches[json.dumps(key, sort_keys=True)].append(i)
+        outcomes: dict[int, Outcome] = {}
+        for batch in batches.values():
+            outcomes.update(zip(batch, self.run([cases[i] for i in batch]), strict=True))
+            again = [i for i in reversed(batch) if not isinstance(outcomes[i], str)]
+            repeats = self.run([cases[i] for i in again], ["--mca", "op", "^avx"])
+            for i, repeat in zip(again, repeats, strict=True):
+                if repeat != outcomes[i]:
+                    outcomes[i] = "the two runs differ"
+        return [outcomes[i] for i in range(len(cases))]
+
+
+def merge(logs: list[str]) -> Outcome:
+    """Turns one case's per-rank logs into one record per step."""
+    steps = []
+    for lines in zip(*(log.splitlines() for log in logs), strict=True):
+        rows = [json.loads(line) for line in lines]
+        components = [row["component"] for row in rows]
+        step: Json = {"component": components[0]}
+        if len(set(components)) > 1:
+            step["components"] = components
+        step |= {key: [row.get(key) for row in rows] for key in ("sends", "recvs", "crc32")}
+        step |= {key: value for key, value in rows[0].items() if key.startswith("segment")}
+        if any("misordered" in row for row in rows):
+            step["check"] = "wrong"
+        for row in rows:
+            if "fault" in row:
+                return str(row["fault"])
+        if not set(components) <= {"self", "basic", "sm", "tuned", "inter"}:
+            return "served by a component that collsim lacks"
+        if not balanced(step):
+            return "sends and receives do not pair up"
+        steps.append(step)
+    return steps
+
+
+def balanced(step: Json) -> bool:
+    arrivals = Counter(peer for sends in step["sends"] for peer, _ in sends)
+    return all(arrivals[rank] == len(recvs) for rank, recvs in enumerate(step["recvs"]))

@@ -1,0 +1,116 @@
+#!/usr/bin/env python3
+"""Generates scenarios and records what Open MPI 4.1.4 does with them. See docs/conformance.md."""
+
+import argparse
+import gzip
+import hashlib
+import json
+import random
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import groups_basic
+import groups_selection
+import groups_sm
+import groups_tuned
+from fresh import fresh_job
+from generator import Generator
+from launch import Outcome, Recorder
+from vocabulary import Json, compact
+
+GROUPS: dict[str, Callable[[Generator], Iterator[Json]]] = {
+    "self": groups_basic.group_self,
+    "basic": groups_basic.group_basic,
+    "basic_inter": groups_basic.group_basic_inter,
+    "basic_neighbor": groups_basic.group_basic_neighbor,
+    "inter": groups_basic.group_inter,
+    "sm": groups_sm.group_sm,
+    "selection": groups_selection.group_selection,
+    "tuned_forced": groups_tuned.group_tuned_forced,
+    "tuned_fixed": groups_tuned.group_tuned_fixed,
+    "tuned_rules": groups_tuned.group_tuned_rules,
+}
+
+
+def named(group: str, case: Json) -> Json:
+    """The case with an id made from its content."""
+    names = {step["collective"] for step in case["scenario"]["steps"]}
+    label = names.pop() if len(names) == 1 else "mixed"
+    digest = hashlib.sha256(compact(case).encode()).hexdigest()[:8]
+    return {"id": f"{group}/{label}-n{case['scenario']['ranks']}-{digest}"} | case
+
+
+def generate(group: str, seed: int, rank_counts: list[int], scale: float) -> list[Json]:
+    """The group's distinct cases."""
+    generator = Generator(random.Random(f"{seed}/{group}"), rank_counts, scale)
+    cases = (named(group, case) for case in GROUPS[group](generator))
+    return list({case["id"]: case for case in cases}.values())
+
+
+def finished(case: Json, outcome: Outcome) -> Json:
+    if isinstance(outcome, str):
+        return case | {"fault": outcome}
+    return case | {"expect": {"steps": outcome}}
+
+
+def write_corpus(args: argparse.Namespace, workdir: Path) -> None:
+    recorder = Recorder(workdir)
+    args.out.mkdir(parents=True, exist_ok=True)
+    for group in args.groups:
+        cases = generate(group, args.seed, args.ranks, args.scale)
+        results = list(map(finished, cases, recorder.record(cases)))
+        kept = [case for case in results if "expect" in case]
+        text = "".join(compact(case) + "\n" for case in kept)
+        (args.out / f"{group}.jsonl.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+        faults = [case for case in results if "fault" in case]
+        for case in faults:
+            print(compact(case), flush=True)
+        reasons = dict(Counter(case["fault"] for case in faults))
+        print(f"{group}: kept {len(kept)}, left out {reasons}", file=sys.stderr, flush=True)
+
+
+def replay(_: argparse.Namespace, workdir: Path) -> None:
+    recorder = Recorder(workdir, set_at_run_time=False)
+    for line in sys.stdin:
+        case = {k: v for k, v in json.loads(line).items() if k not in ("expect", "fault")}
+        print(compact(finished(case, recorder.run([case])[0])), flush=True)
+
+
+def record_fresh(args: argparse.Namespace, workdir: Path) -> None:
+    recorder = Recorder(workdir)
+    for job in range(args.jobs):
+        rng = random.Random(f"{args.seed}/{job}")
+        cases = [named(f"fresh{args.seed}.{job}", case) for case in fresh_job(rng, job)]
+        for case, outcome in zip(cases, recorder.run(cases), strict=True):
+            print(compact(finished(case, outcome)), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    corpus = commands.add_parser("corpus", help="record a corpus; print the cases left out")
+    corpus.add_argument("--out", type=Path, required=True)
+    corpus.add_argument("--groups", nargs="+", choices=list(GROUPS), default=list(GROUPS))
+    corpus.add_argument("--seed", type=int, default=1)
+    corpus.add_argument(
+        "--ranks", type=int, nargs="+", default=[*range(1, 10), 12, 13, 16, 17, 32, 64]
+    )
+    corpus.add_argument("--scale", type=float, default=1.0, help="multiplies the number of cases")
+    corpus.set_defaults(command=write_corpus)
+    commands.add_parser("replay", help="record the cases on standard input").set_defaults(
+        command=replay
+    )
+    fresh = commands.add_parser("fresh", help="record random cases; print them all")
+    fresh.add_argument("--seed", type=int, required=True)
+    fresh.add_argument("--jobs", type=int, required=True, help="runs of mpirun")
+    fresh.set_defaults(command=record_fresh)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="record-") as workdir:
+        args.command(args, Path(workdir))
+
+
+if __name__ == "__main__":
+    main()
