@@ -9,6 +9,7 @@ package ranks
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -33,7 +34,12 @@ type Config struct {
 	OnMark func(rank, mark int, at sim.Time)
 	// Progress, if not nil, is called now and then with the messages sent so far.
 	Progress func(messages int64)
+	// Deadline, if not 0, ends the run with ErrOverdue once some rank is sure to finish later.
+	Deadline sim.Time
 }
+
+// ErrOverdue is a run that was cut off at its Deadline.
+var ErrOverdue = errors.New("the run would end after its deadline")
 
 // Program is what each rank does. It gets a communicator of all ranks.
 type Program func(c Comm)
@@ -154,6 +160,10 @@ func (w *World) deliverEvents(ctx context.Context) {
 	}()
 	untilPoll := 0
 	for batch := w.queue.Pop(); batch != nil && w.failure == nil; batch = w.queue.Pop() {
+		if deadline := w.config.Deadline; deadline > 0 && batch[0].At > deadline && w.running > 0 {
+			w.fail(ErrOverdue)
+			return
+		}
 		if untilPoll -= len(batch); untilPoll < 0 {
 			untilPoll = eventsPerPoll
 			w.poll(ctx)

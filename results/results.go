@@ -65,6 +65,9 @@ type Run struct {
 	Error     string    `json:"error,omitempty"`
 	ErrorKind ErrorKind `json:"error_kind,omitempty"`
 
+	// Tuning is there, in place of steps, if the run is part of a tuning search.
+	Tuning *Tuning `json:"tuning,omitempty"`
+
 	// Recording is there only if a trace was asked for. It is not saved.
 	Recording *Recording `json:"-"`
 }

@@ -87,6 +87,22 @@ func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
 	return p, nil
 }
 
+// Check is the error of the first step whose call is going to fail, if there is one.
+func (p *Plan) Check() error {
+	for i, step := range p.Steps {
+		for _, g := range step.groups {
+			if g.Choice != nil && g.Choice.Err != nil {
+				failed := &coll.CallError{Collective: step.Collective, Component: g.Choice.Component, Err: g.Choice.Err}
+				return classify(stepError(step.Step, i, failed))
+			}
+		}
+	}
+	return nil
+}
+
+// Selections has how a step is served on each of its communicators.
+func (s *PlannedStep) Selections() []Selection { return s.groups }
+
 func stepError(step *scenarios.Step, index int, err error) error {
 	return fmt.Errorf("%s: %w", cmp.Or(step.Where, fmt.Sprintf("step %d", index+1)), err)
 }

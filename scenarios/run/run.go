@@ -9,6 +9,7 @@ import (
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim"
 )
 
 // Options are what a run needs beside its scenario. The zero value will do.
@@ -70,8 +71,20 @@ func (r *Runner) once(ctx context.Context, s *scenarios.Scenario, options Option
 	if err != nil {
 		return nil, describe(s), err
 	}
+	return r.simulate(ctx, plan, 0)
+}
+
+// RunPlan runs what has been prepared, once. A deadline other than 0 cuts the run off,
+// with ranks.ErrOverdue, as soon as it is sure to end later in virtual time.
+func (r *Runner) RunPlan(ctx context.Context, plan *Plan, deadline sim.Time) (results.Run, error) {
+	_, result, err := r.simulate(ctx, plan, deadline)
+	return result, err
+}
+
+func (r *Runner) simulate(ctx context.Context, plan *Plan, deadline sim.Time) (*simulation, results.Run, error) {
 	simulation, err := newSimulation(plan)
 	if err == nil {
+		simulation.deadline = deadline
 		err = simulation.run(ctx, r.world)
 	}
 	if err != nil {

@@ -25,6 +25,7 @@ type simulation struct {
 	trace        *trace.Trace
 	noise        *noise.Source // nil without noise
 	rendezvous   []int64       // by step, over all its calls
+	deadline     sim.Time
 }
 
 // stepState is what a step gathers as it runs.
@@ -44,6 +45,9 @@ func newSimulation(p *Plan) (*simulation, error) {
 	if s.unchecked, err = p.chooseData(); err != nil {
 		return nil, err
 	}
+	if err = p.Check(); err != nil {
+		return nil, err
+	}
 	if s.barrier, err = p.loopBarrier(); err != nil {
 		return nil, err
 	}
@@ -59,12 +63,6 @@ func newSimulation(p *Plan) (*simulation, error) {
 	for i := range p.Steps {
 		step := &s.steps[i]
 		step.PlannedStep, step.calls = &p.Steps[i], make([]coll.Call, len(p.Steps[i].groups))
-		for _, g := range step.groups {
-			if g.Choice != nil && g.Choice.Err != nil {
-				failed := &coll.CallError{Collective: step.Collective, Component: g.Choice.Component, Err: g.Choice.Err}
-				return nil, classify(stepError(step.Step, i, failed))
-			}
-		}
 		if p.options.Trace {
 			s.watch.steps[i].entered = make([]sim.Time, p.Scenario.Ranks)
 		}
@@ -86,7 +84,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	}
 	err = world.Configure(ranks.Config{
 		Placement: p.Placement, Model: s.noise.Disturb(model), Data: s.hasData, Trace: s.trace,
-		Rendezvous: s.rendezvous, OnMark: s.onMark(world), Progress: p.options.Progress,
+		Rendezvous: s.rendezvous, OnMark: s.onMark(world), Progress: p.options.Progress, Deadline: s.deadline,
 	})
 	if err != nil {
 		return err
