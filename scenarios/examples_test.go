@@ -1,0 +1,48 @@
+package scenarios_test
+
+import (
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/batch"
+	"github.com/collsim/collsim/scenarios/run"
+)
+
+func exampleNames(t testing.TB) []string {
+	names, err := fs.Glob(scenarios.Examples, "*.yaml")
+	require.NoError(t, err)
+	require.NotEmpty(t, names)
+	return names
+}
+
+// An example that is meant to go wrong says "exit status 1" in a comment.
+func TestEveryExampleRuns(t *testing.T) {
+	for _, name := range exampleNames(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			text, err := fs.ReadFile(scenarios.Examples, name)
+			require.NoError(t, err)
+			assert.True(t, strings.HasPrefix(string(text), "# "), "it starts by saying what it shows")
+
+			document, err := batch.RunFile(t.Context(), name, run.Options{})
+			var failure *run.Failure
+			if err != nil {
+				require.ErrorAs(t, err, &failure)
+			}
+			faulty := failure != nil
+			require.NotEmpty(t, document.Runs)
+			for _, r := range document.Runs {
+				for _, step := range r.Steps {
+					faulty = faulty || step.Check == results.Wrong
+				}
+			}
+			assert.Equal(t, strings.Contains(string(text), "exit status 1"), faulty, "error: %v", err)
+		})
+	}
+}
