@@ -14,6 +14,9 @@ type Tally struct {
 	// ByLevel counts sends by how far they go.
 	ByLevel [machine.LevelCount]Traffic
 	Shared  SharedTraffic
+	// Links, if the caller has made it, counts the bytes on each link of Fabric.
+	Links  []sim.Bytes
+	Fabric *machine.Fabric
 	// Sends and Receives list what each world rank posted, in order. They are
 	// kept only if the caller has made them, with an entry per rank.
 	Sends, Receives [][]Posting
@@ -77,7 +80,12 @@ func (s *recorder) countSend(peer int32, n sim.Bytes) {
 	if t == nil {
 		return
 	}
-	level := &t.ByLevel[s.world.config.Placement.Level(int(s.rank), int(peer))]
+	p := s.world.config.Placement
+	from, to := p.Address(int(s.rank)), p.Address(int(peer))
+	if from.Node != to.Node && t.Links != nil {
+		t.Fabric.Carry(t.Links, from, to, n)
+	}
+	level := &t.ByLevel[p.Between(from, to)]
 	level.Messages++
 	if level.Bytes += n; level.Bytes > maxTraffic {
 		s.fail(ErrTooManyBytes)

@@ -116,6 +116,8 @@ type Step struct {
 	Rendezvous int64 `json:"rendezvous,omitempty"`
 	// ByLevel has the levels that had traffic, from near to far.
 	ByLevel []LevelTraffic `json:"by_level,omitempty"`
+	// BusiestLink is there if the model has links, and bytes crossed one.
+	BusiestLink *LinkTraffic `json:"busiest_link,omitempty"`
 	// Shared is there if the step used a shared segment.
 	*Shared
 	Latency Latency `json:"latency_us"`
@@ -174,6 +176,14 @@ type Shared struct {
 	BytesCopied sim.Bytes `json:"bytes_copied"`
 	// MappedBytes is the size of the segment; of the largest, if there are several.
 	MappedBytes sim.Bytes `json:"mapped_bytes"`
+}
+
+// LinkTraffic is the bytes through one link of the network, in one direction.
+type LinkTraffic struct {
+	Link  string    `json:"link"`
+	Bytes sim.Bytes `json:"bytes"`
+	// Busy is how long they take at the link's full rate.
+	Busy Time `json:"busy_us"`
 }
 
 // Latency is the time from entering a step to leaving it, over the ranks.

@@ -82,11 +82,11 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 		r.mark(Measured, prefix+"latency")
 	}
 	if r.isTypical(level) {
-		*link = machine.TypicalLink(curve.At(8))
+		*link = machine.TypicalLink(curve.Latency())
 		r.mark(Estimated, prefix+"eager_bandwidth")
 	}
 	if curve[len(curve)-1].Size <= latencyUpTo {
-		link.Latency = curve.At(8)
+		link.Latency = curve.Latency()
 		return
 	}
 	link.SetCurve(curve)

@@ -43,10 +43,21 @@ func (n *notes) on(l line) (texts []string) {
 	if len(l.Nested) > 0 {
 		texts = append(texts, "Calls "+describeCalls(l.Nested)+".")
 	}
+	if !n.brief && l.BusiestLink != nil {
+		texts = append(texts, describeTraffic(l.Step))
+	}
 	if l.Fault != "" {
 		texts = append(texts, "Wrong: "+l.Fault+".")
 	}
 	return texts
+}
+
+func describeTraffic(s *results.Step) string {
+	levels := make([]string, len(s.ByLevel))
+	for i, traffic := range s.ByLevel {
+		levels[i] = fmt.Sprintf("%s %v", traffic.Level, traffic.Bytes)
+	}
+	return fmt.Sprintf("Bytes by level: %s. Busiest link: %v %s.", strings.Join(levels, ", "), s.BusiestLink.Bytes, s.BusiestLink.Link)
 }
 
 func describeCalls(calls []results.Call) string {

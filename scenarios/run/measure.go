@@ -10,6 +10,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
 	"github.com/collsim/collsim/sim/trace/critical"
 )
 
@@ -33,6 +34,16 @@ func (p *Plan) loopFor(step *scenarios.Step) loop {
 		return loop{calls: 2, warmUp: 1, barrier: true}
 	}
 	return loop{calls: 3, warmUp: 1, barrier: true}
+}
+
+// withCallOverhead adds what a benchmark spends on entering a call and reading the clock.
+func (p *Plan) withCallOverhead(l results.Latency) results.Latency {
+	s := p.Scenario
+	if s.Machine.Model != machine.Hierarchical || s.Measure != scenarios.OSU && s.Measure != scenarios.PICO {
+		return l
+	}
+	overhead := results.Time(s.Machine.MPI.CallOverhead)
+	return results.Latency{Min: l.Min + overhead, Avg: l.Avg + overhead, Max: l.Max + overhead}
 }
 
 // loopBarrier is the table whose barrier separates the calls of a loop.

@@ -119,6 +119,7 @@ func (s *simulation) stepResult(index int) results.Step {
 	if step.IsCompute {
 		return r
 	}
+	r.Latency = s.plan.withCallOverhead(r.Latency)
 
 	if first, _ := step.comm.seat(0); step.Choice != nil {
 		r.Nested = describeCalls(step.calls[max(first, 0)].Nested[0].Nested)
@@ -130,6 +131,7 @@ func (s *simulation) stepResult(index int) results.Step {
 			r.ByLevel = append(r.ByLevel, results.LevelTraffic{Level: machine.Level(level).String(), Messages: traffic.Messages, Bytes: traffic.Bytes})
 		}
 	}
+	r.BusiestLink = step.busiestLink
 	if t := step.tally.Shared; t.SegmentBytes > 0 {
 		r.Shared = &results.Shared{Fragments: t.Fragments, FlagWrites: t.FlagWrites, BytesCopied: t.BytesCopied, MappedBytes: t.SegmentBytes}
 	}

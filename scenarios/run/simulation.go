@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
@@ -35,6 +36,7 @@ type stepState struct {
 	calls []coll.Call // by group: the step's call, under a root that stands for nothing
 	judge *judge      // nil without data
 
+	busiestLink  *results.LinkTraffic
 	segmentBytes sim.Bytes
 	segmentCRC32 string
 }
@@ -91,13 +93,14 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	}
 
 	if p.Scenario.Measure == scenarios.Flow {
-		if err := world.Run(ctx, s.allSteps); err != nil {
+		if err := s.countLinks(s.steps, func() error { return world.Run(ctx, s.allSteps) }); err != nil {
 			return classify(err)
 		}
 		return nil
 	}
 	for i := range s.steps {
-		if err := world.Run(ctx, func(c ranks.Comm) { s.measure(c, i, 0) }); err != nil {
+		program := func(c ranks.Comm) { s.measure(c, i, 0) }
+		if err := s.countLinks(s.steps[i:i+1], func() error { return world.Run(ctx, program) }); err != nil {
 			return classify(stepError(s.steps[i].Step, i, err))
 		}
 		s.steps[i].judge.retire()

@@ -38,6 +38,9 @@ func (c Curve) At(n sim.Bytes) sim.Duration {
 	}
 }
 
+// Latency is the time of a short message.
+func (c Curve) Latency() sim.Duration { return c.At(min(shortMessage, c.last().Size)) }
+
 // search is the index of the first sample of n bytes or more.
 func (c Curve) search(n sim.Bytes) int {
 	i, _ := slices.BinarySearchFunc(c, n, func(s Sample, n sim.Bytes) int { return cmp.Compare(s.Size, n) })

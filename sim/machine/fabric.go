@@ -38,12 +38,9 @@ type Route struct {
 	Out, In [TierCount]int32
 }
 
-// NewFabric lays out the network. Nodes fill switches, and switches groups, in order.
+// NewFabric lays out the hierarchical model's network. Nodes fill switches, and switches groups, in order.
 func NewFabric(m *Machine, p *Placement) *Fabric {
 	n, nodes := m.Network, p.Nodes()
-	if m.Model != Hierarchical {
-		n = Interconnect{NICs: 1, NICCapacity: 1, Topology: OneSwitch}
-	}
 	perSwitch, perGroup := n.NodesPerSwitch, n.NodesPerSwitch*n.SwitchesPerGroup
 	if n.Topology == OneSwitch {
 		perSwitch, perGroup = nodes, nodes
@@ -112,6 +109,16 @@ func (f *Fabric) Route(from, to Address, r *Route) {
 		if a, b = from.Node/f.nodesPerGroup, to.Node/f.nodesPerGroup; a != b {
 			climb(a, b)
 		}
+	}
+}
+
+// Carry adds a message to the load of each link that it crosses.
+func (f *Fabric) Carry(load []sim.Bytes, from, to Address, n sim.Bytes) {
+	var r Route
+	f.Route(from, to, &r)
+	for tier := range r.Tiers {
+		load[r.Out[tier]] += n
+		load[r.In[tier]] += n
 	}
 }
 

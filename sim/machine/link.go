@@ -38,7 +38,7 @@ func TypicalLink(latency sim.Duration) Link {
 
 // SetCurve makes the link follow a measured curve as far as that goes.
 func (l *Link) SetCurve(c Curve) {
-	l.Latency = c.At(shortMessage)
+	l.Latency = c.Latency()
 	if !c.ShowsEagerBandwidth() {
 		c = c.continued(singleCopyFrom/2, l.Eager)
 	}
@@ -70,7 +70,7 @@ func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
 	}
 	long := c[c.search(singleCopyFrom):]
 	first := long[0]
-	least := min(2*c.At(shortMessage), first.Time/2)
+	least := min(2*c.Latency(), first.Time/2)
 	pace = long.pace(first.Size, min(2*first.Size, long.last().Size))
 	pace = min(pace, sim.Pace(first.Time-least)/sim.Pace(first.Size))
 	return first.Time - pace.Time(first.Size), pace, true
@@ -79,7 +79,7 @@ func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
 // Eager is the one-way time of a message that is copied twice.
 func (l *Link) Eager(n sim.Bytes) sim.Duration {
 	eager := eagerPart(l.shape())
-	rise := max(eager.At(n)-eager.At(shortMessage), 0)
+	rise := max(eager.At(n)-eager.Latency(), 0)
 	return l.Latency + rise.Scale(float64(l.EagerBandwidth.Pace()/eager.finalPace()))
 }
 

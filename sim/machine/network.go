@@ -45,7 +45,7 @@ func (m *Machine) SetNetworkCurve(c Curve) {
 		c = c.continued(sim.MiB, m.NetworkTime)
 	}
 	m.Network.Curve, m.Network.ProtocolCost = c, 1
-	m.Latency, m.Bandwidth = c.At(shortMessage), rateOf(c.finalPace())
+	m.Latency, m.Bandwidth = c.Latency(), rateOf(c.finalPace())
 }
 
 // NetworkTime is the one-way time of a message between two nodes on one switch:
@@ -57,7 +57,7 @@ func (m *Machine) NetworkTime(n sim.Bytes) sim.Duration {
 	}
 	n = max(n, shortMessage)
 	beyond, known := n-shortMessage, min(n, c.last().Size)
-	excess := float64(c.At(known)-c.At(shortMessage)) - float64(c.finalPace())*float64(known-shortMessage)
+	excess := float64(c.At(known)-c.Latency()) - float64(c.finalPace())*float64(known-shortMessage)
 	wire := m.Bandwidth.Time(beyond)
 	if excess < 0 { // the curve is faster here than at its end: keep that in proportion
 		excess *= min(1, float64(m.Bandwidth.Pace()/c.finalPace()))
