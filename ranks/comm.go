@@ -179,6 +179,13 @@ func (c Comm) At(site int) {
 	}
 }
 
+// Log writes a line for the user, at once: programs run ahead of virtual time.
+func (c Comm) Log(line string) {
+	if log := c.recorder.world.config.Log; log != nil {
+		log(line)
+	}
+}
+
 func (c Comm) send(buf data.Buffer, to int, flags op) Request {
 	if to == NoRank {
 		return Request{}

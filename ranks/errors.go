@@ -18,19 +18,41 @@ var (
 // RankError is a mistake in one rank's program.
 type RankError struct {
 	Rank, Step int
-	Site       int    // a script's line, or 0
+	Site       int // a script's line, or 0
+	Script     string
 	Text       string // continues "rank N …"
 }
 
 func (e *RankError) Error() string {
-	return fmt.Sprintf("rank %d%s %s", e.Rank, atLine(e.Site), e.Text)
+	return fmt.Sprintf("rank %d%s %s", e.Rank, atLine(e.Script, e.Site), e.Text)
 }
 
-func atLine(site int) string {
+// Line names a line of a script, whose file may be unknown.
+func Line(script string, site int) string {
+	if script == "" {
+		return fmt.Sprintf("line %d", site)
+	}
+	return fmt.Sprintf("%s:%d", script, site)
+}
+
+func atLine(script string, site int) string {
 	if site == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" (line %d)", site)
+	return " (" + Line(script, site) + ")"
+}
+
+func (w *World) nameScripts(err error) {
+	if w.config.Script == nil {
+		return
+	}
+	if e, is := errors.AsType[*RankError](err); is {
+		e.Script = w.config.Script(e.Step)
+	} else if e, is := errors.AsType[*DeadlockError](err); is {
+		for i, b := range e.Blocked {
+			e.Blocked[i].Script = w.config.Script(b.Step)
+		}
+	}
 }
 
 // DeadlockError says who waits for what when no rank can go on.
@@ -42,6 +64,7 @@ type DeadlockError struct {
 // Blocked is one rank of a deadlock.
 type Blocked struct {
 	Rank, Step, Site int
+	Script           string
 	Peer             int    // whom it waits for, or AnySource
 	For              string // continues "waits …"
 }
@@ -63,7 +86,7 @@ func (e *DeadlockError) Error() string {
 		fmt.Fprint(&text, e.Cycle[0])
 	}
 	for _, b := range e.Blocked[:min(len(e.Blocked), maxListed)] {
-		fmt.Fprintf(&text, "\n  rank %d%s waits %s", b.Rank, atLine(b.Site), b.For)
+		fmt.Fprintf(&text, "\n  rank %d%s waits %s", b.Rank, atLine(b.Script, b.Site), b.For)
 	}
 	if more := len(e.Blocked) - maxListed; more > 0 {
 		fmt.Fprintf(&text, "\n  and %d more ranks wait", more)

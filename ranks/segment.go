@@ -1,6 +1,8 @@
 package ranks
 
 import (
+	"maps"
+
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/shmmodel"
 	"github.com/collsim/collsim/sim"
@@ -33,14 +35,36 @@ type mapping struct {
 }
 
 type mappingKey struct {
-	group *Group
-	name  string
+	group  *Group
+	name   string
+	serial int // from 1 for MapNew
 }
 
 // Map returns the communicator's segment with the layout's name. The first rank
 // to ask makes it, full of zeros and at no cost in time.
-func (c Comm) Map(layout shmmodel.Layout) Segment {
-	s, key := c.recorder, mappingKey{c.group, layout.Name}
+func (c Comm) Map(layout shmmodel.Layout) Segment { return c.mapAs(layout, 0) }
+
+// MapNew returns a segment that nobody has used. Each rank's first call gets the
+// same one, and so on. It lasts until the end of the World.Run.
+func (c Comm) MapNew(layout shmmodel.Layout) Segment {
+	w := c.recorder.world
+	if w.made == nil {
+		w.made = map[*Group][]int{}
+	}
+	if w.made[c.group] == nil {
+		w.made[c.group] = make([]int, c.Size())
+	}
+	w.made[c.group][c.rank]++
+	return c.mapAs(layout, w.made[c.group][c.rank])
+}
+
+func (w *World) unmapNew() {
+	w.made = nil
+	maps.DeleteFunc(w.mappings, func(key mappingKey, _ *mapping) bool { return key.serial > 0 })
+}
+
+func (c Comm) mapAs(layout shmmodel.Layout, serial int) Segment {
+	s, key := c.recorder, mappingKey{c.group, layout.Name, serial}
 	m := s.world.mappings[key]
 	if m == nil {
 		m = c.newMapping(layout)
@@ -95,7 +119,7 @@ func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
 
 // Mapped is a communicator's segment of that name, or nil if it has none yet.
 func (w *World) Mapped(g *Group, name string) *shmmodel.Segment {
-	if m := w.mappings[mappingKey{g, name}]; m != nil {
+	if m := w.mappings[mappingKey{group: g, name: name}]; m != nil {
 		return m.Segment
 	}
 	return nil

@@ -36,6 +36,10 @@ type Config struct {
 	Progress func(messages int64)
 	// Deadline, if not 0, ends the run with ErrOverdue once some rank is sure to finish later.
 	Deadline sim.Time
+	// Log, if not nil, gets the lines of Comm.Log.
+	Log func(line string)
+	// Script, if not nil, is the file whose lines a step names with Comm.At.
+	Script func(step int) string
 }
 
 // ErrOverdue is a run that was cut off at its Deadline.
@@ -76,6 +80,7 @@ type World struct {
 	liveMessages int
 
 	mappings map[mappingKey]*mapping
+	made     map[*Group][]int // how often each rank has called MapNew
 	shared   *cost.Shared
 
 	recorders []*recorder
@@ -130,6 +135,7 @@ func (w *World) Run(ctx context.Context, program Program) error {
 	}
 	if w.failure != nil {
 		w.stopRecorders()
+		w.nameScripts(w.failure)
 	}
 	return w.failure
 }
@@ -138,6 +144,7 @@ func (w *World) reset(program Program) {
 	w.program, w.running, w.failure = program, w.everyone.size, nil
 	w.lastMessage, w.freeMessages, w.liveMessages = noMessage, noMessage, 0
 	w.model.Reset()
+	w.unmapNew()
 	w.opArena.reset()
 	w.slotArena.reset()
 	w.queue.Reset(w.end)

@@ -49,7 +49,7 @@ func stepKeys() (table stepTable) {
 		varies   = func(s *s) bool { return calls(s) && s.Collective.Varies() }
 		reduces  = func(s *s) bool { return calls(s) && s.Collective.Reduces() }
 		rooted   = func(s *s) bool { return calls(s) && s.Collective.Rooted() }
-		overlaps = func(s *s) bool { return calls(s) && allowsInPlace(s.Collective) }
+		overlaps = func(s *s) bool { return calls(s) && AllowsInPlace(s.Collective) }
 		forced   = func(s *s) bool { return calls(s) && (s.has("algorithm") || s.has("script")) }
 		knob     = document.Optional(document.Whole[int32](0, math.MaxInt32))
 	)
@@ -68,6 +68,7 @@ func stepKeys() (table stepTable) {
 		{moves, inputKey()},
 		{calls, textKey("component", "Serve this step with that component, or say why it cannot", (*s).readComponent)},
 		{calls, textKey("algorithm", "Force one of tuned's algorithms, by name or number", (*s).readAlgorithm)},
+		{calls, textKey("script", "A Starlark file with an algorithm of your own", (*s).readScript)},
 		{forced, document.Field("segment_size", "The forced algorithm's segment size",
 			document.Optional(document.Bytes()), func(s *s) **sim.Bytes { return &s.Forcing.SegmentSize })},
 		{forced, document.Field("fanout", "The number of chains of a forced chain algorithm", knob, func(s *s) **int32 { return &s.Forcing.Fanout })},

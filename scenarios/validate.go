@@ -72,7 +72,8 @@ func (s *Step) validate(size int, groups []*ranks.Group) error {
 	return nil
 }
 
-func allowsInPlace(k coll.Collective) bool {
+// AllowsInPlace reports whether MPI has an in-place form of a collective.
+func AllowsInPlace(k coll.Collective) bool {
 	return k != coll.Barrier && k != coll.Bcast && !k.Neighbourly()
 }
 
@@ -84,7 +85,7 @@ func (s *Step) validateCall(_ int, groups []*ranks.Group) error {
 		return fmt.Errorf("%s needs neighbours: define a cart or a graph under communicators, and name it in comm", k)
 	case !k.AppliesTo(groups[0]):
 		return fmt.Errorf("MPI does not define %s on an intercommunicator", k)
-	case s.InPlace && !allowsInPlace(k):
+	case s.InPlace && !AllowsInPlace(k):
 		return fmt.Errorf("MPI has no in_place form of %s", k)
 	case s.InPlace && groups[0].IsInter():
 		return errors.New("MPI does not allow in_place on an intercommunicator")

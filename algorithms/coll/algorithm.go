@@ -18,6 +18,8 @@ type Algorithm struct {
 	Idea string
 	// Inter: it is for intercommunicators. In its Cost, each side has p ranks.
 	Inter bool
+	// File is the script that it comes from, if it does. Comm.At names its lines.
+	File string
 	// Commutative: it combines operands out of rank order. Open MPI runs it all
 	// the same when it is forced, and so do we; the result is then wrong.
 	Commutative bool

@@ -67,6 +67,17 @@ func (t *Table) With(k Collective, component string, server Server) *Table {
 	return &changed
 }
 
+// WithCustom is a copy of the table in which a collective runs a user's
+// algorithm. The collectives that it calls, its own among them, are still t's.
+func (t *Table) WithCustom(component string, a *Algorithm, tuning Tuning) *Table {
+	return t.With(a.Collective, component, func(s Shape) Choice {
+		choice := Choose(a, s, tuning, "the step names it")
+		run := choice.Run
+		choice.Run = func(c Comm, args Args) { run(Comm{c.Comm, t, c.call}, args) }
+		return choice
+	})
+}
+
 // ErrNoChoice means that no enabled component lets a step name its algorithm.
 var ErrNoChoice = errors.New("no enabled component has algorithms to choose from")
 

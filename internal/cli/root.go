@@ -22,6 +22,7 @@ func commands(a *app) []*cobra.Command {
 		machinesCommand(a),
 		calibrateCommand(a),
 		validateCommand(a),
+		checkCommand(a),
 		mergeCommand(a),
 		submitCommand(a),
 		schemaCommand(a),

@@ -44,12 +44,26 @@ func columns(runs []results.Run) []column {
 		{"segment_size", true, func(r row) any { return int64(r.step.SegmentSize) }},
 		{"messages", true, func(r row) any { return r.step.Messages }},
 		{"bytes", true, func(r row) any { return int64(r.step.Bytes) }},
+		{"fragments", true, shared(func(s *results.Shared) int64 { return s.Fragments })},
+		{"flag_writes", true, shared(func(s *results.Shared) int64 { return s.FlagWrites })},
+		{"bytes_copied", true, shared(func(s *results.Shared) int64 { return int64(s.BytesCopied) })},
+		{"mapped_bytes", true, shared(func(s *results.Shared) int64 { return int64(s.MappedBytes) })},
 		{"latency_min_us", true, func(r row) any { return r.step.Latency.Min }},
 		{"latency_avg_us", true, func(r row) any { return r.step.Latency.Avg }},
 		{"latency_max_us", true, func(r row) any { return r.step.Latency.Max }},
 		{"check", true, func(r row) any { return string(r.step.Check) }},
 		{"error", false, func(r row) any { return r.Error }},
 	}...)
+}
+
+// shared is a column that is empty unless the step used a shared segment.
+func shared(value func(*results.Shared) int64) func(row) any {
+	return func(r row) any {
+		if r.step.Shared == nil {
+			return nil
+		}
+		return value(r.step.Shared)
+	}
 }
 
 // CSV writes a row for each step of each run.

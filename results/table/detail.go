@@ -27,6 +27,9 @@ func writeDetail(w io.Writer, l line, style Style) {
 		g.Add(strconv.Itoa(rank), checksum, output, postings(l.Sends[rank]), postings(at(l.Recvs, rank)))
 	}
 	g.Write(w, style)
+	if l.SegmentDataCRC32 != "" {
+		fmt.Fprintf(w, "sm's segment has %d bytes; the crc32 of its fragments is %s.\n", l.SegmentBytes, l.SegmentDataCRC32)
+	}
 }
 
 func at[T any](list []T, i int) (item T) {

@@ -39,6 +39,10 @@ func (n *notes) on(l line) (texts []string) {
 		for _, f := range l.Fallbacks {
 			texts, from = append(texts, fmt.Sprintf("%s falls back to %s: %s.", from, f.To, f.Because)), f.To
 		}
+		if s := l.Shared; s != nil {
+			texts = append(texts, fmt.Sprintf("Through a shared segment of %v: fragments %s, flag writes %s, copied %v.",
+				s.MappedBytes, Count(s.Fragments), Count(s.FlagWrites), s.BytesCopied))
+		}
 	}
 	if len(l.Nested) > 0 {
 		texts = append(texts, "Calls "+describeCalls(l.Nested)+".")

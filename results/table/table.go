@@ -56,6 +56,15 @@ func stepColumns(n *notes) []stepColumn {
 			return text(l)
 		}
 	}
+	// A single run has these in a note.
+	ofSegment := func(text func(*results.Shared) string) func(line) string {
+		return func(l line) string {
+			if l.Shared == nil || !n.brief {
+				return ""
+			}
+			return text(l.Shared)
+		}
+	}
 	return []stepColumn{
 		{Column: Column{"step", true}, text: func(l line) string {
 			if len(l.run.Steps) == 1 {
@@ -70,6 +79,10 @@ func stepColumns(n *notes) []stepColumn {
 		{Column: Column{"algorithm", false}, text: func(l line) string { return ranAs(l.Choice) + n.mark(l) }},
 		{Column: Column{"messages", true}, text: ofCollective(func(l line) string { return Count(l.Messages) })},
 		{Column: Column{"bytes", true}, text: ofCollective(func(l line) string { return l.Bytes.String() })},
+		{Column: Column{"fragments", true}, text: ofSegment(func(s *results.Shared) string { return Count(s.Fragments) })},
+		{Column: Column{"flag writes", true}, text: ofSegment(func(s *results.Shared) string { return Count(s.FlagWrites) })},
+		{Column: Column{"copied", true}, text: ofSegment(func(s *results.Shared) string { return s.BytesCopied.String() })},
+		{Column: Column{"mapped", true}, text: ofSegment(func(s *results.Shared) string { return s.MappedBytes.String() })},
 		{Column: Column{"avg latency", true}, text: func(l line) string { return l.Latency.Avg.String() }},
 		{Column: Column{"max latency", true}, text: func(l line) string { return l.Latency.Max.String() }},
 		{Column: Column{"check", false}, text: ofCollective(func(l line) string { return string(l.Check) })},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
@@ -35,7 +36,7 @@ func (r *Runner) explainFaults(ctx context.Context, s *simulation, result *resul
 		if recording == nil && messages <= maxRetraced {
 			recording = r.retrace(ctx, *s.plan.Scenario)
 		}
-		result.Steps[i].Fault = j.explain(recording)
+		result.Steps[i].Fault = j.explain(recording, s.plan.script(i))
 	}
 }
 
@@ -47,7 +48,7 @@ func (r *Runner) retrace(ctx context.Context, s scenarios.Scenario) *trace.Trace
 	return nil
 }
 
-func (j *judge) explain(recording *trace.Trace) string {
+func (j *judge) explain(recording *trace.Trace, script string) string {
 	m, t := j.mismatch, j.input.Type
 	text := fmt.Sprintf("element %d of rank %d is %s, not %s", m.Element, j.wrongRank, t.Format(m.Got), t.Format(m.Want))
 	if j.wrongRanks > 1 {
@@ -62,7 +63,7 @@ func (j *judge) explain(recording *trace.Trace) string {
 	}
 	text += ": " + diagnose(held.Value, m.WorldRanks(), sim.Bytes(m.From+m.Element-m.At)*t.Size(), t.Size())
 	if held.Site != 0 {
-		text += fmt.Sprintf("; it was last written at line %d", held.Site)
+		text += fmt.Sprintf("; it was last written at %s", ranks.Line(script, int(held.Site)))
 	}
 	return text
 }

@@ -103,6 +103,14 @@ func (p *Plan) Check() error {
 // Selections has how a step is served on each of its communicators.
 func (s *PlannedStep) Selections() []Selection { return s.groups }
 
+// script is the file whose lines a step's errors name.
+func (p *Plan) script(step int) string {
+	if custom := p.Steps[step].Custom; custom != nil {
+		return custom.File
+	}
+	return ""
+}
+
 func stepError(step *scenarios.Step, index int, err error) error {
 	return fmt.Errorf("%s: %w", cmp.Or(step.Where, fmt.Sprintf("step %d", index+1)), err)
 }
@@ -184,9 +192,10 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 		return nil, err
 	}
 	if step.Custom != nil {
-		return table.With(k, CustomComponent, func(s coll.Shape) coll.Choice {
-			return coll.Choose(step.Custom, s, step.Forcing.Apply(coll.Tuning{}), "the step names it")
-		}), nil
+		if step.Custom.Collective != k {
+			return nil, fmt.Errorf("the algorithm %s is for %v, not %v", step.Custom.Name, step.Custom.Collective, k)
+		}
+		return table.WithCustom(CustomComponent, step.Custom, step.Forcing.Apply(coll.Tuning{})), nil
 	}
 	if step.Forcing.Algorithm != "" {
 		forced, err := table.Force(k, step.Forcing)

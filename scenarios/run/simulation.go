@@ -87,6 +87,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	err = world.Configure(ranks.Config{
 		Placement: p.Placement, Model: s.noise.Disturb(model), Data: s.hasData, Trace: s.trace,
 		Rendezvous: s.rendezvous, OnMark: s.onMark(world), Progress: p.options.Progress, Deadline: s.deadline,
+		Log: p.options.Log, Script: p.script,
 	})
 	if err != nil {
 		return err
