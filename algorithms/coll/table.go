@@ -26,6 +26,9 @@ type Standing struct {
 	module    Module
 }
 
+// Offers reports whether the component has a server for a collective, even if it was outbid.
+func (s Standing) Offers(k Collective) bool { return s.module.Serves[k] != nil }
+
 type entry struct {
 	component string
 	server    Server

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/internal/tune"
 	"github.com/collsim/collsim/results/export"
 )
 
@@ -14,7 +15,7 @@ func mergeCommand(a *app) *cobra.Command {
 		Short: "Join shards into what one run would have given",
 		Long: `Merge joins the files that --shard wrote, in any order. It refuses shards that
 are missing, repeated or from another scenario. Given one whole result in JSON,
-it shows that in another format.`,
+it shows that in another format. For shards of collsim tune, -o names the rules file.`,
 		Example: `  collsim run sweep.yaml --shard 0/2 -o 0.json
   collsim run sweep.yaml --shard 1/2 -o 1.json
   collsim merge 0.json 1.json -o results.csv`,
@@ -32,11 +33,17 @@ it shows that in another format.`,
 			if err != nil {
 				return err
 			}
-			if err := report.check(len(document.Runs), paths); err != nil {
-				return err
-			}
 			for _, r := range document.Runs {
 				a.warn(r.Warnings...)
+			}
+			if tune.Collect(document) != nil {
+				if err := checkTuningOutput(report.path, report.format, paths); err != nil {
+					return err
+				}
+				return deliverTuning(a, document, report.path, report.format)
+			}
+			if err := report.check(len(document.Runs), paths); err != nil {
+				return err
 			}
 			if err := report.write(a, document); err != nil {
 				return err

@@ -19,6 +19,10 @@ import (
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
 		runCommand(a),
+		explainCommand(a),
+		infoCommand(a),
+		rulesCommand(a),
+		tuneCommand(a),
 		machinesCommand(a),
 		calibrateCommand(a),
 		validateCommand(a),
@@ -121,6 +125,11 @@ func needs(what string) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// needsOne is the rule for a command that takes one file.
+func needsOne(what string) cobra.PositionalArgs {
+	return cobra.MatchAll(needs(what), cobra.MaximumNArgs(1))
 }
 
 // filesEndingIn completes a command's arguments.

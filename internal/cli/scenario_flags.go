@@ -11,12 +11,13 @@ import (
 
 // scenarioFlags are those of every command that reads scenarios.
 type scenarioFlags struct {
-	set, mca []string
+	set, mca, mcaFiles []string
 }
 
 func (f *scenarioFlags) bind(c *cobra.Command) {
 	c.Flags().StringArrayVar(&f.set, "set", nil, "override a `KEY=VALUE` of the scenario, as in size=1MiB or machine.latency=2us; a list or a range is swept")
 	c.Flags().StringArrayVar(&f.mca, "mca", nil, "set an MCA parameter, as for mpirun: --mca `NAME VALUE`")
+	c.Flags().StringArrayVar(&f.mcaFiles, "mca-file", nil, "read MCA parameters from an openmpi-mca-params.conf `FILE`; --mca and the scenario's mca win over it")
 	c.ValidArgsFunction = filesEndingIn("yaml", "yml", "json")
 }
 
@@ -43,6 +44,7 @@ func splitMCA(text string) (name, value string, err error) {
 }
 
 func (f *scenarioFlags) options() (options scenarios.Options, err error) {
+	options.MCAFiles = f.mcaFiles
 	for _, text := range f.set {
 		key, value, found := strings.Cut(text, "=")
 		if !found {

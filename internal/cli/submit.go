@@ -24,7 +24,7 @@ merges them into the file after -o. What follows -- goes to sbatch.`,
 		RunE:    func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
 	// Each of these has sweepFlags, and refuses bad input in its PreRunE.
-	for _, command := range []*cobra.Command{runCommand(a)} {
+	for _, command := range []*cobra.Command{runCommand(a), tuneCommand(a)} {
 		c.AddCommand(submitted(a, command, c.Long))
 	}
 	return c

@@ -69,17 +69,17 @@ func (job Job) writeScripts(dir string) (array, merge string, err error) {
 	const script = "#!/bin/sh\n#SBATCH --job-name=%s\n#SBATCH --output=%s\n%scd %s || exit 2\nexec %s\n"
 	dir = filepath.Base(dir)
 	task := fmt.Sprintf(`%s --shard="$SLURM_ARRAY_TASK_ID"/%d --output=%s/"$SLURM_ARRAY_TASK_ID".json %s`,
-		quote(program, job.Task[0]), job.Shards, dir, quote(job.Task[1:]...))
-	join := fmt.Sprintf("%s %s/*.json", quote(append([]string{program, "merge"}, job.Merge...)...), dir)
+		Quote(program, job.Task[0]), job.Shards, dir, Quote(job.Task[1:]...))
+	join := fmt.Sprintf("%s %s/*.json", Quote(append([]string{program, "merge"}, job.Merge...)...), dir)
 	array, merge = filepath.Join(dir, "shards.sh"), filepath.Join(dir, "merge.sh")
 	return array, merge, errors.Join(
-		output.WriteFile(array, fmt.Appendf(nil, script, "collsim", dir+"/%a.log", fmt.Sprintf("#SBATCH --array=0-%d\n", job.Shards-1), quote(here), task)),
-		output.WriteFile(merge, fmt.Appendf(nil, script, "collsim-merge", dir+"/merge.log", "", quote(here), join)),
+		output.WriteFile(array, fmt.Appendf(nil, script, "collsim", dir+"/%a.log", fmt.Sprintf("#SBATCH --array=0-%d\n", job.Shards-1), Quote(here), task)),
+		output.WriteFile(merge, fmt.Appendf(nil, script, "collsim-merge", dir+"/merge.log", "", Quote(here), join)),
 	)
 }
 
-// quote makes words that the shell takes letter for letter.
-func quote(words ...string) string {
+// Quote makes words that the shell takes letter for letter.
+func Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

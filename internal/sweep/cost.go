@@ -48,6 +48,9 @@ func (s *sweep) estimate(ctx context.Context) {
 // effortOf is nothing for a point that is going to fail; running it will say why.
 func (s *sweep) effortOf(point int) run.Effort {
 	defer func() { _ = recover() }()
+	if tasks, ok := s.points.(Tasks); ok {
+		return tasks.Effort(point)
+	}
 	scenario, err := s.points.Scenario(point)
 	if err != nil {
 		return run.Effort{}

@@ -4,12 +4,14 @@ package sweep
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"sort"
 
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
 )
 
 // Points is a list of scenarios that are made on demand, from any goroutine.
@@ -20,6 +22,14 @@ type Points interface {
 	Scenario(i int) (*scenarios.Scenario, error)
 	// Fingerprint is equal for two lists only if they give the same results.
 	Fingerprint() string
+}
+
+// Tasks are points that each take many simulations, such as the parts of a tuning search.
+type Tasks interface {
+	Points
+	Effort(i int) run.Effort
+	// Do works out a point, and tells progress how many of its Effort's messages are done.
+	Do(ctx context.Context, i int, progress func(messages int64)) (results.Run, error)
 }
 
 // Files is the points of scenario files, one file after the other.

@@ -173,16 +173,21 @@ func (w *worker) run(ctx context.Context, place int) {
 	name, label := w.points.Label(point)
 	result.Name, result.Point = cmp.Or(result.Name, name), label
 	if err != nil {
-		result.Error, result.ErrorKind, result.Steps = err.Error(), results.BadInput, []results.Step{}
-		if _, failed := errors.AsType[*run.Failure](err); failed {
-			result.ErrorKind = results.ProgramFailed
-		}
+		SetError(&result, err)
 	}
 	if w.runs[place] = result; !tooLarge { // the next run may have more memory
 		w.Checkpoint.keep(point, &w.runs[place])
 	}
 	w.report(c.work)
 	w.Progress.PointsDone.Add(1)
+}
+
+// SetError makes a result say why its point failed.
+func SetError(result *results.Run, err error) {
+	result.Error, result.ErrorKind, result.Steps = err.Error(), results.BadInput, []results.Step{}
+	if _, failed := errors.AsType[*run.Failure](err); failed {
+		result.ErrorKind = results.ProgramFailed
+	}
 }
 
 func (w *worker) runWithinBudget(ctx context.Context, point int) (results.Run, error) {
@@ -211,19 +216,24 @@ func (w *worker) runOne(ctx context.Context, scenario *scenarios.Scenario) (resu
 			w.runner, err = nil, &run.Failure{Err: fmt.Errorf("internal error: %v", fault)}
 		}
 	}()
+	if tasks, ok := w.points.(Tasks); ok {
+		return tasks.Do(ctx, w.mine[w.place], w.reportMessages)
+	}
 	if w.runner == nil {
 		options := w.Run
-		options.Progress = func(messages int64) {
-			if c := w.costs[w.mine[w.place]]; c.messages > 0 {
-				w.report(int64(float64(c.work) * min(float64(messages)/float64(c.messages), 0.99)))
-			}
-		}
+		options.Progress = w.reportMessages
 		if options.Log != nil && len(w.mine) > 1 {
 			options.Log = func(line string) { w.logs[w.place] = append(w.logs[w.place], line) }
 		}
 		w.runner = run.NewRunner(options)
 	}
 	return w.runner.Run(ctx, scenario)
+}
+
+func (w *worker) reportMessages(messages int64) {
+	if c := w.costs[w.mine[w.place]]; c.messages > 0 {
+		w.report(int64(float64(c.work) * min(float64(messages)/float64(c.messages), 0.99)))
+	}
 }
 
 // report says how much of the point in hand is done.

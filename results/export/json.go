@@ -31,6 +31,14 @@ func JSON(w io.Writer, document results.Document) error {
 	return encoder.Encode(document)
 }
 
+// Indented writes any other value as JSON.
+func Indented(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
 // ReadFile reads what JSON wrote, in this version or an earlier one.
 func ReadFile(path string) (results.Document, error) {
 	text, err := input.ReadFileUpTo(path, MaxSize)

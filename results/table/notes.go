@@ -67,7 +67,7 @@ func describeTraffic(s *results.Step) string {
 func describeCalls(calls []results.Call) string {
 	texts := make([]string, len(calls))
 	for i, call := range calls {
-		texts[i] = fmt.Sprintf("%s (%s %s", call.Collective, servedBy(call.Choice), ranAs(call.Choice))
+		texts[i] = fmt.Sprintf("%s (%s %s", call.Collective, ServedBy(call.Choice), RanAs(call.Choice))
 		if len(call.Nested) > 0 {
 			texts[i] += ", which calls " + describeCalls(call.Nested)
 		}

@@ -75,8 +75,8 @@ func stepColumns(n *notes) []stepColumn {
 		{Column: Column{"collective", false}, text: func(l line) string { return l.Collective }, inHeading: true},
 		{Column: Column{"comm", false}, text: func(l line) string { return l.Comm }},
 		{Column: Column{"size", true}, text: ofCollective(func(l line) string { return l.Size.String() }), inHeading: true},
-		{Column: Column{"component", false}, text: func(l line) string { return servedBy(l.Choice) }},
-		{Column: Column{"algorithm", false}, text: func(l line) string { return ranAs(l.Choice) + n.mark(l) }},
+		{Column: Column{"component", false}, text: func(l line) string { return ServedBy(l.Choice) }},
+		{Column: Column{"algorithm", false}, text: func(l line) string { return RanAs(l.Choice) + n.mark(l) }},
 		{Column: Column{"messages", true}, text: ofCollective(func(l line) string { return Count(l.Messages) })},
 		{Column: Column{"bytes", true}, text: ofCollective(func(l line) string { return l.Bytes.String() })},
 		{Column: Column{"fragments", true}, text: ofSegment(func(s *results.Shared) string { return Count(s.Fragments) })},
@@ -100,7 +100,7 @@ func writeScenario(w io.Writer, runs []results.Run, style Style) {
 	keys, facts := results.SweptKeys(runs), describeRuns(runs)
 	var columns []stepColumn
 	for _, c := range stepColumns(n) {
-		repeatsKey := func(l line) bool { return c.text(l) == coordinate(l.run, c.Title) }
+		repeatsKey := func(l line) bool { return c.text(l) == Coordinate(l.run, c.Title) }
 		switch {
 		case slices.Contains(keys, c.Title) && all(lines, repeatsKey):
 			continue
@@ -127,7 +127,7 @@ func writeScenario(w io.Writer, runs []results.Run, style Style) {
 func grid(runs []results.Run, keys []string, columns []stepColumn) *Grid {
 	g := new(Grid)
 	for _, key := range keys {
-		isNumeric := func(r results.Run) bool { return strings.IndexAny(coordinate(&r, key), "0123456789") == 0 }
+		isNumeric := func(r results.Run) bool { return strings.IndexAny(Coordinate(&r, key), "0123456789") == 0 }
 		g.Columns = append(g.Columns, Column{key, all(runs, isNumeric)})
 	}
 	for _, c := range columns {
@@ -137,7 +137,7 @@ func grid(runs []results.Run, keys []string, columns []stepColumn) *Grid {
 	for i := range runs {
 		run := &runs[i]
 		for k, key := range keys {
-			cells[k] = coordinate(run, key)
+			cells[k] = Coordinate(run, key)
 		}
 		if run.Error != "" {
 			first, _, _ := strings.Cut(run.Error, "\n")
@@ -157,7 +157,8 @@ func all[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }
 
-func coordinate(r *results.Run, key string) string {
+// Coordinate is a swept value as people read it.
+func Coordinate(r *results.Run, key string) string {
 	value := r.Point.Get(key)
 	if value == nil {
 		return ""
@@ -188,14 +189,16 @@ func describeRuns(runs []results.Run) (facts []string) {
 	return facts
 }
 
-func servedBy(c results.Choice) string {
+// ServedBy names a component, and the one that it wraps.
+func ServedBy(c results.Choice) string {
 	if c.Delegate != "" {
 		return c.Component + " → " + c.Delegate
 	}
 	return c.Component
 }
 
-func ranAs(c results.Choice) string {
+// RanAs names an algorithm, with its fallback and its segment size.
+func RanAs(c results.Choice) string {
 	text := c.Algorithm
 	if len(c.Fallbacks) > 0 {
 		text = c.Selected + " → " + text

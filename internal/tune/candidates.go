@@ -1,0 +1,84 @@
+package tune
+
+import (
+	"math/bits"
+
+	"github.com/collsim/collsim/algorithms/base"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/sim"
+)
+
+// candidate is what a rule can say. The zero candidate is the default decision.
+type candidate struct {
+	algorithm   int
+	fanout      int32
+	segmentSize sim.Bytes
+}
+
+// Segment sizes are the powers of two within these limits.
+const (
+	smallestSegment = sim.KiB
+	largestSegment  = sim.GiB
+	mostSegments    = 512
+)
+
+// candidates lists all that may serve a cell, those with the fewest messages first.
+func (s *series) candidates(c *cell, commutative bool) []candidate {
+	var whole []candidate
+	for i, a := range tuned.Algorithms(s.collective) {
+		fanouts := []int32{0}
+		if a.Knobs&coll.Fanout != 0 {
+			fanouts = []int32{2, 4, 8} // one chain is the pipeline
+		}
+		for _, fanout := range fanouts {
+			if (commutative || !a.Commutative) && tuned.FailsBetween(a, coll.Tuning{Fanout: fanout}, s.ranks, s.ranksBelow-1) == nil {
+				whole = append(whole, candidate{algorithm: i + 1, fanout: fanout})
+			}
+		}
+	}
+	all, bytes := whole, c.trials[0].shape.Bytes()
+	for segment := largestSegment; segment >= max(smallestSegment, bytes/mostSegments); segment /= 2 {
+		for _, w := range whole {
+			if segment < bytes && tuned.Numbered(s.collective, w.algorithm).Knobs&coll.SegmentSize != 0 {
+				all = append(all, candidate{w.algorithm, w.fanout, segment})
+			}
+		}
+	}
+	return all
+}
+
+// nested is the collectives with rules that an algorithm calls.
+func nested(a *coll.Algorithm) []coll.Collective {
+	switch a {
+	case base.AllgatherLinear:
+		return []coll.Collective{coll.Gather, coll.Bcast}
+	case base.AllgathervDefault:
+		return []coll.Collective{coll.Bcast}
+	case base.AllreduceNonoverlapping:
+		return []coll.Collective{coll.Reduce, coll.Bcast}
+	case base.ReduceScatterNonOverlapping:
+		return []coll.Collective{coll.Reduce}
+	case base.ReduceScatterBlockBasicLinear:
+		return []coll.Collective{coll.Reduce, coll.Scatter}
+	}
+	return nil
+}
+
+// effort is roughly the messages that trying a cell's candidates takes.
+func (s *series) effort(c *cell) (messages int64) {
+	ranks, k := int64(s.ranks), s.collective
+	for _, candidate := range s.candidates(c, true) {
+		switch {
+		case candidate.segmentSize > 0 && k != coll.Gather:
+			messages += ranks * int64(c.trials[0].shape.Bytes()/candidate.segmentSize)
+		case k.Flow() == coll.Exchanging:
+			messages += ranks * ranks
+		case k.Rooted() || k == coll.Barrier || tuned.RuleMeasure(k) == tuned.ElementPerRank:
+			messages += ranks * int64(bits.Len(uint(ranks)))
+		default: // some are rings
+			messages += ranks * ranks / 3
+		}
+	}
+	return messages * int64(len(c.trials))
+}

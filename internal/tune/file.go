@@ -1,0 +1,112 @@
+package tune
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/algorithms/tuned/rules"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/table"
+)
+
+// Result is a whole search, by collective and then by ranks.
+type Result []*results.Tuning
+
+// Collect takes the series out of a search's document. It is nil for any other document.
+func Collect(document results.Document) Result {
+	var r Result
+	for _, run := range document.Runs {
+		if run.Tuning != nil {
+			r = append(r, run.Tuning)
+		}
+	}
+	slices.SortStableFunc(r, func(a, b *results.Tuning) int {
+		return cmp.Or(cmp.Compare(a.Collective, b.Collective), a.Ranks-b.Ranks)
+	})
+	return r
+}
+
+// WriteRules writes the rules file.
+func (r Result) WriteRules(w io.Writer) error {
+	fmt.Fprintf(w, "# Rules for coll/tuned of Open MPI 4.1, found by collsim tune. Use them with\n#   mpirun %s\n", flags("THIS_FILE"))
+	for _, line := range r.conditions() {
+		fmt.Fprintln(w, "#", table.Plain(line))
+	}
+	fmt.Fprintln(w)
+	return rules.Write(w, r.blocks(), ruleName)
+}
+
+func ruleName(k coll.Collective, number int) string {
+	if number == 0 {
+		return "Open MPI's default"
+	}
+	return tuned.Name(k, number)
+}
+
+func flags(path string) string {
+	return fmt.Sprintf("--mca %s 1 --mca %s %s", tuned.UseDynamicRules, tuned.RulesFilename, path)
+}
+
+func choosesAnything(t *results.Tuning) bool {
+	return slices.ContainsFunc(t.Rules, func(rule results.TunedRule) bool { return rule.Number != 0 })
+}
+
+// blocks fences each series in with bands that make no choice. Without them Open
+// MPI would apply the first band to all fewer ranks, and the last to all more.
+func (r Result) blocks() []rules.Block {
+	var blocks []rules.Block
+	noChoice := func(ranks int) rules.Band { return rules.Band{Ranks: ranks, Rules: []rules.Rule{{}}} }
+	for _, k := range tuned.Collectives() {
+		bands := []rules.Band{noChoice(2)}
+		for _, t := range r {
+			if t.Collective != k.String() || !choosesAnything(t) {
+				continue
+			}
+			band := rules.Band{Ranks: t.Ranks}
+			for _, rule := range t.Rules {
+				band.Rules = append(band.Rules, candidate{rule.Number, rule.Fanout, rule.SegmentSize}.from(rule.Size))
+			}
+			if last := len(bands) - 1; bands[last].Ranks == t.Ranks {
+				bands = bands[:last]
+			}
+			bands = append(bands, band, noChoice(t.RanksBelow))
+		}
+		if len(bands) > 1 {
+			blocks = append(blocks, rules.Block{Collective: k, Bands: bands})
+		}
+	}
+	return blocks
+}
+
+// conditions says what the rules take for granted.
+func (r Result) conditions() []string {
+	lines := []string{"A rules file is good for one placement, as it sees only ranks and sizes. This one is for"}
+	add := func(line string) {
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	for _, t := range r {
+		for _, placement := range t.Placements {
+			add("  " + placement)
+		}
+	}
+	for _, t := range r {
+		for _, setting := range t.MCA {
+			add("  with " + setting)
+		}
+	}
+	for _, t := range r {
+		if t.Commutative {
+			add("These rules can give wrong results for a non-commutative operation.")
+		}
+		if (t.Collective == "gather" || t.Collective == "scatter") && choosesAnything(t) {
+			add("For gather and scatter, Open MPI takes the size from the send count and type on every rank, even where MPI ignores them: pass the real ones.")
+		}
+	}
+	return lines
+}

@@ -1,0 +1,108 @@
+package tune
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/sim"
+)
+
+// series is the trials of one collective on communicators of one size: a band of the rules file.
+type series struct {
+	collective        coll.Collective
+	ranks, ranksBelow int
+	cells             []*cell // by size
+
+	lock      sync.Mutex
+	solutions map[bool]*solution // by whether operations are known to be commutative
+	times     map[runKey]outcome
+	spent     results.TuningEffort
+}
+
+func (s *series) cellOf(size sim.Bytes) *cell {
+	at, found := slices.BinarySearchFunc(s.cells, size, func(c *cell, size sim.Bytes) int { return cmp.Compare(c.size, size) })
+	if !found {
+		s.cells = slices.Insert(s.cells, at, &cell{size: size})
+	}
+	return s.cells[at]
+}
+
+// turn puts the series that others wait for before those that wait.
+func (s *series) turn() int {
+	switch {
+	case s.collective == coll.Barrier || s.collective.Rooted():
+		return 0
+	case s.calls() == nil:
+		return 1
+	}
+	return 2
+}
+
+// calls lists the collectives that some algorithm of this one calls.
+func (s *series) calls() (called []coll.Collective) {
+	for _, a := range tuned.Algorithms(s.collective) {
+		called = append(called, nested(a)...)
+	}
+	return called
+}
+
+// loopsOnBarrier reports whether a barrier, which has rules too, separates a trial's calls.
+func (t *trial) loopsOnBarrier() bool {
+	return t.scenario.Measure == scenarios.OSU && t.step().Collective != coll.Barrier
+}
+
+func (s *series) placements() (all []string) {
+	for _, c := range s.cells {
+		for _, t := range c.trials {
+			if !slices.Contains(all, t.placement) {
+				all = append(all, t.placement)
+			}
+		}
+	}
+	return all
+}
+
+func (s *series) warnings() []string {
+	if all := s.placements(); len(all) > 1 {
+		return []string{fmt.Sprintf("a rules file is good for one placement, as it sees only ranks and sizes; the rules for %d ranks are a compromise between: %s",
+			s.ranks, strings.Join(all, "; "))}
+	}
+	return nil
+}
+
+func (s *series) describe(options Options, chosen, unrestricted *solution) *results.Tuning {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	r := &results.Tuning{
+		Collective: s.collective.String(), Ranks: s.ranks, RanksBelow: s.ranksBelow, Placements: s.placements(),
+		Objective: "max", Commutative: options.Commutative, Effort: s.spent,
+	}
+	if options.Average {
+		r.Objective = "avg"
+	}
+	for _, setting := range s.cells[0].trials[0].scenario.MCA {
+		if setting.Source != ownSource && strings.Contains(setting.Name, "coll") {
+			r.MCA = append(r.MCA, setting.Name+"="+setting.Value)
+		}
+	}
+	for _, rule := range chosen.rules {
+		r.Rules = append(r.Rules, results.TunedRule{Size: rule.Size, Number: rule.Algorithm, Fanout: rule.Fanout, SegmentSize: rule.SegmentSize})
+	}
+	for _, c := range s.cells {
+		for _, t := range c.trials {
+			point := results.TunedPoint{Point: t.point, Size: t.size, Default: chosen.before[t], Tuned: chosen.after[t]}
+			if unrestricted != nil {
+				point.IfCommutative = new(unrestricted.after[t])
+			}
+			r.Points = append(r.Points, point)
+		}
+	}
+	return r
+}

@@ -1,0 +1,216 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/table"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
+	"github.com/collsim/collsim/sim"
+)
+
+// MaxTrials is the limit on the different calls that a search tunes.
+const MaxTrials = 20_000
+
+// trial is one step of one point, on its own.
+type trial struct {
+	scenario  scenarios.Scenario
+	point     results.Point
+	shape     coll.Shape
+	size      sim.Bytes // as OSU prints it
+	placement string
+	described results.Run
+}
+
+func (t *trial) step() *scenarios.Step { return &t.scenario.Steps[0] }
+
+// cell holds the trials that a rules file cannot tell apart.
+type cell struct {
+	size   sim.Bytes // as a rule sees it
+	trials []*trial
+}
+
+// New sorts the steps of a scenario's points into series.
+func New(ctx context.Context, source sweep.Points, options Options) (*Search, error) {
+	c := collector{Search: &Search{options: options, source: source}, bench: newBench(options), skipped: map[string]int{}}
+	defer c.bench.close()
+	var firstFault error
+	for i := range source.Len() {
+		scenario, err := source.Scenario(i)
+		if err != nil {
+			firstFault = cmp.Or(firstFault, err)
+			c.skipped["are not valid, such as: "+firstFault.Error()]++
+			continue
+		}
+		_, point := source.Label(i)
+		if err := cmp.Or(c.addPoint(scenario, point), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	var reasons []string
+	for reason, count := range c.skipped {
+		reasons = append(reasons, fmt.Sprintf("left out %s that %s", table.Plural(count, "call"), reason))
+	}
+	slices.Sort(reasons)
+	if c.series == nil {
+		return nil, cmp.Or(firstFault, errors.New(strings.Join(append([]string{"there is nothing to tune"}, reasons...), "; ")))
+	}
+	c.Warnings = append(c.Warnings, reasons...)
+	c.arrange()
+	return c.Search, nil
+}
+
+type collector struct {
+	*Search
+	bench   *bench
+	trials  int
+	skipped map[string]int // by reason
+}
+
+func (c *collector) warn(texts ...string) {
+	for _, text := range texts {
+		if !slices.Contains(c.Warnings, text) {
+			c.Warnings = append(c.Warnings, text)
+		}
+	}
+}
+
+func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
+	alone := *s
+	alone.Data, alone.MCA = scenarios.DataNone, c.withOwnRules(s.MCA)
+	alone.Iterations, alone.Bottleneck, alone.Noise = 0, false, nil
+	if alone.Measure == scenarios.Flow {
+		alone.Measure = scenarios.Once
+	}
+	if s.Noise != nil {
+		c.warn("the search leaves out the noise")
+	}
+	for _, step := range s.Steps {
+		switch {
+		case step.IsCompute:
+		case step.Custom != nil || step.Component != "" && step.Component != "tuned":
+			c.skipped["name a script or another component"]++
+		case c.options.Commutative && !step.Op.Commutative():
+			return fmt.Errorf("%s: --commutative says that all operations are, but %v is not", step.Where, step.Op)
+		default:
+			if step.Forcing.Algorithm != "" {
+				c.warn("the search ignores the algorithms that steps force")
+			}
+			step.Forcing, step.Component = coll.Forcing{}, ""
+			alone.Steps = []scenarios.Step{step}
+			if err := c.addTrial(&trial{scenario: alone, point: point}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// withOwnRules replaces the settings that choose algorithms by those that load the bench's rules.
+func (c *collector) withOwnRules(settings []mca.Setting) []mca.Setting {
+	kept := slices.DeleteFunc(slices.Clone(settings), func(s mca.Setting) bool {
+		_, name, _ := strings.Cut(strings.ToLower(s.Name), "coll_")
+		name = "coll_" + name
+		chooses := name == tuned.RulesFilename || slices.ContainsFunc(tuned.Collectives(), func(k coll.Collective) bool { return name == tuned.AlgorithmParameter(k) })
+		if chooses {
+			c.warn(fmt.Sprintf("%s: the search starts from Open MPI's defaults, so it ignores %s; leave that out when you use the rules", s.Source, name))
+		}
+		return chooses || name == tuned.UseDynamicRules
+	})
+	return append(kept, mca.Setting{Name: tuned.UseDynamicRules, Value: "1", Source: ownSource}, mca.Setting{Name: tuned.RulesFilename, Value: "rules", Source: ownSource})
+}
+
+const ownSource = "collsim tune"
+
+func (c *collector) addTrial(t *trial) error {
+	k := t.step().Collective
+	// With a rule, even one that makes no choice, tuned takes over the scans.
+	plan, err := c.bench.prepare(t, nil, &candidate{})
+	if err == nil {
+		err = plan.Check()
+	}
+	if err != nil {
+		return err
+	}
+	step := &plan.Steps[0]
+	if reason := untunable(step); reason != "" {
+		c.skipped[reason]++
+		return nil
+	}
+	c.warn(plan.Warnings...)
+	t.shape, t.size, t.described, t.placement = step.Shape, step.Describe().Size, plan.Describe(), describePlacement(plan)
+
+	cell := c.seriesOf(k, t.shape.Ranks).cellOf(tuned.RuleMeasure(k).Of(t.shape))
+	if !slices.ContainsFunc(cell.trials, t.equals) {
+		cell.trials = append(cell.trials, t)
+		c.trials++
+	}
+	if c.trials > MaxTrials {
+		return fmt.Errorf("the sweep has more than the limit of %d different calls to tune", MaxTrials)
+	}
+	return nil
+}
+
+func (t *trial) equals(other *trial) bool {
+	a, b := *t.step(), *other.step()
+	a.Where, b.Where = "", ""
+	inA, inB := t.scenario, other.scenario
+	inA.Steps, inB.Steps = nil, nil
+	return a.Count == b.Count && t.placement == other.placement && reflect.DeepEqual(a, b) && reflect.DeepEqual(inA, inB)
+}
+
+func untunable(step *run.PlannedStep) (reason string) {
+	ofOtherSize := func(s run.Selection) bool { return s.Shape.Ranks != step.Shape.Ranks }
+	switch {
+	case step.Choice == nil:
+		return "move nothing"
+	case cmp.Or(step.Choice.Delegate, step.Choice.Component) != "tuned":
+		return fmt.Sprintf("%s serves (%v), as rules steer only tuned", step.Choice.Component, step.Collective)
+	case slices.ContainsFunc(step.Selections(), ofOtherSize):
+		return "run on communicators of different sizes at once"
+	case tuned.RuleMeasure(step.Collective).Wraps(step.Shape):
+		return "have 2³¹ elements or more in all, where Open MPI miscounts a rule's size"
+	}
+	return ""
+}
+
+func describePlacement(plan *run.Plan) string {
+	s := plan.Scenario
+	text := fmt.Sprintf("%s on %s, %d to a node, mapped by %s", table.Plural(s.Ranks, "rank"), table.Plural(plan.Placement.Nodes(), "node"),
+		plan.Placement.RanksOn(0), cmp.Or(string(s.MapBy), "core"))
+	if comm := s.Steps[0].Comm; comm != "" {
+		text += ", in communicator " + comm
+	}
+	return text + ", on machine " + cmp.Or(s.Machine.Name, string(s.Machine.Model))
+}
+
+func (c *collector) seriesOf(k coll.Collective, ranks int) *series {
+	at, found := slices.BinarySearchFunc(c.series, &series{collective: k, ranks: ranks}, func(a, b *series) int {
+		return cmp.Or(cmp.Compare(a.turn(), b.turn()), cmp.Compare(a.collective, b.collective), a.ranks-b.ranks)
+	})
+	if !found {
+		c.series = slices.Insert(c.series, at, &series{collective: k, ranks: ranks, times: map[runKey]outcome{}})
+	}
+	return c.series[at]
+}
+
+// arrange settles the rank counts that each series' rules cover: up to the next
+// series, but less than twice its own. Beyond that the search knows nothing.
+func (c *collector) arrange() {
+	for i, s := range c.series {
+		if s.ranksBelow = 2 * s.ranks; i+1 < len(c.series) && c.series[i+1].collective == s.collective {
+			s.ranksBelow = min(s.ranksBelow, c.series[i+1].ranks)
+		}
+	}
+}
