@@ -12,6 +12,9 @@ type Strides struct {
 	// From and To lead from the start of one run to that of the next, in the
 	// source and the destination. A negative stride goes backwards.
 	From, To int64
+	// Order, if not nil, shuffles the runs: it says in which place of the
+	// destination each one lands. The runs must all be whole.
+	Order func(run, runs int) int
 }
 
 // CopyStrided copies runs of elements, the first from the start of src to the
@@ -46,10 +49,14 @@ func (s Strides) span(buf data.Buffer, stride int64) data.Buffer {
 
 // touchRuns carries out the data side of a strided copy.
 func (r *rank) touchRuns(o *operands, n sim.Bytes) {
-	size := o.datatype.Size()
-	for run := sim.Bytes(o.strides.Run) * size; n > 0; n -= run {
+	s, size, start := o.strides, o.datatype.Size(), o.to.offset
+	for i, run := 0, sim.Bytes(s.Run)*size; n > 0; i, n = i+1, n-run {
+		place := i
+		if s.Order != nil {
+			place = s.Order(i, int(s.Total/s.Run))
+		}
+		o.to.offset = start + sim.Bytes(int64(place)*s.To)*size
 		r.touch(opCopy, o, min(run, n))
-		o.from.offset += sim.Bytes(o.strides.From) * size
-		o.to.offset += sim.Bytes(o.strides.To) * size
+		o.from.offset += sim.Bytes(s.From) * size
 	}
 }

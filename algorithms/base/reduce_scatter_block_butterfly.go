@@ -2,6 +2,7 @@ package base
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -43,11 +44,8 @@ func reduceScatterBlockButterfly(c coll.Comm, a coll.Args) {
 		reduceScatterButterfly(c, a)
 		return
 	}
-	mirror := func(rank int) int { return reverseBits(rank, p) }
-	sum := c.AllocLike(a.Send)
-	for rank := range p {
-		c.Copy(a.SendBlocks.Of(sum, mirror(rank)), a.SendBlock(rank))
-	}
+	sum, block := c.AllocLike(a.Send), a.Recv.Count()
+	c.CopyStrided(sum, a.Send, ranks.Strides{Total: sum.Count(), Run: block, From: block, To: block, Order: reverseBits})
 	sum = butterfly(c, &a, foldOf(p), sum, c.AllocLike(a.Send))
-	c.Copy(a.Recv, a.SendBlocks.Of(sum, mirror(c.Rank())))
+	c.Copy(a.Recv, a.SendBlocks.Of(sum, reverseBits(c.Rank(), p)))
 }
