@@ -34,7 +34,7 @@ var AllreduceRabenseifner = &coll.Algorithm{
 			return 2*halvingTime(m, s.Ranks, s.Bytes()) + ifFolded(s, m.Messages(3, 2*s.Bytes()))
 		},
 		Exact:  halvesEvenly,
-		Within: 1.5,
+		Within: 1.35,
 	},
 	Run: allreduceRabenseifner,
 }

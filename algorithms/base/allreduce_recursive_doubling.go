@@ -13,7 +13,7 @@ import "github.com/collsim/collsim/algorithms/coll"
 //	round 2: 1↔4 3↔5
 //	unfold:  1→0 3→2
 //
-// Cost: (α + nβ)·log₂ p, and up to two rounds more with a fold. No allreduce has
+// Cost: (α + nβ)·log₂ p, and two rounds more with a fold. No allreduce has
 // fewer rounds, but each carries the whole vector.
 //
 // Open MPI 4.1.4: ompi_coll_base_allreduce_intra_recursivedoubling.
@@ -24,8 +24,6 @@ var AllreduceRecursiveDoubling = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "⌊log₂ p⌋(α + nβ), plus 2(α + nβ) unless p is a power of two",
 		Time:    foldedDoublingTime,
-		Exact:   PowerOfTwoRanks,
-		Within:  1.5,
 	},
 	Run: allreduceRecursiveDoubling,
 }

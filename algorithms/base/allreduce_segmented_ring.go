@@ -36,8 +36,6 @@ var AllreduceSegmentedRing = &coll.Algorithm{
 			laps := ringLaps(segmentsOf(s.Count, s.Type, t.SegmentSize), s.Ranks)
 			return sim.Duration(s.Ranks-1) * m.Messages(int(laps)+1, 2*longestShare(s))
 		},
-		Exact:  sharesEvenly,
-		Within: 1.25,
 	},
 	Run: allreduceSegmentedRing,
 }
@@ -62,8 +60,8 @@ func ringIfTooFewSegments(s coll.Shape, t coll.Tuning) *coll.Fallback {
 	switch {
 	case s.Count/int64(s.Ranks) >= length:
 		return nil
-	case t.SegmentSize == 0:
-		return &coll.Fallback{To: AllreduceRing, Because: "the segment size is 0"}
+	case length == s.Count:
+		return &coll.Fallback{To: AllreduceRing, Because: fmt.Sprintf("a segment size of %d leaves the vector whole", t.SegmentSize)}
 	}
 	return &coll.Fallback{
 		To:      AllreduceRing,

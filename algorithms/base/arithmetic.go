@@ -24,6 +24,9 @@ func IsPowerOfTwo(n int) bool { return n&(n-1) == 0 }
 // PowerOfTwoRanks is the Cost.Exact of an algorithm that works by doubling.
 func PowerOfTwoRanks(s coll.Shape, _ coll.Tuning) bool { return IsPowerOfTwo(s.Ranks) }
 
+// Never is the Cost.Exact of a formula that is only ever an estimate.
+func Never(coll.Shape, coll.Tuning) bool { return false }
+
 // wrap is i modulo p, for i from -p up to, but without, 2p.
 func wrap(i, p int) int {
 	switch {

@@ -13,7 +13,7 @@ import "github.com/collsim/collsim/algorithms/coll"
 //	round 2: 0↔2 1↔3
 //	release: 0→4 1→5
 //
-// Cost: α·log₂ p for a power of two, and otherwise up to two rounds more.
+// Cost: α·log₂ p for a power of two, and otherwise two rounds more.
 //
 // Open MPI 4.1.4: ompi_coll_base_barrier_intra_recursivedoubling.
 var BarrierRecursiveDoubling = &coll.Algorithm{

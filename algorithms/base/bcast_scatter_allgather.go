@@ -16,7 +16,9 @@ import (
 //	scatter:   0→2 cd, then 0→1 b  2→3 d
 //	allgather: 0↔1 2↔3 (one block), then 0↔2 1↔3 (two blocks)
 //
-// Cost: 2⌈log₂ p⌉α + 2nβ(p−1)/p. The bytes no longer grow with the ranks.
+// Cost: 2⌈log₂ p⌉α + 2nβ(p−1)/p. The bytes no longer grow with the ranks. If
+// p is not a power of two, ranks that find no partner are served by those that
+// did, in further rounds.
 //
 // Restrictions: it becomes basic_linear with fewer elements than ranks.
 //
@@ -32,7 +34,7 @@ var BcastScatterAllgather = &coll.Algorithm{
 			return m.Messages(2*CeilLog2(s.Ranks), 2*allButOneShare(s.Bytes(), s.Ranks))
 		},
 		Exact:  halvesEvenly,
-		Within: 3,
+		Within: 2.5,
 	},
 	Run: bcastScatterAllgather,
 }

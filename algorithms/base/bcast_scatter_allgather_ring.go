@@ -34,7 +34,7 @@ var BcastScatterAllgatherRing = &coll.Algorithm{
 			return m.Messages(CeilLog2(s.Ranks)+s.Ranks-1, 2*allButOneShare(s.Bytes(), s.Ranks))
 		},
 		Exact:  halvesEvenly,
-		Within: 2,
+		Within: 1.25,
 	},
 	Run: bcastScatterAllgatherRing,
 }

@@ -39,9 +39,7 @@ var BcastSplitBinaryTree = &coll.Algorithm{
 			s, t = longerHalf(s, t)
 			return binaryTreeCost.Time(m, s, t) + m.Message(s.Bytes())
 		},
-		Exact: func(s coll.Shape, t coll.Tuning) bool {
-			return s.Count%2 == 0 && binaryTreeCost.Exact(longerHalf(s, t))
-		},
+		Exact:  Never, // the ranks that finish first start to swap, and hold up the rest
 		Within: 2,
 	},
 	Run: bcastSplitBinaryTree,

@@ -101,8 +101,6 @@ func halvingTime(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration {
 // allButOneShare is n(p−1)/p.
 func allButOneShare(n sim.Bytes, p int) sim.Bytes { return n - n/sim.Bytes(p) }
 
-func sharesEvenly(s coll.Shape, _ coll.Tuning) bool { return s.Count%int64(s.Ranks) == 0 }
-
-func halvesEvenly(s coll.Shape, t coll.Tuning) bool {
-	return IsPowerOfTwo(s.Ranks) && sharesEvenly(s, t)
+func halvesEvenly(s coll.Shape, _ coll.Tuning) bool {
+	return IsPowerOfTwo(s.Ranks) && s.Count%int64(s.Ranks) == 0
 }

@@ -33,7 +33,7 @@ var ReduceRabenseifner = &coll.Algorithm{
 			return 2*halvingTime(m, s.Ranks, s.Bytes()) + ifFolded(s, m.Messages(2, s.Bytes()))
 		},
 		Exact:  halvesEvenly,
-		Within: 1.5,
+		Within: 1.35,
 	},
 	Run: reduceRabenseifner,
 }

@@ -41,7 +41,7 @@ var ReduceScatterBlockRecursiveDoubling = &coll.Algorithm{
 			return m.Messages(rounds, sim.Bytes(rounds*s.Ranks-(s.Ranks-1))*s.Bytes())
 		},
 		Exact:  PowerOfTwoRanks,
-		Within: 3,
+		Within: 2.5,
 	},
 	Run: reduceScatterBlockRecursiveDoubling,
 }

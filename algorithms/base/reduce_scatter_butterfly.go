@@ -31,7 +31,7 @@ var ReduceScatterButterfly = &coll.Algorithm{
 		Formula: "α(log₂ q + 1) + nβ for q = 2^⌊log₂ p⌋, plus 2α + nβ(p+1)/p if q < p",
 		Time:    butterflyTime,
 		Exact:   PowerOfTwoRanks,
-		Within:  2,
+		Within:  1.5,
 	},
 	Run: reduceScatterButterfly,
 }

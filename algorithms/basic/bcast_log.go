@@ -19,7 +19,10 @@ var bcastLog = &coll.Algorithm{
 	Name:       "log",
 	Idea:       "Every rank that holds the data passes it on, so the holders double in each round.",
 	Cost:       wholeVectorPerLevel,
-	Run:        base.BcastBinomial.Run,
+	Run: func(c coll.Comm, a coll.Args) {
+		a.SegmentSize = 0
+		base.BcastBinomial.Run(c, a)
+	},
 }
 
 var wholeVectorPerLevel = coll.Cost{

@@ -15,7 +15,8 @@ import (
 // Meanwhile the root fills the next slot.
 //
 // Cost: the first of k fragments takes h steps to reach a leaf, and the others
-// follow a step apart. The p - 1 readers take turns to sign off from a set.
+// follow a step apart, but only as many as there are slots: 8 by default. The
+// p - 1 readers take turns to sign off from a set.
 //
 // Open MPI 4.1.4: mca_coll_sm_bcast_intra.
 func bcastProtocol() protocol {
@@ -25,7 +26,7 @@ func bcastProtocol() protocol {
 		Idea:       "The root copies fragments into shared memory, and they flow down a tree while it copies the next.",
 		Knobs:      coll.SegmentSize | coll.Fanout,
 		Cost: coll.Cost{
-			Formula: "(h + k − 1)·(α + (n/k)β) + ⌈k/4⌉·p·α, for a tree of height h",
+			Formula: "max(h + k − 1, hk/8)·(α + (n/k)β) + ⌈k/4⌉·p·α, for a tree of height h",
 			Time:    bcastTime, Exact: never, Within: 2,
 		},
 	}, bcast, bcastNeeds)

@@ -23,7 +23,7 @@ func barrierTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 func bcastTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 	_, height := treeOf(s, t)
 	k := fragmentsOf(s, t)
-	return m.Rounds(height+k-1, s.Bytes()/sim.Bytes(k)) + m.Rounds(ceilDiv(k, defaults.slots/defaults.sets)*s.Ranks, 0)
+	return m.Rounds(max(height+k-1, height*k/defaults.slots), s.Bytes()/sim.Bytes(k)) + m.Rounds(ceilDiv(k, defaults.slots/defaults.sets)*s.Ranks, 0)
 }
 
 func reduceTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
