@@ -17,6 +17,14 @@ func (t *table[T]) extend(id int32) {
 	}
 }
 
+// reset empties the table. It keeps one page, which is all that a small run needs.
+func (t *table[T]) reset() {
+	if len(t.pages) > 0 {
+		*t.pages[0] = [pageLength]T{}
+		t.pages = []*[pageLength]T{t.pages[0]}
+	}
+}
+
 // arena carves small slices out of large blocks, and frees them all at once.
 type arena[T any] struct {
 	blocks [][]T

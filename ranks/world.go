@@ -109,7 +109,8 @@ func (w *World) Configure(config Config) error {
 		return fmt.Errorf("a world has from 1 to %d ranks, not %d", MaxRanks, size)
 	}
 	w.config, w.model, w.traits = config, config.Model, config.Model.Traits()
-	w.detailed, w.cargo = config.Data || config.Trace != nil, table[cargo]{}
+	w.detailed = config.Data || config.Trace != nil
+	w.cargo.reset()
 	w.everyone = new(Contexts).group(size, nil)
 	w.end, w.sent = 0, 0
 	w.mappings, w.shared = nil, config.Model.Shared()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/sim"
@@ -21,7 +22,13 @@ func (t Time) Microseconds() float64 { return sim.Time(t).Microseconds() }
 
 // MarshalJSON writes all the digits, which a float64 would not hold.
 func (t Time) MarshalJSON() ([]byte, error) {
-	text := big.NewRat(int64(t), int64(sim.Microsecond)).FloatString(6)
+	const digits = 6
+	text := strings.TrimPrefix(strconv.FormatInt(int64(t), 10), "-")
+	text = strings.Repeat("0", max(0, digits+1-len(text))) + text
+	text = text[:len(text)-digits] + "." + text[len(text)-digits:]
+	if t < 0 {
+		text = "-" + text
+	}
 	return []byte(strings.TrimSuffix(strings.TrimRight(text, "0"), ".")), nil
 }
 

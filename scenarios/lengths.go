@@ -174,7 +174,7 @@ func parseElement(t data.Type, text string) (bits uint64, err error) {
 	width := int(8 * t.Size())
 	if t.IsFloat() {
 		// YAML writes infinity and NaN with a dot.
-		value, err := strconv.ParseFloat(strings.NewReplacer(".inf", "inf", ".nan", "nan").Replace(strings.ToLower(text)), width)
+		value, err := strconv.ParseFloat(strings.Replace(strings.Replace(strings.ToLower(text), ".inf", "inf", 1), ".nan", "nan", 1), width)
 		if t == data.Float32 {
 			return uint64(math.Float32bits(float32(value))), err
 		}

@@ -188,7 +188,7 @@ func rateUnit(unit string) (*big.Rat, error) {
 func timeUnit(unit string) (*big.Rat, error) {
 	var scale Duration
 	// Both the micro sign and the Greek letter are in use.
-	switch strings.NewReplacer("µ", "u", "μ", "u").Replace(strings.ToLower(unit)) {
+	switch strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(unit), "µ", "u"), "μ", "u") {
 	case "":
 		return nil, errors.New("it has no unit; add ns, us, ms or s")
 	case "ps", "psec":

@@ -104,6 +104,9 @@ func Number(k coll.Collective, name string) (int, error) {
 		}
 		return number, nil
 	}
+	if number := slices.Index(known, name); number >= 0 {
+		return number, nil
+	}
 	plain := strings.NewReplacer("_", "", "-", "", " ", "").Replace
 	wanted := plain(strings.ToLower(name))
 	if number := slices.IndexFunc(known, func(n string) bool { return plain(n) == wanted }); number >= 0 || wanted == "default" {

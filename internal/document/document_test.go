@@ -30,14 +30,18 @@ func TestParseErrors(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for text, want := range map[string]string{
-		"a: 1\nA: 2":                  `f:2:1: the key "A" is repeated; it was first given at f:1:1`,
-		"a: [1,\nb: 2":                "f:1:4: this is not valid YAML",
-		"a: 1\n---\nb: 2":             "second document",
-		"a: &x [*x]":                  "f:1:8: no anchor &x",
-		strings.Repeat("[", 50_000):   "nested deeper",
-		strings.Repeat("- ", 50_000):  "nested deeper",
-		strings.Repeat("a: ", 50_000): "nested deeper",
-		bomb:                          "aliases expand",
+		strings.Repeat("k: 1\n", 50_000): "f:2001:1: a mapping has more",
+		strings.Repeat("-\n", 50_000):    "left empty",
+		strings.Repeat("k", 200) + ": 1": "a key is longer",
+		strings.Repeat("1,", 2<<20):      "values or lines",
+		"a: 1\nA: 2":                     `f:2:1: the key "A" is repeated; it was first given at f:1:1`,
+		"a: [1,\nb: 2":                   "f:1:4: this is not valid YAML",
+		"a: 1\n---\nb: 2":                "second document",
+		"a: &x [*x]":                     "f:1:8: no anchor &x",
+		strings.Repeat("[", 50_000):      "nested deeper",
+		strings.Repeat("- ", 50_000):     "nested deeper",
+		strings.Repeat("a: ", 50_000):    "nested deeper",
+		bomb:                             "aliases expand",
 	} {
 		_, err := Parse("f", text)
 		assert.ErrorContains(t, err, want, "%.40s", text)

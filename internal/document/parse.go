@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -11,15 +12,6 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/collsim/collsim/internal/input"
-	"github.com/collsim/collsim/sim"
-)
-
-// Limits on a document.
-const (
-	MaxSize  = 4 * sim.MiB
-	MaxDepth = 32
-	// MaxAliased is how many values aliases may add, counting each use.
-	MaxAliased = 4 << 20
 )
 
 // ReadFile reads a YAML or JSON file.
@@ -65,11 +57,11 @@ func (c *converter) at(t *token.Token) Position {
 }
 
 func (c *converter) parse(text string) (*Node, error) {
-	if len(text) > int(MaxSize) {
-		return nil, c.at(nil).Errorf("the text is larger than the limit of %s", MaxSize)
+	if err := c.checkText(text); err != nil {
+		return nil, err
 	}
 	tokens := lexer.Tokenize(text)
-	if err := c.checkNesting(tokens); err != nil {
+	if err := cmp.Or(c.checkNesting(tokens), c.checkMappings(tokens)); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -90,34 +82,6 @@ func (c *converter) parse(text string) (*Node, error) {
 	}
 	c.anchors = map[string]anchor{}
 	return c.convert(body, 0)
-}
-
-// checkNesting runs before the parser, whose memory grows with the square of the depth.
-func (c *converter) checkNesting(tokens token.Tokens) error {
-	brackets, opened, line := 0, 0, 0 // opened counts block levels that start on one line
-	for _, t := range tokens {
-		if t.Position.Line != line {
-			opened, line = 0, t.Position.Line
-		}
-		switch t.Type { //nolint:exhaustive // only these nest
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(brackets-1, 0)
-		case token.CollectEntryType:
-			opened = 0
-		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType, token.TagType, token.AnchorType:
-			opened++
-		}
-		if brackets > MaxDepth || opened > 2*MaxDepth {
-			return tooDeep(c.at(t))
-		}
-	}
-	return nil
-}
-
-func tooDeep(at Position) error {
-	return at.Errorf("values are nested deeper than the limit of %d levels", MaxDepth)
 }
 
 func (c *converter) convert(source ast.Node, depth int) (*Node, error) {

@@ -23,6 +23,9 @@ func Nearest(name string, valid []string) string {
 // Unknown is the error for a name that is not among the valid ones. What says
 // what kind of name it is, such as "datatype".
 func Unknown(what, name string, valid []string) error {
+	if runes := []rune(name); len(runes) > 80 {
+		name = string(runes[:80]) + "…"
+	}
 	switch {
 	case len(valid) == 0:
 		return fmt.Errorf("unknown %s %q: there are none", what, name)

@@ -69,7 +69,7 @@ func (s *sweep) effortOf(point int) run.Effort {
 // tinyEffort guesses at a scenario that is quicker to run than to estimate.
 func tinyEffort(s *scenarios.Scenario) (effort run.Effort, isTiny bool) {
 	const mostRanks, mostSteps, mostBytes = 32, 32, 4 * sim.MiB
-	if s.Ranks > mostRanks || len(s.Steps) > mostSteps {
+	if s.Ranks > mostRanks || len(s.Steps) > mostSteps || s.Iterations > 1 || s.Noise != nil || s.Bottleneck {
 		return effort, false
 	}
 	for _, step := range s.Steps {

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/collsim/collsim/internal/input"
 	"github.com/collsim/collsim/results"
@@ -20,15 +23,49 @@ const MaxSize = 2*sim.GiB - 1
 // JSON writes a document in its saved form: indented, unless that would give a
 // line to each number of each rank's detail.
 func JSON(w io.Writer, document results.Document) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	hasDetail := func(r results.Run) bool {
-		return slices.ContainsFunc(r.Steps, func(s results.Step) bool { return s.Detail != nil })
+	runs := document.Runs
+	document.Runs = []results.Run{}
+	frame, err := json.MarshalIndent(document, "", "  ")
+	if err != nil {
+		return err
 	}
-	if !slices.ContainsFunc(document.Runs, hasDetail) {
-		encoder.SetIndent("", "  ")
+	before, after, _ := strings.Cut(string(frame), `"runs": [`)
+	fmt.Fprint(w, before, `"runs": [`)
+	// Encoding a tiny run takes a good part of the time to simulate it, so it too uses every core.
+	const indent, batch = "\n    ", 1024
+	separator := indent
+	for some := range slices.Chunk(runs, batch) {
+		texts, err := encodeRuns(some, indent[1:])
+		if err != nil {
+			return err
+		}
+		for _, text := range texts {
+			if _, err := fmt.Fprintf(w, "%s%s", separator, text); err != nil {
+				return err
+			}
+			separator = "," + indent
+		}
 	}
-	return encoder.Encode(document)
+	_, err = fmt.Fprint(w, "\n  ", after, "\n")
+	return err
+}
+
+func encodeRuns(runs []results.Run, prefix string) ([][]byte, error) {
+	texts, workers := make([][]byte, len(runs)), runtime.GOMAXPROCS(0)
+	var group errgroup.Group
+	for worker := range min(workers, len(runs)) {
+		group.Go(func() (err error) {
+			for i := worker; i < len(runs) && err == nil; i += workers {
+				if slices.ContainsFunc(runs[i].Steps, func(s results.Step) bool { return s.Detail != nil }) {
+					texts[i], err = json.Marshal(&runs[i])
+				} else {
+					texts[i], err = json.MarshalIndent(&runs[i], prefix, "  ")
+				}
+			}
+			return err
+		})
+	}
+	return texts, group.Wait()
 }
 
 // Indented writes any other value as JSON.

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/binding"
@@ -57,12 +56,7 @@ const CustomComponent = "custom"
 // Prepare selects components and algorithms, without simulating. A call that is
 // going to fail is not an error yet: its Choice has the reason.
 func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
-	if options.Catalog == nil {
-		options.Catalog = algorithms.Catalog()
-	}
-	if options.Log == nil {
-		options.Log = func(string) {}
-	}
+	options = options.withDefaults()
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
@@ -117,7 +111,7 @@ func stepError(step *scenarios.Step, index int, err error) error {
 
 func (p *Plan) openFramework() error {
 	s, catalog := p.Scenario, p.options.Catalog
-	values, err := mca.Resolve(catalog.Parameters(), s.MCA)
+	values, err := mca.Resolve(p.options.parameters, s.MCA)
 	if err != nil {
 		return err
 	}

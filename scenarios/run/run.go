@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
@@ -26,6 +28,21 @@ type Options struct {
 	Progress func(messages int64)
 
 	repetition int // of a noisy run
+
+	parameters []mca.Parameter // the catalog's, listed once for all runs of a Runner
+}
+
+func (o Options) withDefaults() Options {
+	if o.Catalog == nil {
+		o.Catalog = algorithms.Catalog()
+	}
+	if o.parameters == nil {
+		o.parameters = o.Catalog.Parameters()
+	}
+	if o.Log == nil {
+		o.Log = func(string) {}
+	}
+	return o
 }
 
 // Failure is an error of the simulated program, such as a deadlock or an MPI
@@ -51,7 +68,7 @@ type Runner struct {
 }
 
 // NewRunner makes a Runner, which the caller must Close.
-func NewRunner(options Options) *Runner { return &Runner{options, ranks.NewWorld()} }
+func NewRunner(options Options) *Runner { return &Runner{options.withDefaults(), ranks.NewWorld()} }
 
 // Close frees the runner's actors.
 func (r *Runner) Close() { r.world.Close() }
