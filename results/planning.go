@@ -1,5 +1,7 @@
 package results
 
+import "slices"
+
 // Application is the result of steps that flow into each other, as an application's do.
 type Application struct {
 	Iterations int `json:"iterations"`
@@ -32,7 +34,8 @@ type Findings struct {
 // Cliff is a break in the trend, from the next smaller value of a swept key.
 type Cliff struct {
 	Key string `json:"key"`
-	// From is that value, and Ratio the time now over the time there.
+	// From is that value, and Ratio the time now over the time there; in an
+	// application, the time of communication.
 	From   float64  `json:"from"`
 	Ratio  float64  `json:"ratio"`
 	Causes []string `json:"causes"`
@@ -108,4 +111,54 @@ func (r *Run) Times() []Timed {
 		times = append(times, Timed{a.Iteration, &a.Findings})
 	}
 	return times
+}
+
+// Name is the category and any resource, as in "queueing: NIC".
+func (s Share) Name() string {
+	if s.Resource == "" {
+		return s.Category
+	}
+	return s.Category + ": " + s.Resource
+}
+
+// Part is the time of the share with that name, or nil. B may be nil.
+func (b *Bottleneck) Part(name string) *Time {
+	for i := 0; b != nil && i < len(b.Path); i++ {
+		if b.Path[i].Name() == name {
+			return &b.Path[i].Time
+		}
+	}
+	return nil
+}
+
+// After is the time after a change, or nil if that was not tried. B may be nil.
+func (b *Bottleneck) After(change string) *Time {
+	for i := 0; b != nil && i < len(b.WhatIf); i++ {
+		if b.WhatIf[i].Change == change {
+			return &b.WhatIf[i].Time
+		}
+	}
+	return nil
+}
+
+// BottleneckNames lists the shares and the changes that any of the runs has.
+func BottleneckNames(runs []Run) (shares, changes []string) {
+	for i := range runs {
+		for _, timed := range runs[i].Times() {
+			if timed.Bottleneck == nil {
+				continue
+			}
+			for _, share := range timed.Bottleneck.Path {
+				if !slices.Contains(shares, share.Name()) {
+					shares = append(shares, share.Name())
+				}
+			}
+			for _, better := range timed.Bottleneck.WhatIf {
+				if !slices.Contains(changes, better.Change) {
+					changes = append(changes, better.Change)
+				}
+			}
+		}
+	}
+	return shares, changes
 }

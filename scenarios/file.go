@@ -40,8 +40,6 @@ type File struct {
 	Name string
 	// Warnings are about keys that have no effect.
 	Warnings []string
-	// Baseline is the swept values that points are compared with, if any.
-	Baseline []Coordinate
 	// Goal is the key plan, or nil.
 	Goal *Goal
 
@@ -50,6 +48,7 @@ type File struct {
 	catalog  coll.Catalog
 	fixed    []change // from overrides
 	grid     grid
+	baseline []Coordinate
 	mcaFiles []*document.Node // from Options
 	cache    sync.Map         // of func() (any, error)
 	digests  []string         // of all else that the points depend on
@@ -135,6 +134,7 @@ func (f *File) Scenario(i int) (*Scenario, error) {
 	if err := d.Validate(); err != nil {
 		return nil, err
 	}
+	d.Baseline = f.baseline
 	return &d.Scenario, nil
 }
 

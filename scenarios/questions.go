@@ -132,11 +132,11 @@ func (f *File) addBaseline(at document.Position, key string, wanted *document.No
 	}
 	for _, v := range values {
 		if wanted == nil || v.label == a.label(wanted) || sameQuantity(v.node.Text, wanted.Text) {
-			f.Baseline = append(f.Baseline, Coordinate{a.name, v.label})
+			f.baseline = append(f.baseline, Coordinate{a.name, v.label})
 			return nil
 		}
 	}
-	f.Baseline = append(f.Baseline, Coordinate{a.name, a.label(wanted)})
+	f.baseline = append(f.baseline, Coordinate{a.name, a.label(wanted)})
 	f.Warnings = append(f.Warnings, at.Where()+": there are no ratios, because the sweep does not give "+a.name+" the value "+wanted.String())
 	return nil
 }

@@ -35,6 +35,8 @@ type Scenario struct {
 	Noise      *noise.Config
 	// Bottleneck asks for the critical path, and for the times on better machines.
 	Bottleneck bool
+	// Baseline is the swept values of the points that others are compared with.
+	Baseline []Coordinate
 
 	Communicators map[string]Communicator
 	Steps         []Step

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/compare"
 	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/table"
 )
@@ -34,7 +35,7 @@ type picture struct {
 
 // pictures lists the kinds of picture.
 func pictures() []picture {
-	return []picture{}
+	return []picture{plotPicture()}
 }
 
 func (f *reportFlags) bind(c *cobra.Command, canTrace bool) {
@@ -68,6 +69,9 @@ func (f *reportFlags) needsTrace() bool {
 func (f *reportFlags) write(a *app, document results.Document) error {
 	if document.Shard == nil && !slices.ContainsFunc(document.Runs, func(r results.Run) bool { return r.Error == "" }) {
 		return nil
+	}
+	if document.Shard == nil {
+		compare.Annotate(document.Runs)
 	}
 	// Pictures come first, as a closed pipe ends the process.
 	var failures []error

@@ -27,6 +27,7 @@ func commands(a *app) []*cobra.Command {
 		calibrateCommand(a),
 		validateCommand(a),
 		checkCommand(a),
+		planCommand(a),
 		mergeCommand(a),
 		submitCommand(a),
 		schemaCommand(a),

@@ -12,11 +12,12 @@ import (
 
 func runCommand(a *app) *cobra.Command {
 	var (
-		scenario scenarioFlags
-		sweeping sweepFlags
-		report   reportFlags
-		detail   bool
-		points   sweep.Points
+		scenario   scenarioFlags
+		sweeping   sweepFlags
+		report     reportFlags
+		detail     bool
+		bottleneck bool
+		points     sweep.Points
 	)
 	c := &cobra.Command{
 		Use:   "run FILE...",
@@ -30,6 +31,9 @@ the data came out right.`,
 		Args: needs("a scenario file"),
 		// All that can be refused without simulating is refused here, where submit finds it too.
 		PreRunE: func(_ *cobra.Command, paths []string) error {
+			if bottleneck {
+				scenario.set = append(scenario.set, "bottleneck=true")
+			}
 			files, err := scenario.load(a, paths...)
 			if err != nil {
 				return err
@@ -63,6 +67,7 @@ the data came out right.`,
 	c.Flags().SortFlags = false
 	scenario.bind(c)
 	c.Flags().BoolVar(&detail, "detail", false, "add each rank's messages, checksum and output")
+	c.Flags().BoolVar(&bottleneck, "bottleneck", false, "add the critical path, and what better latency or bandwidth would gain")
 	report.bind(c, true)
 	sweeping.bind(c)
 	return c

@@ -29,7 +29,7 @@ func columns(runs []results.Run) []column {
 	for _, key := range results.SweptKeys(runs) {
 		all = append(all, column{"point." + key, false, func(r row) any { return r.Point.Get(key) }})
 	}
-	return append(all, []column{
+	return slices.Concat(all, []column{
 		{"ranks", false, func(r row) any { return r.Ranks }},
 		{"nodes", false, func(r row) any { return r.Nodes }},
 		{"step", true, func(r row) any { return r.number }},
@@ -53,7 +53,7 @@ func columns(runs []results.Run) []column {
 		{"latency_max_us", true, func(r row) any { return r.step.Latency.Max }},
 		{"check", true, func(r row) any { return string(r.step.Check) }},
 		{"error", false, func(r row) any { return r.Error }},
-	}...)
+	}, findingColumns(runs))
 }
 
 // shared is a column that is empty unless the step used a shared segment.

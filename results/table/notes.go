@@ -21,16 +21,20 @@ type notes struct {
 func (n *notes) mark(l line) string {
 	var marks string
 	for _, text := range n.on(l) {
-		if n.numbers[text] == 0 {
-			if n.numbers == nil {
-				n.numbers = map[string]int{}
-			}
-			n.texts = append(n.texts, text)
-			n.numbers[text] = len(n.texts)
-		}
-		marks += fmt.Sprintf(" [%d]", n.numbers[text])
+		marks += n.refer(text)
 	}
 	return marks
+}
+
+func (n *notes) refer(text string) string {
+	if n.numbers[text] == 0 {
+		if n.numbers == nil {
+			n.numbers = map[string]int{}
+		}
+		n.texts = append(n.texts, text)
+		n.numbers[text] = len(n.texts)
+	}
+	return fmt.Sprintf(" [%d]", n.numbers[text])
 }
 
 func (n *notes) on(l line) (texts []string) {

@@ -10,26 +10,16 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/sim"
 )
 
 // Write writes a table for each scenario in a document.
 func Write(w io.Writer, document results.Document, style Style) {
-	for runs := document.Runs; len(runs) > 0; {
-		end := 1
-		for end < len(runs) && ofOneSweep(runs[0], runs[end]) {
-			end++
-		}
-		writeScenario(w, runs[:end], style)
-		if runs = runs[end:]; len(runs) > 0 {
+	for i, runs := range results.Sweeps(document.Runs) {
+		if i > 0 {
 			fmt.Fprintln(w)
 		}
+		writeScenario(w, runs, style)
 	}
-}
-
-func ofOneSweep(a, b results.Run) bool {
-	sameKey := func(a, b results.Coordinate) bool { return a.Key == b.Key }
-	return len(a.Point) > 0 && slices.EqualFunc(a.Point, b.Point, sameKey) && (a.Name == b.Name || a.Point.Get("name") != nil)
 }
 
 // line is one step of one run.
@@ -85,6 +75,8 @@ func stepColumns(n *notes) []stepColumn {
 		{Column: Column{"mapped", true}, text: ofSegment(func(s *results.Shared) string { return s.MappedBytes.String() })},
 		{Column: Column{"avg latency", true}, text: func(l line) string { return l.Latency.Avg.String() }},
 		{Column: Column{"max latency", true}, text: func(l line) string { return l.Latency.Max.String() }},
+		{Column: Column{"vs baseline", true}, text: func(l line) string { return ratio(&l.Findings) }},
+		{Column: Column{"cliff", false}, text: func(l line) string { return n.cliffs(&l.Findings) }},
 		{Column: Column{"check", false}, text: ofCollective(func(l line) string { return string(l.Check) })},
 	}
 }
@@ -118,18 +110,26 @@ func writeScenario(w io.Writer, runs []results.Run, style Style) {
 	}
 	fmt.Fprintf(w, "%s\n\n", Plain(strings.Join(facts, ", ")))
 	grid(runs, keys, columns).Write(w, style)
+	writeApplications(w, runs, n, style)
 	n.write(w, runs, lines)
+	writeFindings(w, runs, style)
 	for _, l := range lines {
 		writeDetail(w, l, style)
 	}
 }
 
-func grid(runs []results.Run, keys []string, columns []stepColumn) *Grid {
+// keyGrid has a column for each swept key.
+func keyGrid(runs []results.Run) *Grid {
 	g := new(Grid)
-	for _, key := range keys {
+	for _, key := range results.SweptKeys(runs) {
 		isNumeric := func(r results.Run) bool { return strings.IndexAny(Coordinate(&r, key), "0123456789") == 0 }
 		g.Columns = append(g.Columns, Column{key, all(runs, isNumeric)})
 	}
+	return g
+}
+
+func grid(runs []results.Run, keys []string, columns []stepColumn) *Grid {
+	g := keyGrid(runs)
 	for _, c := range columns {
 		g.Columns = append(g.Columns, c.Column)
 	}
@@ -159,15 +159,7 @@ func all[T any](items []T, holds func(T) bool) bool {
 
 // Coordinate is a swept value as people read it.
 func Coordinate(r *results.Run, key string) string {
-	value := r.Point.Get(key)
-	if value == nil {
-		return ""
-	}
-	text := fmt.Sprint(value)
-	if bytes, err := strconv.ParseInt(text, 10, 64); err == nil && strings.HasSuffix(key, "size") {
-		return sim.Bytes(bytes).String()
-	}
-	return text
+	return results.Coordinate{Key: key, Value: r.Point.Get(key)}.Text()
 }
 
 // describeRuns lists what the runs that have results agree on.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/compare"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 )
@@ -20,6 +21,7 @@ func RunFile(ctx context.Context, path string, options run.Options, overrides ..
 		return results.Document{}, err
 	}
 	document, err := sweep.Run(ctx, sweep.Files(file), sweep.Options{Run: options})
+	compare.Annotate(document.Runs)
 	for _, r := range document.Runs {
 		switch r.ErrorKind {
 		case results.ProgramFailed:

@@ -13,7 +13,11 @@ import (
 const NoAlgorithm = "none"
 
 func describe(s *scenarios.Scenario) results.Run {
-	return results.Run{Name: s.Name, Ranks: s.Ranks, Machine: s.Machine.Name, Model: string(s.Machine.Model)}
+	r := results.Run{Name: s.Name, Ranks: s.Ranks, Machine: s.Machine.Name, Model: string(s.Machine.Model)}
+	for _, c := range s.Baseline {
+		r.Baseline = append(r.Baseline, results.Coordinate(c))
+	}
+	return r
 }
 
 // Describe is the part of a result that is known without simulating, but for the steps.

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/collsim/collsim/internal/plan"
+	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/compare"
+	"github.com/collsim/collsim/results/plot"
+	"github.com/collsim/collsim/results/table"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
+)
+
+type planFlags struct {
+	scenario scenarioFlags
+	sweeping sweepFlags
+	output   outputFlags
+	plot     string
+}
+
+// goalFlags each set the key of the same name under plan. A flag replaces its rival in the file.
+var goalFlags = []struct{ name, rival, usage string }{
+	{"latency", "efficiency", "the target: the steps, or one iteration, take at most `TIME`"},
+	{"efficiency", "latency", "the target: parallel efficiency is at least `SHARE`, such as 80%"},
+	{"most", "least", "find the largest value of the swept `KEY`; by default, ranks"},
+	{"least", "most", "find the smallest value of the swept `KEY`, such as machine.bandwidth"},
+	{"percentile", "", "with noise, hold percentile `P` to the target: 50, 95 or 99"},
+}
+
+func planCommand(a *app) *cobra.Command {
+	var f planFlags
+	c := &cobra.Command{
+		Use:   "plan FILE",
+		Short: "Find the most ranks, or the least bandwidth, that meets a target",
+		Long: `Plan simulates every point of a sweep, and finds the largest or smallest value of
+one key that meets a target for time or efficiency. It does not assume that more
+is always slower, and shows each value that it tried. A rate or a time is then
+narrowed down to 1%. The target comes from the scenario's key plan, or from flags.
+
+The exit status is 1 if nothing meets the target.`,
+		Example: `  collsim example budget
+  collsim plan budget.yaml
+  collsim plan budget.yaml --latency 50us --set 'ranks=64..512 step 64'`,
+		Args: cobra.MatchAll(needs("a scenario file"), cobra.MaximumNArgs(1)),
+		RunE: func(c *cobra.Command, paths []string) error { return f.run(a, c, paths[0]) },
+	}
+	c.Flags().SortFlags = false
+	for _, flag := range goalFlags {
+		c.Flags().String(flag.name, "", flag.usage)
+	}
+	f.scenario.bind(c)
+	f.output.bind(c, "table", "json", "csv")
+	c.Flags().StringVar(&f.plot, "plot", "", "draw the evidence and the target into `FILE` (.svg or .png)")
+	f.sweeping.bind(c)
+	_ = c.Flags().MarkHidden("shard")
+	return c
+}
+
+func (f *planFlags) load(c *cobra.Command, path string, more ...scenarios.Override) (*scenarios.File, error) {
+	options, err := f.scenario.options()
+	if err != nil {
+		return nil, err
+	}
+	for _, flag := range goalFlags {
+		if !c.Flags().Changed(flag.name) {
+			continue
+		}
+		set := scenarios.Override{Key: "plan." + flag.name, Value: c.Flag(flag.name).Value.String(), Source: "--" + flag.name}
+		if flag.rival != "" && !c.Flags().Changed(flag.rival) {
+			options.Overrides = append(options.Overrides, scenarios.Override{Key: "plan." + flag.rival, Value: "null", Source: set.Source})
+		}
+		options.Overrides = append(options.Overrides, set)
+	}
+	options.Overrides = append(options.Overrides, more...)
+	return scenarios.Load(path, options)
+}
+
+func (f *planFlags) check(file *scenarios.File) error {
+	if f.sweeping.shard != "" {
+		return errors.New("plan needs the whole sweep, so it takes no --shard")
+	}
+	if f.plot != "" {
+		if err := errors.Join(plot.CheckName(f.plot), checkOutput(f.plot, []string{file.Path})); err != nil {
+			return fmt.Errorf("--plot: %w", err)
+		}
+	}
+	return errors.Join(plan.Check(file), f.output.check(file.Path))
+}
+
+func (f *planFlags) run(a *app, c *cobra.Command, path string) error {
+	file, err := f.load(c, path)
+	if err != nil {
+		return err
+	}
+	a.warn(file.Warnings...)
+	if err := f.check(file); err != nil {
+		return err
+	}
+	var outcome error
+	err = f.sweeping.run(a, c, sweep.Files(file), run.Options{}, func(document results.Document) error {
+		compare.Annotate(document.Runs)
+		report := plan.Decide(file.Goal, document.Runs)
+		err := report.Refine(c.Context(), func(o scenarios.Override) (*scenarios.File, error) { return f.load(c, path, o) })
+		if err != nil {
+			return err
+		}
+		switch outcome = verdict(document.Runs); {
+		case outcome != nil || report.Unmet() == 0:
+		case len(report.Answers) == 1:
+			outcome = fault("nothing meets the target")
+		default:
+			outcome = fault("nothing meets the target in %d of %d cases", report.Unmet(), len(report.Answers))
+		}
+		return f.write(a, report)
+	})
+	if err != nil {
+		return err
+	}
+	return outcome
+}
+
+func (f *planFlags) write(a *app, report *plan.Report) error {
+	var plotted error
+	if f.plot != "" {
+		plotted = writePlot(f.plot, report.Charts())
+	}
+	return errors.Join(plotted, f.output.write(a, func(w io.Writer, style table.Style) error {
+		switch f.output.format {
+		case "json":
+			encoder := json.NewEncoder(w)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(report)
+		case "csv":
+			return report.WriteCSV(w)
+		}
+		report.WriteText(w, style)
+		return nil
+	}))
+}

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/plot"
+)
+
+func plotPicture() picture {
+	return picture{
+		flag: "plot", usage: "draw the sweep's curves, and its map of algorithms over ranks and size, into `FILE` (.svg or .png)",
+		check: func(path string, _ int) error { return plot.CheckName(path) },
+		write: func(path string, document results.Document) error { return writePlot(path, plot.Charts(document.Runs)) },
+	}
+}
+
+func writePlot(path string, charts []plot.Chart) error {
+	if err := output.Write(path, func(w io.Writer) error { return plot.Write(w, path, charts...) }); err != nil {
+		return fmt.Errorf("--plot: %w", err)
+	}
+	return nil
+}

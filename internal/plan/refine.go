@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run"
+)
+
+// closeEnough is the ratio between a value that meets the target and one that
+// misses it at which the search ends.
+const closeEnough = 1.01
+
+// Refine bisects between each answer and the next value beyond it, if the key is
+// a rate or a time. The answer is still a value that was simulated. Reload must
+// read the scenario file again, with one more override.
+func (r *Report) Refine(ctx context.Context, reload func(scenarios.Override) (*scenarios.File, error)) error {
+	runner := run.NewRunner(run.Options{})
+	defer runner.Close()
+	for i := range r.Answers {
+		a := &r.Answers[i]
+		for value := r.midpoint(a); value != ""; value = r.midpoint(a) {
+			file, err := reload(scenarios.Override{Key: r.Key, Value: value})
+			if err != nil {
+				return err
+			}
+			result, err := r.runAt(ctx, runner, sweep.Files(file), a.Point)
+			if err != nil {
+				return err
+			}
+			a.Evidence = append(a.Evidence, r.judge(&result))
+			slices.SortStableFunc(a.Evidence, func(x, y Trial) int { return cmp.Compare(r.magnitude(&x), r.magnitude(&y)) })
+		}
+	}
+	r.conclude()
+	return nil
+}
+
+// midpoint is the next value to try, to three digits in the user's own unit, or "".
+func (r *Report) midpoint(a *Answer) string {
+	best, beyond := r.best(a)
+	if beyond == nil || beyond.Error != "" {
+		return ""
+	}
+	low, high := min(r.magnitude(best), r.magnitude(beyond)), max(r.magnitude(best), r.magnitude(beyond))
+	unit := strings.TrimLeft(fmt.Sprint(best.Value), "0123456789._e+- ")
+	one, kind := results.Coordinate{Value: "1" + unit}.Quantity()
+	if kind == results.Name || low == 0 || high <= low*closeEnough {
+		return ""
+	}
+	middle, _ := strconv.ParseFloat(strconv.FormatFloat(math.Sqrt(low*high)/one, 'g', 3, 64), 64)
+	text := strconv.FormatFloat(middle, 'f', -1, 64) + unit
+	if exact, _ := (results.Coordinate{Value: text}).Quantity(); exact <= low || exact >= high {
+		return ""
+	}
+	return text
+}
+
+// runAt simulates the point at which the other keys have the given values.
+func (r *Report) runAt(ctx context.Context, runner *run.Runner, points sweep.Points, others results.Point) (results.Run, error) {
+	for i := range points.Len() {
+		if name, point := points.Label(i); slices.Equal(point.Without(r.Key), others) {
+			scenario, err := points.Scenario(i)
+			if err != nil {
+				return results.Run{}, err
+			}
+			scenario.Data = scenarios.DataNone // the values on both sides were checked
+			result, err := runner.Run(ctx, scenario)
+			result.Name, result.Point = name, point
+			return result, err
+		}
+	}
+	return results.Run{}, fmt.Errorf("the scenario changed while it ran: its sweep no longer has %v", others)
+}
