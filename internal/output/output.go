@@ -129,5 +129,8 @@ func describe(path string, err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
+	if path == "-" {
+		path = "standard output"
+	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }

@@ -1,0 +1,93 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func folderWith(t *testing.T, name, scenario string) string {
+	dir := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.Mkdir(dir, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "s.yaml"), []byte(scenario), 0o600))
+	return dir
+}
+
+func hasSavedAPoint(dir string) bool {
+	found, _ := filepath.Glob(filepath.Join(dir, "kept", "*"))
+	for _, path := range found {
+		text, _ := os.ReadFile(path)
+		return bytes.Contains(text, []byte("}\n"))
+	}
+	return false
+}
+
+func TestASweepKeepsItsPointsWhenStopped(t *testing.T) {
+	// The second point takes minutes, so the signal always finds it running.
+	const scenario = "data: none\nsteps: [{collective: allgather, algorithm: ring}]\nsweep: {ranks: [4, 30000]}"
+	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130, syscall.SIGKILL: -1} {
+		dir := folderWith(t, "work", scenario)
+		for _, resumes := range []bool{false, true} {
+			command := commandIn(t, dir, "collsim", "run", "s.yaml", "--checkpoints", "kept", "--memory", "8GiB", "-o", "out.json")
+			log, err := os.Create(filepath.Join(dir, "log"))
+			require.NoError(t, err)
+			said := func() string {
+				text, _ := os.ReadFile(log.Name())
+				return string(text)
+			}
+			command.Stderr = log
+			require.NoError(t, command.Start())
+			require.Eventually(t, func() bool { return hasSavedAPoint(dir) && (!resumes || said() != "") }, time.Minute, 10*time.Millisecond)
+			require.NoError(t, command.Process.Signal(signal))
+			assert.Equal(t, status, statusOf(command.Wait()))
+			require.NoError(t, log.Close())
+
+			assert.NoFileExists(t, filepath.Join(dir, "out.json"))
+			if resumes {
+				assert.Contains(t, said(), "resuming: 1 of 2 points")
+			} else if signal != syscall.SIGKILL {
+				assert.Equal(t, "note: 1 of 2 points are kept; the same command resumes from them\ncollsim: interrupted\n", said())
+			}
+		}
+	}
+}
+
+func TestSubmitToSlurm(t *testing.T) {
+	if os.Getenv("COLLSIM_TEST_SLURM") == "" {
+		t.Skip("no Slurm for tests is running: use .ci/slurm go test ./cmd/collsim")
+	}
+	const awkward = "it's $(touch hit) `touch hit` 100%j\n#SBATCH --hold"
+	dir := folderWith(t, "a $HOME's work", "steps: [{collective: bcast}]\nsweep: {ranks: [4, 40], size: 8..64, algorithm: all}")
+	flags := []string{"run", "s.yaml", "--set", "name=" + awkward, "--mca", "coll", "^sm", "--detail", "--format", "json"}
+	want, err := commandIn(t, dir, "collsim", flags...).Output()
+	require.NoError(t, err)
+
+	submit := func(options ...string) ([]byte, error) {
+		words := append(append([]string{"submit"}, flags...), "--shards", "3", "-o", "all results", "--")
+		return commandIn(t, dir, "collsim", append(words, options...)...).CombinedOutput()
+	}
+	said, err := submit("--partition=nowhere")
+	assert.Equal(t, 2, statusOf(err))
+	assert.Contains(t, string(said), "nowhere")
+
+	said, err = submit("--partition=test", "--time", "5")
+	require.NoError(t, err, "%s", said)
+	require.Eventually(t, func() bool {
+		queue, err := commandIn(t, dir, "squeue", "--noheader").Output()
+		return err == nil && len(queue) == 0
+	}, 3*time.Minute, 200*time.Millisecond)
+	got, err := os.ReadFile(filepath.Join(dir, "all results"))
+	require.NoError(t, err)
+	assert.Equal(t, string(want), string(got))
+	assert.NoFileExists(t, filepath.Join(dir, "hit"))
+	logs, _ := filepath.Glob(filepath.Join(dir, "collsim-*", "*.log"))
+	assert.Len(t, logs, 4)
+}
