@@ -22,9 +22,6 @@ type Goal struct {
 	Efficiency float64
 	// Percentile says which of a noisy run's times must meet them.
 	Percentile int
-
-	// Where is the goal's file and line, for errors.
-	Where string
 }
 
 func goalKey() document.Key[draft] {
@@ -41,14 +38,13 @@ func goalKey() document.Key[draft] {
 	return document.Key[draft]{
 		Name: "plan", Doc: "What collsim plan looks for in the sweep", Schema: keys.Schema(),
 		Read: func(d *draft, n *document.Node) error {
-			d.goal = &Goal{Key: "ranks", Least: n.Get("least") != nil, Percentile: 50, Where: n.Where()}
+			d.goal = &Goal{Key: "ranks", Least: n.Get("least") != nil, Percentile: 50}
 			if err := keys.Decode(n, d.goal); err != nil {
 				return err
 			}
 			if d.goal.Least && n.Get("most") != nil {
 				return n.Errorf("give most or least, not both")
 			}
-			d.goal.Key = document.Canonical(d.goal.Key)
 			return nil
 		},
 	}
@@ -83,13 +79,27 @@ func (f *File) readQuestions() error {
 	if err != nil {
 		return err
 	}
-	if f.Goal = d.goal; d.baseline == nil {
+	if f.Goal = d.goal; f.Goal != nil {
+		f.Seek(f.Goal.Key, f.Goal.Least)
+	}
+	if d.baseline == nil {
 		return nil
 	}
 	if d.baseline.Kind != document.Mapping {
 		return f.addBaseline(d.baseline.Position, d.baseline.String(), nil)
 	}
 	return f.addBaselines("", d.baseline)
+}
+
+// Seek sets the key of the file's Goal. The end of a swept key will do, as
+// bandwidth does for machine.bandwidth.
+func (f *File) Seek(key string, least bool) {
+	f.Goal.Key, f.Goal.Least = document.Canonical(key), least
+	keys := f.SweptKeys()
+	ending := slices.DeleteFunc(slices.Clone(keys), func(swept string) bool { return !strings.HasSuffix(swept, "."+f.Goal.Key) })
+	if len(ending) == 1 && !slices.Contains(keys, f.Goal.Key) {
+		f.Goal.Key = ending[0]
+	}
 }
 
 func (f *File) addBaselines(prefix string, n *document.Node) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,19 +20,10 @@ import (
 )
 
 type planFlags struct {
-	scenario scenarioFlags
-	sweeping sweepFlags
-	output   outputFlags
-	plot     string
-}
-
-// goalFlags each set the key of the same name under plan. A flag replaces its rival in the file.
-var goalFlags = []struct{ name, rival, usage string }{
-	{"latency", "efficiency", "the target: the steps, or one iteration, take at most `TIME`"},
-	{"efficiency", "latency", "the target: parallel efficiency is at least `SHARE`, such as 80%"},
-	{"most", "least", "find the largest value of the swept `KEY`; by default, ranks"},
-	{"least", "most", "find the smallest value of the swept `KEY`, such as machine.bandwidth"},
-	{"percentile", "", "with noise, hold percentile `P` to the target: 50, 95 or 99"},
+	scenario          scenarioFlags
+	sweeping          sweepFlags
+	output            outputFlags
+	plot, most, least string
 }
 
 func planCommand(a *app) *cobra.Command {
@@ -52,9 +44,12 @@ The exit status is 1 if nothing meets the target.`,
 		RunE: func(c *cobra.Command, paths []string) error { return f.run(a, c, paths[0]) },
 	}
 	c.Flags().SortFlags = false
-	for _, flag := range goalFlags {
-		c.Flags().String(flag.name, "", flag.usage)
-	}
+	c.Flags().String("latency", "", "the target: the steps, or one iteration, take at most `TIME`")
+	c.Flags().String("efficiency", "", "the target: parallel efficiency is at least `SHARE`, such as 80%")
+	c.Flags().StringVar(&f.most, "most", "", "find the largest value of the swept `KEY`; by default, ranks")
+	c.Flags().StringVar(&f.least, "least", "", "find the smallest value of the swept `KEY`, such as machine.bandwidth")
+	c.Flags().String("percentile", "", "with noise, hold percentile `P` to the target: 50, 95 or 99")
+	c.MarkFlagsMutuallyExclusive("most", "least")
 	f.scenario.bind(c)
 	f.output.bind(c, "table", "json", "csv")
 	c.Flags().StringVar(&f.plot, "plot", "", "draw the evidence and the target into `FILE` (.svg or .png)")
@@ -68,18 +63,28 @@ func (f *planFlags) load(c *cobra.Command, path string, more ...scenarios.Overri
 	if err != nil {
 		return nil, err
 	}
-	for _, flag := range goalFlags {
-		if !c.Flags().Changed(flag.name) {
-			continue
+	given := c.Flags().Changed
+	for _, name := range []string{"latency", "efficiency", "percentile"} {
+		if given(name) {
+			more = append(more, scenarios.Override{Key: "plan." + name, Value: c.Flag(name).Value.String(), Source: "--" + name})
 		}
-		set := scenarios.Override{Key: "plan." + flag.name, Value: c.Flag(flag.name).Value.String(), Source: "--" + flag.name}
-		if flag.rival != "" && !c.Flags().Changed(flag.rival) {
-			options.Overrides = append(options.Overrides, scenarios.Override{Key: "plan." + flag.rival, Value: "null", Source: set.Source})
-		}
-		options.Overrides = append(options.Overrides, set)
 	}
 	options.Overrides = append(options.Overrides, more...)
-	return scenarios.Load(path, options)
+	file, err := scenarios.Load(path, options)
+	if err != nil || file.Goal == nil {
+		return file, err
+	}
+	// A flag replaces the file's target, or what it seeks; it does not add to it.
+	switch goal := file.Goal; {
+	case given("latency") && !given("efficiency"):
+		goal.Efficiency = 0
+	case given("efficiency") && !given("latency"):
+		goal.Latency = 0
+	}
+	if key := cmp.Or(f.most, f.least); key != "" {
+		file.Seek(key, f.least != "")
+	}
+	return file, nil
 }
 
 func (f *planFlags) check(file *scenarios.File) error {

@@ -65,13 +65,13 @@ func Check(file *scenarios.File) error {
 	}
 	place := slices.Index(file.SweptKeys(), goal.Key)
 	if place < 0 {
-		return fmt.Errorf("%s: the values of %s to try must be swept, as in sweep: {%[2]s: FROM..TO} or --set %[2]s=FROM..TO", goal.Where, goal.Key)
+		return fmt.Errorf("%s: the values of %s to try must be swept, as in sweep: {%[2]s: FROM..TO} or --set %[2]s=FROM..TO", file.Path, goal.Key)
 	}
 	var valid *scenarios.Scenario
 	for i := range file.Len() {
 		c := results.Coordinate(file.Point(i)[place])
 		if _, kind := c.Quantity(); kind == results.Name {
-			return fmt.Errorf("%s: there is no most or least of %s, because %q is not a quantity", goal.Where, goal.Key, c.Text())
+			return fmt.Errorf("%s: there is no most or least of %s, because %q is not a quantity", file.Path, goal.Key, c.Text())
 		}
 		if valid == nil {
 			valid, _ = file.Scenario(i)
@@ -80,11 +80,11 @@ func Check(file *scenarios.File) error {
 	switch {
 	case valid == nil: // running reports why
 	case goal.Efficiency > 0 && (valid.Measure != scenarios.Flow || !slices.ContainsFunc(valid.Steps, func(s scenarios.Step) bool { return s.IsCompute })):
-		return fmt.Errorf("%s: only an application has an efficiency: give the scenario iterations and a step of compute", goal.Where)
+		return fmt.Errorf("%s: only an application has an efficiency: give the scenario iterations and a step of compute", file.Path)
 	case goal.Percentile != 50 && valid.Noise == nil:
-		return fmt.Errorf("%s: a percentile needs noise, but the scenario has none", goal.Where)
+		return fmt.Errorf("%s: a percentile needs noise, but the scenario has none", file.Path)
 	case goal.Percentile != 50 && valid.Measure != scenarios.Flow && len(valid.Steps) > 1:
-		return fmt.Errorf("%s: percentiles of separate steps do not add up; set iterations to run the steps as one application", goal.Where)
+		return fmt.Errorf("%s: percentiles of separate steps do not add up; set iterations to run the steps as one application", file.Path)
 	}
 	return nil
 }

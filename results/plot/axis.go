@@ -60,7 +60,7 @@ func (a Axis) fitMeasured(axis *plot.Axis, values []float64) {
 			high = 1
 		}
 		axis.Min, axis.Max = 0, high*1.05
-		ticks = plot.DefaultTicks{}.Ticks(axis.Min, axis.Max)
+		ticks = evenTicks(axis.Max)
 	}
 	for i, tick := range ticks {
 		if !tick.IsMinor() {
@@ -68,6 +68,16 @@ func (a Axis) fitMeasured(axis *plot.Axis, values []float64) {
 		}
 	}
 	axis.Tick.Marker = plot.ConstantTicks(ticks)
+}
+
+// evenTicks run from 0 in about five round steps.
+func evenTicks(high float64) []plot.Tick {
+	step := logTicks(high/8, high)[0].Value
+	var ticks []plot.Tick
+	for i := 0.0; i*step <= high; i++ {
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: "major"})
+	}
+	return ticks
 }
 
 // logTicks marks 1, 2 and 5 of each decade; over many decades, it labels only 1.

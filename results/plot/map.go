@@ -82,6 +82,6 @@ func (kind cell) Thumbnail(c *draw.Canvas) {
 	if size := c.Size(); min(size.X, size.Y) >= 7 {
 		c.FillText(draw.TextStyle{
 			Color: color.Black, Font: sans(8), XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: plot.DefaultTextHandler,
-		}, c.Center(), letter)
+		}, c.Center().Add(vg.Point{Y: 1}), letter) // capitals have no descent
 	}
 }

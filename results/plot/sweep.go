@@ -24,8 +24,9 @@ func Charts(runs []results.Run) (charts []Chart) {
 			continue
 		}
 		charts = append(charts, algorithmMaps(done, keys)...)
-		for _, m := range measures(done) {
-			for _, curves := range Over(done, across(done, keys), m) {
+		key := across(done, keys)
+		for _, m := range measures(done, key) {
+			for _, curves := range Over(done, key, m) {
 				charts = append(charts, curves)
 			}
 		}
@@ -86,7 +87,7 @@ type Measure struct {
 // mostStepsApart is the most collectives of a scenario that get panels of their own.
 const mostStepsApart = 4
 
-func measures(runs []*results.Run) (all []Measure) {
+func measures(runs []*results.Run, key string) (all []Measure) {
 	first := runs[0]
 	if first.Application != nil {
 		of := func(label string, unit Unit, value func(*results.Application) float64) Measure {
@@ -97,7 +98,7 @@ func measures(runs []*results.Run) (all []Measure) {
 				return Point{Y: value(r.Application)}, true
 			}}
 		}
-		all = timeMeasures(runs, len(first.Steps), "", "time per iteration")
+		all = timeMeasures(runs, key, len(first.Steps), "", "time per iteration")
 		if first.Application.Efficiency > 0 {
 			all = append(all, of("parallel efficiency", Fraction, func(a *results.Application) float64 { return a.Efficiency }))
 		}
@@ -110,7 +111,7 @@ func measures(runs []*results.Run) (all []Measure) {
 		}}}
 	}
 	for _, step := range steps {
-		all = append(all, timeMeasures(runs, step, stepTitle(first, step), "max latency")...)
+		all = append(all, timeMeasures(runs, key, step, stepTitle(first, step), "max latency")...)
 	}
 	return all
 }
@@ -135,7 +136,7 @@ func stepTitle(r *results.Run, step int) string {
 }
 
 // timeMeasures are of one of a run's Times, and of its tail and ratio if it has them.
-func timeMeasures(runs []*results.Run, index int, title, label string) (all []Measure) {
+func timeMeasures(runs []*results.Run, key string, index int, title, label string) (all []Measure) {
 	add := func(label string, unit Unit, value func(results.Timed) (Point, bool)) {
 		m := Measure{title, Axis{Label: label, Unit: unit}, func(r *results.Run) (Point, bool) {
 			if times := r.Times(); index < len(times) {
@@ -148,7 +149,7 @@ func timeMeasures(runs []*results.Run, index int, title, label string) (all []Me
 		}
 	}
 	add(label, Microseconds, func(t results.Timed) (Point, bool) {
-		return Point{Y: t.Time.Microseconds(), Cliff: t.Cliffs != nil}, true
+		return Point{Y: t.Time.Microseconds(), Cliff: slices.ContainsFunc(t.Cliffs, func(c results.Cliff) bool { return c.Key == key })}, true
 	})
 	add(label+", p99", Microseconds, func(t results.Timed) (Point, bool) {
 		if t.Noise == nil {
@@ -195,7 +196,7 @@ func Over(runs []*results.Run, key string, m Measure) (charts []Curves) {
 	for _, panel := range panels {
 		chart := Curves{Title: title(panel[0], m.Title, inTitle), X: x, Y: m.Axis}
 		for _, line := range compare.Groups(panel, key) {
-			series := Series{Name: only(line[0].Point, inLegend).Text()}
+			series := Series{Name: strings.TrimPrefix(only(line[0].Point, inLegend).Text(), "algorithm ")}
 			for _, r := range line {
 				if point, has := m.Of(r); has {
 					point.X = positions[r.Point.Get(key)]
@@ -218,7 +219,11 @@ func only(p results.Point, keys []string) results.Point {
 }
 
 func title(r *results.Run, subject string, keys []string) string {
-	parts := []string{r.Name, subject, only(r.Point, keys).Text()}
+	name := r.Name
+	if r.Point.Get("name") != nil {
+		name = ""
+	}
+	parts := []string{name, subject, only(r.Point, keys).Text()}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 
