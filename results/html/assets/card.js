@@ -1,0 +1,133 @@
+// A card is one scene on the page: its heading, and the panels that are switched on.
+
+/**
+ * @typedef {object} PanelKind
+ * @property {string} name
+ * @property {number} width its part of a line of LINE_WIDTH
+ * @property {(scene: Scene) => boolean} applies
+ * @property {(stage: Stage, scene: Scene) => (Node | string)[]} caption
+ * @property {(stage: Stage, scene: Scene) => View | HTMLElement} make
+ */
+
+const LINE_WIDTH = 10;
+
+/** @type {PanelKind[]} */
+const PANELS = [
+  { name: "Timeline", width: 7.2, applies: () => true, caption: legend, make: (stage, scene) => new Timeline(stage, scene) },
+  {
+    name: "Pattern", width: 2.8, applies: (scene) => scene.pattern.links.length > 0,
+    caption: (_, scene) => [scene.nodes.length > 1 ? "dashed: between nodes" : "who sends to whom"],
+    make: (stage, scene) => new PatternView(stage, scene),
+  },
+  {
+    name: "Segment", width: 5.5, applies: (scene) => Boolean(scene.memory?.segment),
+    caption: () => ["orange: being written; black: being read; pink: spun on"],
+    make: (stage, scene) => new SegmentView(stage, scene),
+  },
+  {
+    name: "Buffers", width: 4.5, applies: (scene) => Boolean(scene.memory?.columns.length),
+    caption: (_, scene) => [scene.memory?.key ?? ""], make: (stage, scene) => new BuffersView(stage, scene),
+  },
+  {
+    name: "Traffic", width: 2.1, applies: (scene) => scene.pattern.links.length > 0,
+    caption: () => ["from row to column"], make: (stage, scene) => new TrafficView(stage, scene),
+  },
+  { name: "Why", width: 2.2, applies: () => true, caption: () => [], make: explanation },
+];
+
+class Card {
+  /** @type {View[]} */
+  views = [];
+  #round = element("b", "round");
+
+  /**
+   * @param {Stage} stage
+   * @param {Scene} scene
+   * @param {PanelKind[]} panels the same on every card, so that timelines line up
+   */
+  constructor(stage, scene, panels) {
+    this.stage = stage;
+    this.scene = scene;
+    this.root = element("article", "card", this.#heading());
+    if (scene.fault) this.root.append(element("p", "fault", `Wrong result: ${scene.fault}`));
+    if (scene.notes) this.root.append(element("p", "note", scene.notes.join(" ")));
+
+    let [line, used] = [this.root, Infinity];
+    for (const kind of panels) {
+      if (used + kind.width > LINE_WIDTH + 0.01) {
+        [line, used] = [this.root.appendChild(element("div", "line")), 0];
+        line.style.minHeight = `${clamp(5 + scene.rows.length * 0.75, 11, 20)}rem`;
+      }
+      line.append(this.#panel(kind));
+      used += kind.width;
+    }
+    this.root.style.flexGrow = `${this.root.querySelectorAll(".line").length}`;
+  }
+
+  #heading() {
+    const { scene } = this;
+    const figure = (/** @type {string} */ name, /** @type {Node | string} */ value, /** @type {string} */ text) =>
+      element("div", `figure ${name}`, typeof value === "string" ? element("b", "", value) : value, element("span", "", text));
+    return element("header", "",
+      element("div", "about",
+        element("h2", "", scene.title, element("span", "label", scene.label), element("span", "setting", scene.setting)),
+        element("p", "idea", scene.idea)),
+      figure("progress", this.#round, scene.traffic),
+      scene.formula ? figure("textbook", formatTime(scene.textbook), `textbook: ${scene.formula}`) : "",
+      figure("simulated", formatTime(scene.latency), "simulated"));
+  }
+
+  /** @param {PanelKind} kind */
+  #panel(kind) {
+    const { stage, scene } = this;
+    const applies = kind.applies(scene);
+    const made = applies ? kind.make(stage, scene) : element("p", "body absent", "none here");
+    if (made instanceof View) {
+      this.views.push(made);
+      made.pen.canvas.ariaLabel = `${kind.name} of ${scene.title}`;
+    }
+    const caption = element("span", "caption", ...(applies ? kind.caption(stage, scene) : []));
+    const panel = element("section", `panel ${kind.name.toLowerCase()}`, element("h3", "", kind.name, caption), made instanceof View ? made.body : made);
+    panel.style.flexGrow = `${kind.width}`;
+    return panel;
+  }
+
+  /** @param {number} em */
+  draw(em) {
+    const [round, rounds] = [this.stage.round(this.scene), this.scene.rounds.length];
+    this.#round.textContent = round ? `round ${round} of ${rounds}` : rounds ? count(rounds, "round") : "";
+    this.#round.classList.toggle("now", round > 0);
+    for (const view of this.views) view.refresh(em);
+  }
+}
+
+/**
+ * @param {Stage} stage
+ * @param {Scene} scene
+ */
+function legend(stage, scene) {
+  const critical = { name: "critical path", colour: stage.colours.emphasis, idle: true };
+  return [...scene.kinds.map((kind) => stage.styles[kind]), critical].map(({ name, colour, idle }) => {
+    const swatch = element("i", name === critical.name ? "path" : idle ? "idle" : "");
+    swatch.style.background = colour;
+    return element("span", "key", swatch, name);
+  });
+}
+
+/**
+ * Says why the algorithm was selected, and where its time went.
+ * @param {Stage} _stage
+ * @param {Scene} scene
+ */
+function explanation(_stage, scene) {
+  const total = scene.shares.reduce((sum, share) => sum + share.time, 0);
+  const shares = scene.shares.toSorted((a, b) => b.time - a.time).map(({ name, time }) => {
+    const bar = element("i", "");
+    bar.style.width = `${(100 * time) / total}%`;
+    return element("li", "", element("span", "", name), element("span", "", formatTime(time)), bar);
+  });
+  return element("div", "body prose", element("div", "",
+    element("p", "", scene.why),
+    total ? element("h4", "", `The critical path, ${formatTime(total)}`) : "",
+    element("ul", "shares", ...shares)));
+}

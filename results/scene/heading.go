@@ -1,0 +1,126 @@
+package scene
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/sim"
+)
+
+// Heading is what is said about a scene in words.
+type Heading struct {
+	Title   string `json:"title"`
+	Label   string `json:"label"`
+	Setting string `json:"setting"`
+	Idea    string `json:"idea"`
+	// Why is how the algorithm came to run.
+	Why string `json:"why"`
+	// Latency is the slowest rank's.
+	Latency sim.Duration `json:"latency"`
+	Formula string       `json:"formula"`
+	// Textbook is the value of the Formula.
+	Textbook sim.Duration `json:"textbook"`
+	Traffic  string       `json:"traffic"`
+	// Fault says what is wrong with the result, if anything is.
+	Fault string `json:"fault"`
+}
+
+// Name is the title with the label that tells it from other scenes.
+func (h Heading) Name() string { return Join(" · ", h.Title, h.Label) }
+
+func (subject Subject) heading() Heading {
+	run := subject.Run
+	h := Heading{Title: "all steps", Label: subject.Label}
+	ranks := fmt.Sprintf("%s on %s", count(run.Ranks, "rank"), count(run.Nodes, "node"))
+	if subject.Step == WholeRun {
+		h.Setting = Join(", ", ranks, run.Machine)
+		for _, step := range run.Recording.Steps {
+			h.Latency = max(h.Latency, step.End)
+		}
+		return h
+	}
+
+	step := run.Steps[subject.Step]
+	h.Title, h.Idea, h.Why = step.Collective+": "+describeAlgorithm(step.Choice), step.Idea, explain(step.Choice)
+	h.Latency = sim.Duration(step.Latency.Max)
+	var size, segments string
+	if step.Datatype != "" {
+		size = step.Size.String()
+	}
+	if step.Op != "" {
+		size += fmt.Sprintf(" (%s of %s)", step.Op, step.Datatype)
+	}
+	if step.SegmentSize > 0 {
+		segments = fmt.Sprintf("segments of %v", step.SegmentSize)
+	}
+	h.Setting = Join(", ", size, segments, ranks, run.Machine)
+	if step.Textbook != nil {
+		h.Formula, h.Textbook = step.Textbook.Formula, sim.Duration(step.Textbook.Time)
+	}
+	if step.Messages > 0 {
+		h.Traffic = fmt.Sprintf("%s, %v", count(int(step.Messages), "message"), step.Bytes)
+	}
+	if step.Check == results.Wrong {
+		h.Fault = cmp.Or(step.Fault, "the data differs from the reference")
+	}
+	return h
+}
+
+func describeAlgorithm(c results.Choice) string {
+	if strings.HasPrefix(c.Algorithm, c.Component) {
+		return c.Algorithm
+	}
+	return fmt.Sprintf("%s (%s)", c.Algorithm, c.Component)
+}
+
+func explain(c results.Choice) string {
+	text := fmt.Sprintf("%s selected %s", cmp.Or(c.Delegate, c.Component), c.Selected)
+	if c.Delegate != "" {
+		text = c.Component + " passed the call on, and " + text
+	}
+	text = Join(": ", text, c.Reason) + "."
+	for _, fallback := range c.Fallbacks {
+		text += fmt.Sprintf(" It fell back to %s because %s.", fallback.To, fallback.Because)
+	}
+	var calls []string
+	for _, call := range c.Nested {
+		calls = append(calls, call.Collective+": "+describeAlgorithm(call.Choice))
+	}
+	if calls != nil {
+		text += " It calls " + strings.Join(calls, ", then ") + "."
+	}
+	return text
+}
+
+// Label is what a step's title leaves out, and is needed to tell it from others.
+func Label(runs []results.Run, index, step int) string {
+	run := runs[index]
+	var parts []string
+	if slices.ContainsFunc(runs, func(other results.Run) bool { return other.Name != run.Name }) {
+		parts = append(parts, run.Name)
+	}
+	for _, c := range run.Point {
+		if c.Key != "algorithm" || step == WholeRun || run.Steps[step].Algorithm != fmt.Sprint(c.Value) {
+			parts = append(parts, fmt.Sprintf("%s %v", c.Key, c.Value))
+		}
+	}
+	if step != WholeRun && len(run.Steps) > 1 {
+		parts = append(parts, fmt.Sprintf("step %d", step+1))
+	}
+	return Join(", ", parts...)
+}
+
+// Join leaves out the parts that are empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

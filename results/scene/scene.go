@@ -1,0 +1,161 @@
+// Package scene works out what the pictures of a run show: rows, rounds, layout
+// and colours. The HTML report, the SVG files and the terminal only draw it.
+//
+// Times are counted from the start of the scene, and ranks appear as rows.
+package scene
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/trace"
+	"github.com/collsim/collsim/sim/trace/critical"
+)
+
+// Scene is one step of a run, or all of its steps.
+type Scene struct {
+	Heading
+	Duration sim.Duration `json:"duration"`
+	Rows     []Row        `json:"rows"`
+	Nodes    []Group      `json:"nodes"`
+	Sockets  []Group      `json:"sockets"`
+	// Spans has, for each row, what it did in order of time.
+	Spans [][]Span `json:"spans"`
+	// Kinds are those that occur in Spans.
+	Kinds []Kind `json:"kinds"`
+	// Transfers are in order of their start.
+	Transfers []Transfer `json:"transfers"`
+	// Rounds has the time by which each round, and all before it, had ended.
+	Rounds   []sim.Time `json:"rounds"`
+	Critical []Leg      `json:"critical"`
+	Shares   []Share    `json:"shares"`
+	Pattern  Pattern    `json:"pattern"`
+	Memory   *Memory    `json:"memory,omitempty"`
+	// Grain is 0, unless the scene is a summary. Then Spans are shares of stretches
+	// of this length, and each Transfer is all the traffic between two rows.
+	Grain sim.Duration `json:"grain"`
+	// Notes say what was summarised or left out.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Limits say how much a picture can show before it has to summarise.
+type Limits struct {
+	Rows, Transfers int
+	// Changes is the most changes to buffers that are followed; 0 leaves memory out.
+	Changes int
+}
+
+// Subject names what one scene shows.
+type Subject struct {
+	Run *results.Run
+	// Step is an index into the run's steps, or WholeRun.
+	Step int
+	// Label tells the subject from the others of its list.
+	Label string
+}
+
+// WholeRun stands for all of a run's steps on one time axis.
+const WholeRun = -1
+
+// Subjects lists each collective of each run that has a recording. A run that
+// also computes is an application, and is first shown whole.
+func Subjects(runs []results.Run) []Subject {
+	var subjects []Subject
+	for i := range runs {
+		run := &runs[i]
+		if run.Recording == nil {
+			continue
+		}
+		if slices.ContainsFunc(run.Steps, isCompute) {
+			subjects = append(subjects, Subject{run, WholeRun, Label(runs, i, WholeRun)})
+		}
+		for index, step := range run.Steps {
+			if !isCompute(step) {
+				subjects = append(subjects, Subject{run, index, Label(runs, i, index)})
+			}
+		}
+	}
+	return subjects
+}
+
+func isCompute(step results.Step) bool { return step.Collective == "compute" }
+
+// Scene works out the subject's pictures.
+func (subject Subject) Scene(limits Limits) *Scene {
+	x := newExcerpt(subject, limits.Rows)
+	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Rows: x.rows, Nodes: x.nodes(), Sockets: x.sockets}
+	s.Transfers = x.transfers()
+	s.Rounds = x.numberRounds(s.Transfers)
+	s.Critical, s.Shares = x.criticalPath()
+	s.Spans = x.spans(s.Transfers)
+	s.Kinds = kindsIn(s.Spans)
+	for i := range s.Transfers {
+		t := &s.Transfers[i]
+		t.From, t.To = x.rowOf[t.From], x.rowOf[t.To]
+	}
+	s.Pattern = newPattern(s.Transfers, s.Rows)
+
+	if x.band > 1 {
+		s.note("Past %d ranks, a row stands for up to %d of them.", limits.Rows, x.band)
+	} else if len(s.Transfers) > limits.Transfers {
+		s.note("Past %d messages, they are summarised by pair of ranks.", limits.Transfers)
+	}
+	if s.Notes != nil {
+		s.summarise()
+	}
+	if limits.Changes > 0 && subject.Step != WholeRun {
+		s.followMemory(x, limits.Changes)
+	}
+	return s
+}
+
+func (s *Scene) note(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}
+
+// excerpt is the part of a trace that a scene shows.
+type excerpt struct {
+	*results.Recording
+	seating
+	step       int
+	reduces    bool
+	start, end sim.Time
+	path       critical.Path
+	receivedAt []sim.Time // by message: the end of its Receive span
+}
+
+func newExcerpt(subject Subject, maxRows int) *excerpt {
+	r := subject.Run.Recording
+	x := &excerpt{Recording: r, seating: seat(r.Placement, maxRows), step: subject.Step}
+	if finder := critical.NewFinder(r.Trace); x.step == WholeRun {
+		x.path = finder.Run()
+		for _, step := range r.Steps {
+			x.end = max(x.end, step.End)
+		}
+	} else {
+		x.path, x.reduces = finder.Step(x.step), subject.Run.Steps[x.step].Op != ""
+		x.start, x.end = slices.Min(r.Calls[x.step].Entered), r.Steps[x.step].End
+	}
+	return x
+}
+
+// has reports whether what a rank did in a step, at a time, is in the scene.
+func (x *excerpt) has(step, rank int32, at sim.Time) bool {
+	return x.step == WholeRun || int(step) == x.step && at >= x.Calls[step].Entered[rank]
+}
+
+func (x *excerpt) hasSpan(s *trace.Span) bool {
+	if s.Start == s.End && s.Message != trace.None { // it may belong to the barrier before the call
+		return x.hasMessage(&x.Trace.Messages[s.Message])
+	}
+	return x.has(s.Step, s.Rank, s.Start)
+}
+
+func (x *excerpt) hasMessage(m *trace.Message) bool { return x.has(m.Step, m.Src, m.Sent) }
+
+func (x *excerpt) hasMove(m *trace.Move) bool { return m.Bytes > 0 && x.has(m.Step, m.Rank, m.At) }
+
+// local is a time of the trace as a time of the scene.
+func (x *excerpt) local(t sim.Time) sim.Time { return min(max(t, x.start), x.end) - x.start }
