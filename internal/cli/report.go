@@ -18,6 +18,7 @@ import (
 type reportFlags struct {
 	outputFlags
 	pictures []picture
+	timeline bool
 }
 
 // picture is a file that a flag asks for beside the results.
@@ -25,6 +26,8 @@ type picture struct {
 	flag, usage string
 	// needsTrace: it is drawn from Run.Recording, which merge does not have.
 	needsTrace bool
+	// likesTrace: it shows more if there is one.
+	likesTrace bool
 	// check, if not nil, can refuse a path or a number of points before they run.
 	check func(path string, points int) error
 	// write is expected to use output.Write.
@@ -35,7 +38,7 @@ type picture struct {
 
 // pictures lists the kinds of picture.
 func pictures() []picture {
-	return []picture{plotPicture()}
+	return append(tracePictures(), plotPicture())
 }
 
 func (f *reportFlags) bind(c *cobra.Command, canTrace bool) {
@@ -43,6 +46,9 @@ func (f *reportFlags) bind(c *cobra.Command, canTrace bool) {
 	f.pictures = slices.DeleteFunc(pictures(), func(p picture) bool { return p.needsTrace && !canTrace })
 	for i, p := range f.pictures {
 		c.Flags().StringVar(&f.pictures[i].path, p.flag, "", p.usage)
+	}
+	if canTrace {
+		c.Flags().BoolVar(&f.timeline, "timeline", false, "draw the timeline of each step in the terminal")
 	}
 }
 
@@ -58,10 +64,6 @@ func (f *reportFlags) check(points int, inputs []string) error {
 		}
 	}
 	return f.outputFlags.check(inputs...)
-}
-
-func (f *reportFlags) needsTrace() bool {
-	return slices.ContainsFunc(f.pictures, func(p picture) bool { return p.needsTrace })
 }
 
 // write writes nothing if every point of a whole run failed: an earlier result
@@ -87,7 +89,7 @@ func (f *reportFlags) write(a *app, document results.Document) error {
 		}
 		table.Write(w, document, style)
 		return nil
-	}))...)
+	}), f.writeTimeline(a, document))...)
 }
 
 // verdict is nil if every point ran and came out right. Bad input outranks a fault.

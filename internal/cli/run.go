@@ -18,6 +18,7 @@ func runCommand(a *app) *cobra.Command {
 		detail     bool
 		bottleneck bool
 		points     sweep.Points
+		traced     bool
 	)
 	c := &cobra.Command{
 		Use:   "run FILE...",
@@ -27,7 +28,8 @@ reports the algorithm that ran, its messages and bytes, its latency, and whether
 the data came out right.`,
 		Example: `  collsim run allreduce.yaml
   collsim run allreduce.yaml --set ranks=64 --mca coll basic,self,libnbc
-  collsim run allreduce.yaml --set size=8..1MiB -o results.csv`,
+  collsim run allreduce.yaml --set size=8..1MiB -o results.csv
+  collsim run allreduce.yaml --html report.html`,
 		Args: needs("a scenario file"),
 		// All that can be refused without simulating is refused here, where submit finds it too.
 		PreRunE: func(_ *cobra.Command, paths []string) error {
@@ -47,14 +49,15 @@ the data came out right.`,
 			if err := report.check(points.Len(), paths); err != nil {
 				return err
 			}
-			if sweeping.shard != "" && len(report.pictures) > 0 {
+			if sweeping.shard != "" && (len(report.pictures) > 0 || report.timeline) {
 				return errors.New("a shard has too little to draw: ask collsim merge for the picture")
 			}
-			return nil
+			traced, err = report.wantsTrace(points)
+			return err
 		},
 		RunE: func(c *cobra.Command, _ []string) error {
 			var runs []results.Run
-			err := sweeping.run(a, c, points, run.Options{Detail: detail, Trace: report.needsTrace()}, func(document results.Document) error {
+			err := sweeping.run(a, c, points, run.Options{Detail: detail, Trace: traced}, func(document results.Document) error {
 				runs = document.Runs
 				return report.write(a, document)
 			})

@@ -53,7 +53,7 @@ func submitted(a *app, c *cobra.Command, help string) *cobra.Command {
 			return errors.New("name the file for the merged results with -o")
 		case c.Flags().Changed("shard"):
 			return errors.New("submit gives each task its own --shard")
-		case slices.ContainsFunc(pictures(), func(p picture) bool { return p.needsTrace && c.Flags().Changed(p.flag) }):
+		case c.Flags().Changed("timeline") || slices.ContainsFunc(pictures(), func(p picture) bool { return p.needsTrace && c.Flags().Changed(p.flag) }):
 			return errors.New("shards keep no traces to draw from: run one point here for that picture")
 		}
 		if err := check(c, files); err != nil {

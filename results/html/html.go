@@ -30,9 +30,6 @@ var scripts = []string{
 // Limits are the sizes past which a report summarises a step.
 var Limits = scene.Limits{Rows: 512, Transfers: 300_000, Changes: 600_000}
 
-// MaxScenes is the most steps that a report draws.
-const MaxScenes = 24
-
 // Report is what to show.
 type Report struct {
 	// Runs are drawn if they have a Recording. Their errors are listed.
@@ -107,18 +104,11 @@ func (r Report) title() string {
 
 func (r Report) payload() payload {
 	p := payload{
-		Notes: append([]string{}, r.Notes...), Failures: []string{}, Scenes: []*scene.Scene{}, Styles: scene.Styles[:],
-		Colours: map[string]string{"ink": scene.Ink, "muted": scene.Muted, "faint": scene.Faint, "emphasis": scene.Emphasis},
+		Notes: append([]string{}, r.Notes...), Failures: []string{}, Scenes: scene.All(r.Runs, Limits), Styles: scene.Styles[:],
+		Colours: map[string]string{"ink": scene.Ink, "muted": scene.Muted, "border": scene.Border, "faint": scene.Faint, "emphasis": scene.Emphasis},
 	}
 	if r.Curves != nil {
 		p.Curves = "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(r.Curves)
-	}
-	subjects := scene.Subjects(r.Runs)
-	if len(subjects) > MaxScenes {
-		p.Notes = append(p.Notes, fmt.Sprintf("Of %d steps, the first %d are drawn.", len(subjects), MaxScenes))
-	}
-	for _, subject := range subjects[:min(len(subjects), MaxScenes)] {
-		p.Scenes = append(p.Scenes, subject.Scene(Limits))
 	}
 
 	const mostFailures = 5

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -104,13 +105,22 @@ func Label(runs []results.Run, index, step int) string {
 	}
 	for _, c := range run.Point {
 		if c.Key != "algorithm" || step == WholeRun || run.Steps[step].Algorithm != fmt.Sprint(c.Value) {
-			parts = append(parts, fmt.Sprintf("%s %v", c.Key, c.Value))
+			parts = append(parts, c.Key+" "+describeValue(c))
 		}
 	}
 	if step != WholeRun && len(run.Steps) > 1 {
 		parts = append(parts, fmt.Sprintf("step %d", step+1))
 	}
 	return Join(", ", parts...)
+}
+
+func describeValue(c results.Coordinate) string {
+	if number, ok := c.Value.(json.Number); ok && strings.HasSuffix(c.Key, "size") {
+		if n, err := number.Int64(); err == nil {
+			return sim.Bytes(n).String()
+		}
+	}
+	return fmt.Sprint(c.Value)
 }
 
 // Join leaves out the parts that are empty.

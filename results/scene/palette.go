@@ -46,6 +46,7 @@ var Styles = [...]Style{
 const (
 	Ink      = "#1d2733"
 	Muted    = "#5b6675"
+	Border   = "#8892a0"
 	Faint    = "#e4e7eb"
 	Emphasis = "#d55e00" // the critical path, and whatever is happening now
 )

@@ -19,6 +19,8 @@ type Pattern struct {
 	// Spacing is the least distance between two Points that are side by side.
 	Spacing float64 `json:"spacing"`
 	Links   []Link  `json:"links"`
+	// Labelled: there is room to write each link's rounds on it.
+	Labelled bool `json:"labelled"`
 }
 
 // Point is a position; y runs downwards.
@@ -45,8 +47,11 @@ type Link struct {
 // maxTreeDepth is the depth from which a tree is really a chain, and looks better as a ring.
 const maxTreeDepth = 10
 
+// maxLabelled is the most links that are labelled.
+const maxLabelled = 32
+
 // newPattern also gives each transfer its Link.
-func newPattern(transfers []Transfer, rows []Row) Pattern {
+func newPattern(transfers []Transfer, rows int) Pattern {
 	p := Pattern{Links: []Link{}}
 	index := map[[2]int32]int32{}
 	for i := range transfers {
@@ -65,9 +70,10 @@ func newPattern(transfers []Transfer, rows []Row) Pattern {
 		link.firstRound, link.lastRound = min(link.firstRound, t.Round), max(link.lastRound, t.Round)
 	}
 
-	if p.Tree = p.layOutTree(len(rows)); !p.Tree {
-		p.layOutRing(len(rows))
+	if p.Tree = p.layOutTree(rows); !p.Tree {
+		p.layOutRing(rows)
 	}
+	p.Labelled = len(p.Links) <= min(rows, maxLabelled)
 	for i := range p.Links {
 		link := &p.Links[i]
 		_, hasReverse := index[[2]int32{link.To, link.From}]

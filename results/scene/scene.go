@@ -19,8 +19,8 @@ type Scene struct {
 	Heading
 	Duration sim.Duration `json:"duration"`
 	Rows     []Row        `json:"rows"`
-	Nodes    []Group      `json:"nodes"`
-	Sockets  []Group      `json:"sockets"`
+	// Levels has the nodes and then the sockets, each if there are several.
+	Levels []Level `json:"levels"`
 	// Spans has, for each row, what it did in order of time.
 	Spans [][]Span `json:"spans"`
 	// Kinds are those that occur in Spans.
@@ -80,12 +80,27 @@ func Subjects(runs []results.Run) []Subject {
 	return subjects
 }
 
+// MaxScenes is the most steps that one picture shows.
+const MaxScenes = 24
+
+// All works out the scenes of the runs, up to MaxScenes.
+func All(runs []results.Run, limits Limits) []*Scene {
+	subjects, scenes := Subjects(runs), []*Scene{}
+	for _, subject := range subjects[:min(len(subjects), MaxScenes)] {
+		scenes = append(scenes, subject.Scene(limits))
+	}
+	if len(subjects) > MaxScenes {
+		scenes[0].note("Of %d steps, the first %d are drawn.", len(subjects), MaxScenes)
+	}
+	return scenes
+}
+
 func isCompute(step results.Step) bool { return step.Collective == "compute" }
 
 // Scene works out the subject's pictures.
 func (subject Subject) Scene(limits Limits) *Scene {
 	x := newExcerpt(subject, limits.Rows)
-	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Rows: x.rows, Nodes: x.nodes(), Sockets: x.sockets}
+	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Rows: x.rows, Levels: x.levels}
 	s.Transfers = x.transfers()
 	s.Rounds = x.numberRounds(s.Transfers)
 	s.Critical, s.Shares = x.criticalPath()
@@ -95,7 +110,7 @@ func (subject Subject) Scene(limits Limits) *Scene {
 		t := &s.Transfers[i]
 		t.From, t.To = x.rowOf[t.From], x.rowOf[t.To]
 	}
-	s.Pattern = newPattern(s.Transfers, s.Rows)
+	s.Pattern = newPattern(s.Transfers, len(s.Rows))
 
 	if x.band > 1 {
 		s.note("Past %d ranks, a row stands for up to %d of them.", limits.Rows, x.band)

@@ -73,3 +73,16 @@ func kindsIn(rows [][]Span) []Kind {
 	}
 	return kinds
 }
+
+// Ticks are at most so many round times, evenly spaced from 0 to a duration.
+func Ticks(duration sim.Duration, most int) []sim.Time {
+	step := sim.Duration(1)
+	for i := 0; duration/step > sim.Duration(most); i++ {
+		step = step * [...]sim.Duration{4, 5, 4}[i%3] / 2 // 1, 2, 5, 10, …
+	}
+	var ticks []sim.Time
+	for time := sim.Time(0); time <= duration; time += step {
+		ticks = append(ticks, time)
+	}
+	return ticks
+}

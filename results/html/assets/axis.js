@@ -3,16 +3,16 @@
 /** @param {Timeline} view */
 function drawTimeAxis(view) {
   const { pen, plot, scene } = view;
-  const { muted, faint } = view.stage.colours;
+  const { muted, border, faint } = view.stage.colours;
   const [from, to, bottom] = [view.timeAt(plot.x), view.timeAt(plot.x + plot.width), plot.y + plot.height];
 
   const least = ((to - from) * 6 * pen.em) / plot.width;
   const decade = 10 ** Math.floor(Math.log10(least));
   const step = Math.max(1, decade * ([1, 2, 5].find((digit) => digit * decade >= least) ?? 10));
-  pen.line({ x: plot.x, y: bottom + 0.5 }, { x: plot.x + plot.width, y: bottom + 0.5 }, BORDER);
+  pen.line({ x: plot.x, y: bottom + 0.5 }, { x: plot.x + plot.width, y: bottom + 0.5 }, border);
   for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
     const x = view.x(time);
-    pen.line({ x, y: bottom }, { x, y: bottom + 4 }, BORDER);
+    pen.line({ x, y: bottom }, { x, y: bottom + 4 }, border);
     pen.text(formatTime(time, 10), { x, y: bottom + 0.95 * pen.em }, muted, { size: 0.8 * pen.em, room: 2 * (pen.width - x) });
   }
 

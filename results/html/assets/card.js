@@ -16,7 +16,7 @@ const PANELS = [
   { name: "Timeline", width: 7.2, applies: () => true, caption: legend, make: (stage, scene) => new Timeline(stage, scene) },
   {
     name: "Pattern", width: 2.8, applies: (scene) => scene.pattern.links.length > 0,
-    caption: (_, scene) => [scene.nodes.length > 1 ? "dashed: between nodes" : "who sends to whom"],
+    caption: (_, scene) => [scene.pattern.links.some((link) => link.network) ? "dashed: between nodes" : "who sends to whom"],
     make: (stage, scene) => new PatternView(stage, scene),
   },
   {

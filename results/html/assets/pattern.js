@@ -2,8 +2,6 @@
 
 /** Past this many links, only those in use at the moment are drawn. */
 const MAX_LINKS = 1100;
-/** Past this many, they are not labelled with their rounds. */
-const MAX_LABELLED = 32;
 
 class PatternView extends View {
   radius = 1;
@@ -53,7 +51,7 @@ class PatternView extends View {
     const thickness = clamp(this.radius / 9, 0.7, 1.6);
     if (links.length <= MAX_LINKS) {
       links.forEach((link, i) => used[i] || this.#drawLink(link, stage.colours.faint, thickness));
-      links.forEach((link, i) => used[i] && !current.has(i) && this.#drawLink(link, round ? BORDER : stage.colours.muted, thickness));
+      links.forEach((link, i) => used[i] && !current.has(i) && this.#drawLink(link, round ? stage.colours.border : stage.colours.muted, thickness));
     } else if (current.size === 0) {
       pen.text(`${count(links.length, "pair")}: step through the rounds`, centre(this.plot), stage.colours.muted, { room: 0.9 * this.plot.width });
     }
@@ -62,7 +60,7 @@ class PatternView extends View {
       const progress = (stage.time - transfer.start) / (transfer.end - transfer.start);
       if (progress < 1 && !scene.grain) pen.disc(this.along(links[i], progress), clamp(this.radius / 3, 1.5, 5), stage.colours.emphasis);
     }
-    if (links.length <= MAX_LABELLED && (scene.pattern.tree || links.length <= scene.rows.length)) {
+    if (scene.pattern.labelled) {
       links.forEach((link, i) => this.#label(link, current.has(i) ? stage.colours.emphasis : stage.colours.muted));
     }
     scene.rows.forEach((_, row) => this.#drawRank(row));
@@ -71,7 +69,7 @@ class PatternView extends View {
   #fit() {
     const { width, height, em } = this.pen;
     const { tree, spacing, points } = this.scene.pattern;
-    const grouped = this.scene.sockets.length > 1;
+    const grouped = this.scene.levels.length > 0;
     if (tree) {
       const levels = new Set(points.map((point) => point.y)).size;
       this.radius = clamp(Math.min(spacing * width * 0.42, height / levels / 4), 1.5, em);
@@ -89,7 +87,7 @@ class PatternView extends View {
   /** Brackets the ranks of each socket outside the ring, and names their nodes. */
   #drawArcs() {
     const { pen, scene } = this;
-    if (scene.sockets.length < 2) return;
+    if (scene.levels.length === 0) return;
     const middle = centre(this.plot);
     const radius = this.plot.width / 2 + this.radius + 0.35 * pen.em;
     const angle = (/** @type {number} */ row) => (2 * Math.PI * (row - 0.5)) / scene.rows.length - Math.PI / 2;
@@ -98,14 +96,14 @@ class PatternView extends View {
       const gap = Math.min(0.04, (to - from) / 6);
       pen.stroke(colour, 0.16 * pen.em, [], (path) => path.arc(middle.x, middle.y, reach, from + gap, to - gap));
     };
-    const level = hasLevel(scene, "node") ? "node" : "socket";
-    if (level === "node" && hasLevel(scene, "socket")) scene.sockets.forEach((group) => bracket(group, radius - 0.2 * pen.em, "#c3c9d2"));
-    for (const group of level === "node" ? scene.nodes : scene.sockets) {
+    const [level, inner] = scene.levels;
+    inner?.groups.forEach((group) => bracket(group, radius - 0.2 * pen.em, "#c3c9d2"));
+    for (const group of level.groups) {
       bracket(group, radius, this.stage.colours.muted);
       const half = angle(group.first + group.rows / 2);
       const at = { x: middle.x + (radius + 0.7 * pen.em) * Math.cos(half), y: middle.y + (radius + 0.7 * pen.em) * Math.sin(half) };
       const options = { size: 0.75 * pen.em, room: (5.6 * radius * group.rows) / scene.rows.length, angle: half + (Math.sin(half) > 0.01 ? -1 : 1) * Math.PI / 2 };
-      [`${level} ${group[level]}`, `${group[level]}`].some((text) => pen.text(text, at, this.stage.colours.muted, options));
+      [`${level.name} ${group.number}`, `${group.number}`].some((text) => pen.text(text, at, this.stage.colours.muted, options));
     }
   }
 
@@ -147,11 +145,9 @@ class PatternView extends View {
     if (radius > 3) pen.disc(at, radius - 1.3, style?.colour ?? "#fff");
     const dark = style && channels(style.colour)[0] + 2 * channels(style.colour)[1] < 350;
     pen.text(scene.rows[row].label, at, dark ? "#fff" : stage.colours.ink, { size: 1.05 * radius, bold: true, room: 1.7 * radius });
-    if (scene.pattern.tree && scene.sockets.length > 1) {
-      const { node, socket } = scene.sockets[scene.rows[row].socket];
-      const seat = (hasLevel(scene, "node") ? `n${node}` : "") + (hasLevel(scene, "socket") ? `s${socket}` : "");
+    if (scene.pattern.tree) {
       const options = { size: 0.7 * pen.em, halo: true, room: scene.pattern.spacing * this.plot.width };
-      pen.text(seat, { x: at.x, y: at.y + radius + 0.55 * pen.em }, stage.colours.muted, options);
+      pen.text(scene.rows[row].seat, { x: at.x, y: at.y + radius + 0.55 * pen.em }, stage.colours.muted, options);
     }
   }
 

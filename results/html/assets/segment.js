@@ -103,7 +103,7 @@ class SegmentView extends View {
     const spin = now.map((use) => stage.styles[use.kind]).find((style) => style.idle);
     pen.fill(box, spin?.colour ?? (set ? "#d5dae1" : EMPTY));
     const size = Math.min(0.85 * pen.em, 0.85 * box.height);
-    pen.text(words, centre(box), set ? stage.colours.ink : BORDER, { size, bold: set, room: box.width - 2 });
+    pen.text(words, centre(box), set ? stage.colours.ink : stage.colours.border, { size, bold: set, room: box.width - 2 });
   }
 
   /** @param {Point} point */

@@ -40,7 +40,7 @@ function nameRow(row) {
  * @param {number} row
  */
 function describeRow(scene, row) {
-  const { node, socket } = scene.sockets[scene.rows[row].socket];
+  const { node, socket } = scene.rows[row];
   return [nameRow(scene.rows[row]), `node ${node}, socket ${socket}`];
 }
 

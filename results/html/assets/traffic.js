@@ -49,8 +49,8 @@ class TrafficView extends View {
       pen.line({ x: plot.x, y }, { x: plot.x + plot.width, y }, colour, 1, dashes);
     };
     if (rowHeight >= 6) scene.rows.forEach((_, row) => cross(row, "#fff", []));
-    this.forEachBorder((row, dashes) => cross(row, BORDER, dashes));
-    pen.outline(plot, BORDER, 1);
+    this.forEachBorder((row, dashes) => cross(row, this.stage.colours.border, dashes));
+    pen.outline(plot, this.stage.colours.border, 1);
 
     const widest = (0.3 + 0.5 * scene.rows[scene.rows.length - 1].label.length) * pen.em;
     const every = 2 ** Math.max(0, Math.ceil(Math.log2(widest / rowHeight)));

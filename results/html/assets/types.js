@@ -3,16 +3,17 @@
 
 /**
  * @typedef {{notes: string[], failures: string[], curves: string, scenes: Scene[],
- *   styles: Style[], colours: {ink: string, muted: string, faint: string, emphasis: string}}} ReportData
+ *   styles: Style[], colours: {ink: string, muted: string, border: string, faint: string, emphasis: string}}} ReportData
  * @typedef {{name: string, colour: string, idle: boolean}} Style
  *
  * @typedef {{title: string, label: string, setting: string, idea: string, why: string, latency: number,
  *   formula: string, textbook: number, traffic: string, fault: string, duration: number,
- *   rows: Row[], nodes: Group[], sockets: Group[], spans: Span[][], kinds: number[], transfers: Transfer[],
+ *   rows: Row[], levels: Level[], spans: Span[][], kinds: number[], transfers: Transfer[],
  *   rounds: number[], critical: Leg[], shares: {name: string, time: number}[], pattern: Pattern,
  *   memory?: Memory, grain: number, notes?: string[]}} Scene
- * @typedef {{label: string, rank: number, ranks: number, socket: number}} Row
- * @typedef {{first: number, rows: number, node: number, socket: number}} Group
+ * @typedef {{label: string, rank: number, ranks: number, node: number, socket: number, seat: string}} Row
+ * @typedef {{name: string, groups: Group[]}} Level
+ * @typedef {{number: number, first: number, rows: number}} Group
  * @typedef {{kind: number, start: number, end: number, bytes?: number, transfer: number, line?: number}} Span
  * @typedef {{medium: "message" | "fragment" | "flag", from: number, to: number, start: number, end: number,
  *   tail: number, head: number, bytes: number, count: number, round: number, link: number,
@@ -20,7 +21,7 @@
  * @typedef {{from: number, to: number, start: number, end: number}} Leg
  *
  * @typedef {{x: number, y: number}} Point
- * @typedef {{tree: boolean, points: Point[], spacing: number, links: Link[]}} Pattern
+ * @typedef {{tree: boolean, points: Point[], spacing: number, links: Link[], labelled: boolean}} Pattern
  * @typedef {{from: number, to: number, count: number, bytes: number, network?: boolean, rounds: string,
  *   via: Point}} Link
  *

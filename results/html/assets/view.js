@@ -59,7 +59,7 @@ class View {
   get rowMargin() {
     const { shown } = this.stage;
     const longest = Math.max(...shown.map(({ rows }) => rows[rows.length - 1].label.length));
-    return (1.2 + 0.52 * longest + 1.25 * groupLevels(shown)) * this.pen.em;
+    return (1.2 + 0.52 * longest + 1.25 * Math.max(...shown.map(({ levels }) => levels.length))) * this.pen.em;
   }
 
   /** Labels the rows, and brackets those of each node and socket. */
@@ -73,9 +73,8 @@ class View {
       if (y >= plot.y && y <= plot.y + plot.height) pen.text(scene.rows[row].label, { x: plot.x - 0.45 * pen.em, y }, ink, { size, align: "right" });
     }
 
-    const levels = /** @type {const} */ ([["node", scene.nodes], ["socket", scene.sockets]]);
     let x = 0.1 * pen.em;
-    for (const [name, groups] of levels.filter(([name]) => hasLevel(scene, name))) {
+    for (const { name, groups } of scene.levels) {
       for (const group of groups) {
         const top = Math.max(this.top(group.first), plot.y);
         const height = Math.min(this.top(group.first + group.rows), plot.y + plot.height) - top;
@@ -83,7 +82,7 @@ class View {
         const box = { x, y: top + 1, width: 1.15 * pen.em, height: height - 2 };
         const options = { size: 0.75 * pen.em, room: height - 4, angle: -Math.PI / 2 };
         pen.fill(box, name === "node" ? muted : faint);
-        [`${name} ${group[name]}`, `${name[0]}${group[name]}`].some((text) => pen.text(text, centre(box), name === "node" ? "#fff" : ink, options));
+        [`${name} ${group.number}`, `${name[0]}${group.number}`].some((text) => pen.text(text, centre(box), name === "node" ? "#fff" : ink, options));
       }
       x += 1.25 * pen.em;
     }
@@ -94,33 +93,18 @@ class View {
     const { pen, plot } = this;
     this.forEachBorder((row, dashes) => {
       const y = Math.round(this.top(row)) + 0.5;
-      if (y > plot.y && y < plot.y + plot.height) pen.line({ x: plot.x, y }, { x: plot.x + plot.width, y }, BORDER, 1, dashes);
+      if (y > plot.y && y < plot.y + plot.height) pen.line({ x: plot.x, y }, { x: plot.x + plot.width, y }, this.stage.colours.border, 1, dashes);
     });
   }
 
   /** @param {(row: number, dashes: number[]) => void} rule */
   forEachBorder(rule) {
-    const { sockets } = this.scene;
-    sockets.forEach((group, i) => {
-      if (i > 0 && group.rows * this.rowHeight >= 8) rule(group.first, group.node === sockets[i - 1].node ? [3, 3] : []);
-    });
+    for (const { name, groups } of this.scene.levels) {
+      for (const { first, rows } of groups.slice(1)) {
+        if (rows * this.rowHeight >= 8) rule(first, name === "node" ? [] : [3, 3]);
+      }
+    }
   }
-}
-
-const BORDER = "#8892a0";
-
-/**
- * Whether a scene has more than one node, or more than one socket in a node.
- * @param {Scene} scene
- * @param {"node" | "socket"} level
- */
-function hasLevel(scene, level) {
-  return level === "node" ? scene.nodes.length > 1 : scene.sockets.length > scene.nodes.length;
-}
-
-/** @param {Scene[]} scenes */
-function groupLevels(scenes) {
-  return Math.max(...scenes.map((scene) => Number(hasLevel(scene, "node")) + Number(hasLevel(scene, "socket"))));
 }
 
 /**
