@@ -158,6 +158,8 @@ type Call struct {
 type Textbook struct {
 	Formula string `json:"formula"`
 	Time    Time   `json:"time_us"`
+	Alpha Time `json:"alpha_us"`
+	Beta sim.Pace `json:"beta_ps_per_byte"`
 }
 
 // LevelTraffic is the messages between ranks that share one level of the machine.

@@ -18,6 +18,7 @@ import (
 // commands lists the subcommands, in the order of the help.
 func commands(a *app) []*cobra.Command {
 	return []*cobra.Command{
+		exampleCommand(a),
 		runCommand(a),
 		explainCommand(a),
 		infoCommand(a),

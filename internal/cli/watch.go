@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,6 +14,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/html"
 	"github.com/collsim/collsim/results/perfetto"
+	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/results/scene"
 	"github.com/collsim/collsim/results/svg"
 	"github.com/collsim/collsim/results/table"
@@ -65,7 +65,7 @@ func checkTraceSize(points sweep.Points) error {
 			continue
 		}
 		if ranks += int64(scenario.Ranks); ranks > maxTracedRanks {
-			return fmt.Errorf("up to %d ranks can be traced, not %d", maxTracedRanks, ranks)
+			return fmt.Errorf("up to %s ranks can be traced, not %s", table.Count(maxTracedRanks), table.Count(ranks))
 		}
 		plan, err := run.Prepare(scenario, run.Options{})
 		if err != nil {
@@ -73,7 +73,8 @@ func checkTraceSize(points sweep.Points) error {
 		}
 		effort, _ := plan.Estimate()
 		if messages += effort.Messages; messages > maxTracedMessages {
-			return fmt.Errorf("up to %d messages can be traced, and this is about %d; use fewer ranks or larger segments", maxTracedMessages, messages)
+			return fmt.Errorf("up to %s messages can be traced, and this has about %s; use fewer ranks or larger segments",
+				table.Count(maxTracedMessages), table.Count(messages))
 		}
 	}
 	return nil
@@ -84,21 +85,19 @@ func writeReport(path string, document results.Document) error {
 	traced := len(scene.Subjects(document.Runs)) > 0
 	if len(results.SweptKeys(document.Runs)) > 0 || !traced {
 		var curves bytes.Buffer
-		if err := drawCurves(&curves, document); err == nil {
+		if err := plot.Write(&curves, "curves.svg", plot.Charts(document.Runs)...); err == nil {
 			report.Curves = curves.Bytes()
-		} else if !traced {
+		} else {
 			report.Notes = append(report.Notes, fmt.Sprintf("There are no curves: %v.", err))
 		}
 	}
 	if !traced {
 		report.Notes = append(report.Notes, fmt.Sprintf(
-			"These %d points were not traced. To watch up to %d of them, with up to %d messages, fix swept keys with --set.",
-			len(document.Runs), maxTracedPoints, maxTracedMessages))
+			"Nothing here was traced. To watch a run, use collsim run and narrow the sweep with --set: up to %d points and %s messages are traced.",
+			maxTracedPoints, table.Count(maxTracedMessages)))
 	}
 	return output.Write(path, func(w io.Writer) error { return html.Write(w, report) })
 }
-
-func drawCurves(io.Writer, results.Document) error { return errors.New("TODO") }
 
 func writeTrace(path string, document results.Document) error {
 	return output.Write(path, func(w io.Writer) error { return perfetto.Write(w, document.Runs) })

@@ -28,6 +28,19 @@ func WriteFile(path string, content []byte) error {
 	})
 }
 
+// Create writes a new file. If one is there, it fails with fs.ErrExist.
+func Create(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return describe(path, err)
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return describe(path, err)
+}
+
 // Check finds out, before a long job, whether Write would be able to start.
 func Check(path string) error {
 	info, _ := os.Stat(path)

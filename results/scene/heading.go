@@ -2,12 +2,12 @@ package scene
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -52,14 +52,18 @@ func (subject Subject) heading() Heading {
 		size = step.Size.String()
 	}
 	if step.Op != "" {
-		size += fmt.Sprintf(" (%s of %s)", step.Op, step.Datatype)
+		size += fmt.Sprintf(" of %s, %s", step.Datatype, step.Op)
 	}
 	if step.SegmentSize > 0 {
 		segments = fmt.Sprintf("segments of %v", step.SegmentSize)
 	}
 	h.Setting = Join(", ", size, segments, ranks, run.Machine)
 	if step.Textbook != nil {
-		h.Formula, h.Textbook = step.Textbook.Formula, sim.Duration(step.Textbook.Time)
+		t := step.Textbook
+		h.Formula, h.Textbook = fmt.Sprintf("%s; α = %v", t.Formula, t.Alpha), sim.Duration(t.Time)
+		if t.Beta > 0 && strings.Contains(t.Formula, "β") {
+			h.Formula += fmt.Sprintf(", 1/β = %v", sim.Rate(float64(sim.Second)/float64(t.Beta)))
+		}
 	}
 	if step.Messages > 0 {
 		h.Traffic = fmt.Sprintf("%s, %v", count(int(step.Messages), "message"), step.Bytes)
@@ -105,22 +109,13 @@ func Label(runs []results.Run, index, step int) string {
 	}
 	for _, c := range run.Point {
 		if c.Key != "algorithm" || step == WholeRun || run.Steps[step].Algorithm != fmt.Sprint(c.Value) {
-			parts = append(parts, c.Key+" "+describeValue(c))
+			parts = append(parts, strings.TrimPrefix(c.Key, "mca.")+" "+c.Text())
 		}
 	}
 	if step != WholeRun && len(run.Steps) > 1 {
 		parts = append(parts, fmt.Sprintf("step %d", step+1))
 	}
 	return Join(", ", parts...)
-}
-
-func describeValue(c results.Coordinate) string {
-	if number, ok := c.Value.(json.Number); ok && strings.HasSuffix(c.Key, "size") {
-		if n, err := number.Int64(); err == nil {
-			return sim.Bytes(n).String()
-		}
-	}
-	return fmt.Sprint(c.Value)
 }
 
 // Join leaves out the parts that are empty.
@@ -132,5 +127,5 @@ func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%s %ss", table.Count(n), noun)
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
 	"github.com/collsim/collsim/sim/trace/provenance"
@@ -48,7 +49,7 @@ func (s *Scene) followMemory(x *excerpt, maxChanges int) {
 	}
 	if !fits {
 		s.Memory = nil
-		s.note("Buffers are shown for up to %d changes to them.", maxChanges)
+		s.note("Buffers are shown for up to %s changes to them.", table.Count(maxChanges))
 		return
 	}
 	s.Memory.Segment = s.followSegments(x, c, writes, maxChanges)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
 	"github.com/collsim/collsim/sim/trace/critical"
@@ -115,7 +116,7 @@ func (subject Subject) Scene(limits Limits) *Scene {
 	if x.band > 1 {
 		s.note("Past %d ranks, a row stands for up to %d of them.", limits.Rows, x.band)
 	} else if len(s.Transfers) > limits.Transfers {
-		s.note("Past %d messages, they are summarised by pair of ranks.", limits.Transfers)
+		s.note("Past %s messages, they are summarised by pair of ranks.", table.Count(limits.Transfers))
 	}
 	if s.Notes != nil {
 		s.summarise()

@@ -126,17 +126,22 @@ func (slot *Slot) add(use Use) { slot.Uses = append(slot.Uses, use) }
 
 func (f *slotFinder) followWords() {
 	for _, w := range f.Trace.Writes {
-		f.at(w.Word, true).words[w.Word.Offset] = 0
+		if int(w.Step) <= f.step {
+			f.at(w.Word, true).words[w.Word.Offset] = 0
+		}
 	}
 	for _, slot := range f.slots {
 		slot.Initial = slot.formatWords()
 	}
 	for _, w := range f.Trace.Writes {
+		if int(w.Step) > f.step {
+			continue
+		}
 		slot := f.at(w.Word, true)
 		slot.words[w.Word.Offset] = w.Value
 		if f.has(w.Step, w.Rank, w.Issued) {
 			slot.add(Use{f.rowOf[w.Rank], Kind(trace.Flag), f.local(w.Issued), f.local(w.Visible), true, slot.formatWords(), trace.None})
-		} else if int(w.Step) <= f.step && len(slot.Uses) == 0 {
+		} else if len(slot.Uses) == 0 {
 			slot.Initial = slot.formatWords()
 		}
 	}
@@ -157,6 +162,9 @@ func (slot *Slot) formatWords() string {
 			if value != 0 {
 				set++
 			}
+		}
+		if set == 0 {
+			return "0"
 		}
 		return fmt.Sprintf("%d/%d", set, len(slot.words))
 	}

@@ -47,7 +47,8 @@ type Transfer struct {
 
 // transfers lists them in order of start. Their ends are still ranks, not rows.
 func (x *excerpt) transfers() []Transfer {
-	all := slices.Concat(x.messages(), x.fragments(), x.signals())
+	all := append(x.messages(), x.fragments()...)
+	all = append(all, x.signals(len(all) == 0)...)
 	for i := range all {
 		t := &all[i]
 		t.Count, t.Start, t.End, t.Tail, t.Head = 1, x.local(t.Start), x.local(t.End), x.local(t.Tail), x.local(t.Head)
@@ -157,7 +158,9 @@ func (x *excerpt) fragments() []Transfer {
 	return found
 }
 
-func (x *excerpt) signals() []Transfer {
+// signals has each write to another rank's word, and each that a rank had to
+// wait for. Where there is nothing else to show, it has each that a rank saw.
+func (x *excerpt) signals(everySighting bool) []Transfer {
 	type sighting struct{ write, rank int32 }
 	var found []Transfer
 	seen := map[sighting]bool{}
@@ -170,7 +173,9 @@ func (x *excerpt) signals() []Transfer {
 	}
 	for i := range x.Trace.Spans {
 		if s := &x.Trace.Spans[i]; s.Activity == trace.Spin && s.Write != trace.None && x.hasSpan(s) {
-			signal(s.Write, s.Rank, s.End)
+			if everySighting || x.Trace.Writes[s.Write].Visible > s.Start {
+				signal(s.Write, s.Rank, s.End)
+			}
 		}
 	}
 	for i, w := range x.Trace.Writes {

@@ -66,8 +66,9 @@ func Write(w io.Writer, scenes []*scene.Scene, width int, style table.Style) {
 	}
 
 	slices.Sort(kinds)
+	kinds = slices.Compact(kinds)
 	var legend []string
-	for _, kind := range slices.Compact(kinds) {
+	for _, kind := range kinds {
 		legend = append(legend, render([]cell{{letter: glyphs[kind].letter, kind: kind}}, style)+" "+scene.Styles[kind].Name)
 	}
 	if slices.Contains(kinds, scene.Kind(trace.Send)) {

@@ -123,7 +123,7 @@ func (s *simulation) stepResult(index int) results.Step {
 	if step.IsCompute {
 		return r
 	}
-	r.Latency = s.plan.withCallOverhead(r.Latency)
+	r.Latency, r.Textbook = s.plan.withCallOverhead(r.Latency), s.plan.textbook(step.PlannedStep)
 
 	if first, _ := step.comm.seat(0); step.Choice != nil {
 		r.Nested = describeCalls(step.calls[max(first, 0)].Nested[0].Nested)

@@ -3,21 +3,25 @@
 /**
  * @typedef {object} PanelKind
  * @property {string} name
- * @property {number} width its part of a line of LINE_WIDTH
+ * @property {number} width relative to the others on its line
  * @property {(scene: Scene) => boolean} applies
  * @property {(stage: Stage, scene: Scene) => (Node | string)[]} caption
  * @property {(stage: Stage, scene: Scene) => View | HTMLElement} make
  */
-
-const LINE_WIDTH = 10;
 
 /** @type {PanelKind[]} */
 const PANELS = [
   { name: "Timeline", width: 7.2, applies: () => true, caption: legend, make: (stage, scene) => new Timeline(stage, scene) },
   {
     name: "Pattern", width: 2.8, applies: (scene) => scene.pattern.links.length > 0,
-    caption: (_, scene) => [scene.pattern.links.some((link) => link.network) ? "dashed: between nodes" : "who sends to whom"],
+    caption: (_, { pattern }) => [
+      [pattern.labelled && "numbers are rounds", pattern.links.some((link) => link.network) && "dashed: network"].filter(Boolean).join("; "),
+    ],
     make: (stage, scene) => new PatternView(stage, scene),
+  },
+  {
+    name: "Traffic", width: 2.1, applies: (scene) => scene.pattern.links.length > 0,
+    caption: () => ["from row to column"], make: (stage, scene) => new TrafficView(stage, scene),
   },
   {
     name: "Segment", width: 5.5, applies: (scene) => Boolean(scene.memory?.segment),
@@ -27,10 +31,6 @@ const PANELS = [
   {
     name: "Buffers", width: 4.5, applies: (scene) => Boolean(scene.memory?.columns.length),
     caption: (_, scene) => [scene.memory?.key ?? ""], make: (stage, scene) => new BuffersView(stage, scene),
-  },
-  {
-    name: "Traffic", width: 2.1, applies: (scene) => scene.pattern.links.length > 0,
-    caption: () => ["from row to column"], make: (stage, scene) => new TrafficView(stage, scene),
   },
   { name: "Why", width: 2.2, applies: () => true, caption: () => [], make: explanation },
 ];
@@ -52,9 +52,11 @@ class Card {
     if (scene.fault) this.root.append(element("p", "fault", `Wrong result: ${scene.fault}`));
     if (scene.notes) this.root.append(element("p", "note", scene.notes.join(" ")));
 
+    const total = panels.reduce((sum, kind) => sum + kind.width, 0);
+    const lineWidth = total <= 13 ? total : Math.max(10, total / 2 + 0.1);
     let [line, used] = [this.root, Infinity];
     for (const kind of panels) {
-      if (used + kind.width > LINE_WIDTH + 0.01) {
+      if (used + kind.width > lineWidth + 0.01) {
         [line, used] = [this.root.appendChild(element("div", "line")), 0];
         line.style.minHeight = `${clamp(5 + scene.rows.length * 0.75, 11, 20)}rem`;
       }
@@ -71,9 +73,9 @@ class Card {
     return element("header", "",
       element("div", "about",
         element("h2", "", scene.title, element("span", "label", scene.label), element("span", "setting", scene.setting)),
-        element("p", "idea", scene.idea)),
+        element("p", "idea", scene.idea, " ", element("span", "formula", scene.formula && `Textbook: ${scene.formula}`))),
       figure("progress", this.#round, scene.traffic),
-      scene.formula ? figure("textbook", formatTime(scene.textbook), `textbook: ${scene.formula}`) : "",
+      scene.formula ? figure("textbook", formatTime(scene.textbook), "textbook") : "",
       figure("simulated", formatTime(scene.latency), "simulated"));
   }
 

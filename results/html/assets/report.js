@@ -19,6 +19,9 @@ class Page {
       ...data.notes.map((text) => element("p", "note", text)));
     if (data.curves) byId("curves").append(Object.assign(element("img", ""), { src: data.curves, alt: "Latency over the sweep" }));
     byId("curves").hidden = !data.curves;
+    // With more points than fit side by side, the curves say more than any few of them.
+    if (data.scenes.length > FIRST_SHOWN + 1) byId("remarks").after(byId("curves"));
+    else document.body.classList.toggle("curves-below", Boolean(data.curves));
     byId("controls").hidden = byId("cards").hidden = data.scenes.length === 0;
     if (data.scenes.length === 0) return;
 

@@ -10,6 +10,7 @@ class Timeline extends View {
   #backdropKey = "";
   /** @type {Transfer[]} */
   arrows = [];
+  #hiddenArrows = 0;
   /** The left edge, in picoseconds, and the pixels to one of them. */
   #start = 0;
   #scale = 1;
@@ -64,6 +65,10 @@ class Timeline extends View {
       this.#backdropKey = key;
     }
     this.#drawCursor();
+    if (this.#hiddenArrows > 0) {
+      const corner = { x: this.plot.x + this.plot.width - 0.4 * em, y: this.plot.y + 0.8 * em };
+      pen.text(`zoom in to see the ${count(this.#hiddenArrows, "arrow")}`, corner, stage.colours.ink, { align: "right", halo: true });
+    }
   }
 
   #drawBackdrop() {
@@ -86,10 +91,7 @@ class Timeline extends View {
       this.#drawArrows();
       if (this.stage.showCritical) this.#drawCritical();
     });
-    if (crossing.length > MAX_ARROWS) {
-      const corner = { x: plot.x + plot.width - 0.4 * pen.em, y: plot.y + 0.8 * pen.em };
-      pen.text(`zoom in for the ${count(crossing.length, "arrow")}`, corner, this.stage.colours.ink, { align: "right", halo: true });
-    }
+    this.#hiddenArrows = crossing.length - this.arrows.length;
   }
 
   /**
@@ -158,13 +160,16 @@ class Timeline extends View {
     const { pen, plot } = this;
     const thickness = clamp(this.rowHeight / 8, 1.6, 3.2);
     const legs = this.scene.critical.filter((leg) => this.x(leg.end) >= plot.x && this.x(leg.start) <= plot.x + plot.width);
-    pen.stroke(this.stage.colours.emphasis, thickness, [], (path) => {
+    const trace = (/** @type {CanvasRenderingContext2D} */ path) => {
       for (const leg of legs) {
         const [from, to] = [this.point(leg.start, leg.from), this.point(leg.end, leg.to)];
         path.moveTo(from.x, from.y);
         path.lineTo(to.x, to.y);
       }
-    });
+    };
+    // The white edge sets it off from any colour that it crosses.
+    if (this.rowHeight > 10) pen.stroke("#fff", thickness + 2, [], trace);
+    pen.stroke(this.stage.colours.emphasis, thickness, [], trace);
     for (const leg of this.rowHeight > 10 ? legs.filter((leg) => leg.from !== leg.to).slice(0, MAX_ARROWS) : []) {
       pen.arrowhead(this.point(leg.start, leg.from), this.point(leg.end, leg.to), 3.8 * thickness, this.stage.colours.emphasis);
     }
