@@ -38,13 +38,14 @@ var ReduceScatterRecursiveHalving = &coll.Algorithm{
 
 func reduceScatterRecursiveHalving(c coll.Comm, a coll.Args) {
 	me, f := c.Rank(), foldOf(c.Size())
-	sum, inbox := copyOf(c, a.Send), c.AllocLike(a.Send)
-	if !f.intoOdd(c, a.Op, sum, inbox) {
+	sum := copyOf(c, a.Send)
+	if !f.intoOdd(c, a.Op, sum, c.AllocLike(sum)) {
 		c.Recv(a.Recv, unlessEmpty(a.Recv, me+1))
 		return
 	}
 
 	number := f.number(me)
+	inbox := c.AllocLike(f.blocks(a.SendBlocks, sum, number&(f.size/2), f.size/2)) // the half that I keep first
 	for half := f.size / 2; half > 0; half /= 2 {
 		ours, partner := number&^(half-1), f.last(number^half)
 		kept, given := f.blocks(a.SendBlocks, sum, ours, half), f.blocks(a.SendBlocks, sum, ours^half, half)
