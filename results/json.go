@@ -34,11 +34,23 @@ func (t Time) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (t *Time) UnmarshalJSON(text []byte) error {
-	ps, ok := new(big.Rat).SetString(string(text) + "e6")
-	if !ok || !ps.IsInt() || !ps.Num().IsInt64() {
-		return fmt.Errorf("%s is not a time in microseconds", text)
+	ps, err := sim.ParseNumber(string(text))
+	if err == nil {
+		ps.Mul(ps, big.NewRat(int64(sim.Microsecond), 1))
+	}
+	if err != nil || !ps.IsInt() || !ps.Num().IsInt64() {
+		return fmt.Errorf("%.40s is not a time in microseconds", text)
 	}
 	*t = Time(ps.Num().Int64())
+	return nil
+}
+
+// UnmarshalText refuses a verdict that would pass for neither right nor wrong.
+func (c *Check) UnmarshalText(text []byte) error {
+	*c = Check(strings.ToLower(strings.TrimSpace(string(text))))
+	if *c != OK && *c != Wrong && *c != Skipped && *c != "" {
+		return fmt.Errorf("a check is ok, wrong or skipped, not %.40q", text)
+	}
 	return nil
 }
 

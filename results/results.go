@@ -156,10 +156,10 @@ type Call struct {
 
 // Textbook is an algorithm's α-β cost, and its value for this machine's α and β.
 type Textbook struct {
-	Formula string `json:"formula"`
-	Time    Time   `json:"time_us"`
-	Alpha Time `json:"alpha_us"`
-	Beta sim.Pace `json:"beta_ps_per_byte"`
+	Formula string   `json:"formula"`
+	Time    Time     `json:"time_us"`
+	Alpha   Time     `json:"alpha_us"`
+	Beta    sim.Pace `json:"beta_ps_per_byte"`
 }
 
 // LevelTraffic is the messages between ranks that share one level of the machine.

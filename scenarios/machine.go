@@ -13,10 +13,11 @@ import (
 
 const machineName = "machine"
 
-// machineKey has only to be there: readMachine needs the changes too.
+// machineKey has only to be there: readMachine needs the changes too, and its
+// large schema is built only for Schema.
 func machineKey() document.Key[draft] {
 	return document.Key[draft]{
-		Name: machineName, Doc: "A preset, the path of a machine file, or the mapping itself", Schema: machines.Schema(),
+		Name: machineName, Doc: "A preset, the path of a machine file, or the mapping itself",
 		Read: func(*draft, *document.Node) error { return nil },
 	}
 }

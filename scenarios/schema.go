@@ -1,9 +1,11 @@
 package scenarios
 
 import (
+	"maps"
 	"sync"
 
 	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/scenarios/machines"
 )
 
 // tables are all the keys of the format.
@@ -32,6 +34,7 @@ func Schema() map[string]any {
 	g := grammar()
 	schema := g.top.Schema()
 	schema["$schema"], schema["title"] = document.Dialect, "collsim scenario"
+	maps.Copy(schema["properties"].(document.Schema)[machineName].(document.Schema), machines.Schema())
 	// The sweep may supply the ranks.
 	schema["required"] = []string{"steps"}
 	schema["anyOf"] = []document.Schema{

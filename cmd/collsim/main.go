@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/collsim/collsim/cmd/collsim/internal/quiet"
 	"github.com/collsim/collsim/internal/cli"
 )
 

@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -48,10 +45,7 @@ func fault(format string, args ...any) error { return &run.Failure{Err: fmt.Erro
 
 // Main runs a command line, and returns its exit status.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait
-
+	ctx := untilInterrupted()
 	a := newApp()
 	root := rootCommand(a)
 	root.SetArgs(joinMCA(args))

@@ -16,6 +16,7 @@ func TestParse(t *testing.T) {
 		"a: &s {b: 1, c: 2}\nd:\n  <<: *s\n  C: 3\n": "{a: {b: 1, c: 2}, d: {C: 3, b: 1}}",
 		"a: >-\n  two\n  lines\n---\n":               "{a: two lines}",
 		"{\n\t\"a\": [\n\t\t1\n\t]\n}\n":             "{a: [1]}",
+		"a:\u00a01\nb:\n\u00a0\u00a0c: 2":            "{a: 1, b: {c: 2}}",
 		"# nothing\n":                                "",
 	} {
 		n, err := Parse("f", text)
@@ -37,6 +38,7 @@ func TestParseErrors(t *testing.T) {
 		"a: 1\nA: 2":                     `f:2:1: the key "A" is repeated; it was first given at f:1:1`,
 		"a: [1,\nb: 2":                   "f:1:4: this is not valid YAML",
 		"a: 1\n---\nb: 2":                "second document",
+		"a:\n\t- b":                      "f:2:1: this is not valid YAML: the line is indented with a tab",
 		"a: &x [*x]":                     "f:1:8: no anchor &x",
 		strings.Repeat("[", 50_000):      "nested deeper",
 		strings.Repeat("- ", 50_000):     "nested deeper",

@@ -60,13 +60,18 @@ func (c *converter) parse(text string) (*Node, error) {
 	if err := c.checkText(text); err != nil {
 		return nil, err
 	}
-	tokens := lexer.Tokenize(text)
+	// Text copied from a web page has no-break spaces, which YAML takes for letters.
+	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\u00a0", " "))
 	if err := cmp.Or(c.checkNesting(tokens), c.checkMappings(tokens)); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, c.at(syntax.GetToken()).Errorf("this is not valid YAML: %s", syntax.GetMessage())
+		cause := syntax.GetMessage()
+		if strings.Contains(cause, "\t") {
+			cause = "the line is indented with a tab; use spaces"
+		}
+		return nil, c.at(syntax.GetToken()).Errorf("this is not valid YAML: %s", cause)
 	} else if err != nil {
 		return nil, c.at(nil).Wrap(err)
 	}

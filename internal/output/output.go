@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // Write replaces the file at path with what write produces. If anything fails,
@@ -116,11 +117,24 @@ func createDraft(path string, old fs.FileInfo) (*os.File, error) {
 	return os.OpenFile(filepath.Join(filepath.Dir(path), ".collsim-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 
+// drafts has the files that are being written, as keys.
+var drafts sync.Map
+
+// Abandon removes what is half written, for a process that is about to end.
+func Abandon() {
+	for draft := range drafts.Range {
+		_ = draft.(*os.File).Close()
+		_ = os.Remove(draft.(*os.File).Name())
+	}
+}
+
 func replace(path string, old fs.FileInfo, write func(io.Writer) error) error {
 	draft, err := createDraft(path, old)
 	if err != nil {
 		return err
 	}
+	drafts.Store(draft, true)
+	defer drafts.Delete(draft)
 	defer os.Remove(draft.Name())
 	if old != nil {
 		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no modes

@@ -33,6 +33,16 @@ func TestAFailureLeavesTheOldFileAndNoDraft(t *testing.T) {
 	assert.Len(t, left, 1)
 }
 
+func TestAbandonLeavesNothing(t *testing.T) {
+	dir := t.TempDir()
+	assert.Error(t, Write(filepath.Join(dir, "out"), func(io.Writer) error {
+		Abandon()
+		left, _ := os.ReadDir(dir)
+		assert.Empty(t, left)
+		return nil
+	}))
+}
+
 func TestCheckRefusesWhatWriteWould(t *testing.T) {
 	dir := t.TempDir()
 	assert.ErrorContains(t, Check(dir), "it is a folder")

@@ -79,7 +79,7 @@ func sectionKey(name, path string) key {
 		if n.Kind != document.Scalar {
 			return readMapping(d, n)
 		}
-		if _, isPreset := presets()[document.Canonical(n.Text)]; isPreset {
+		if preset(n.Text) != nil {
 			return n.Errorf("%s is a preset: list it under %q", n.Text, presetKey)
 		}
 		d.machine.Node, err = readLstopo(d.resolve(n.Text))

@@ -77,8 +77,8 @@ func (d *decoder) applyNamed(n *document.Node) error {
 	if d.files++; d.files > maxBases {
 		return n.Errorf("a machine builds on more than %d others: do they name each other?", maxBases)
 	}
-	if preset, ok := presets()[document.Canonical(n.Text)]; ok {
-		return d.apply(preset)
+	if builtIn := preset(n.Text); builtIn != nil {
+		return d.apply(builtIn)
 	}
 	path := d.resolve(n.Text)
 	file, err := document.ReadFile(path)

@@ -2,9 +2,8 @@ package machines
 
 import (
 	"embed"
-	"io/fs"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/collsim/collsim/internal/document"
 	"github.com/collsim/collsim/sim/machine"
@@ -13,26 +12,27 @@ import (
 //go:embed presets/*.yaml
 var presetFiles embed.FS
 
-// presets holds the built-in machines by canonical name. A test reads them all,
-// so an error here is a fault of the build.
-var presets = sync.OnceValue(func() map[string]*document.Node {
-	all := map[string]*document.Node{}
-	paths, _ := fs.Glob(presetFiles, "presets/*.yaml")
-	for _, path := range paths {
-		text, _ := presetFiles.ReadFile(path)
-		n, err := document.Parse(path, string(text))
-		if err != nil {
-			panic(err)
-		}
-		all[document.Canonical(n.Get("name").Text)] = n
+// preset is the built-in machine of a name, or nil. A test reads them all, so
+// an error here is a fault of the build.
+func preset(name string) *document.Node {
+	path := "presets/" + strings.ReplaceAll(document.Canonical(name), "_", "-") + ".yaml"
+	text, err := presetFiles.ReadFile(path)
+	if err != nil {
+		return nil
 	}
-	return all
-})
+	n, err := document.Parse(path, string(text))
+	if err != nil {
+		panic(err)
+	}
+	return n
+}
 
+// presetNames are those of the files, so that listing them parses none.
 func presetNames() []string {
-	var names []string
-	for _, n := range presets() {
-		names = append(names, n.Get("name").Text)
+	files, _ := presetFiles.ReadDir("presets")
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = strings.TrimSuffix(file.Name(), ".yaml")
 	}
 	slices.Sort(names)
 	return names
