@@ -148,9 +148,12 @@ func BottleneckNames(runs []Run) (shares, changes []string) {
 			if timed.Bottleneck == nil {
 				continue
 			}
+			next := 0 // a new share goes after the one that it follows in its own path
 			for _, share := range timed.Bottleneck.Path {
-				if !slices.Contains(shares, share.Name()) {
-					shares = append(shares, share.Name())
+				if place := slices.Index(shares, share.Name()); place >= 0 {
+					next = place + 1
+				} else {
+					shares, next = slices.Insert(shares, next, share.Name()), next+1
 				}
 			}
 			for _, better := range timed.Bottleneck.WhatIf {

@@ -60,7 +60,7 @@ func (r *Report) evidence(a *Answer) *table.Grid {
 			continue
 		}
 		if t.Efficiency > 0 {
-			efficiency = table.Percent(t.Efficiency)
+			efficiency = fmt.Sprintf("%.2f%%", 100*t.Efficiency) // close trials differ only in the last digit
 		}
 		if t.Meets {
 			meets = "yes"

@@ -34,7 +34,9 @@ type stretch struct {
 	growth, ratio float64 // of the swept value, and of the time
 	// A time that neither falls nor outgrows its input has a power between these.
 	least, most float64
-	causes      []string
+	// alone is the trend to assume if no neighbour shows one.
+	alone  float64
+	causes []string
 	// messages is set if their number leaps.
 	messages string
 }
@@ -69,7 +71,7 @@ func newStretch(a, b *results.Run, index int, key string) *stretch {
 	if len(a.Steps) != len(b.Steps) || isIteration != (a.Application != nil) || isIteration != (b.Application != nil) {
 		return nil
 	}
-	s := &stretch{findings: b.Times()[index].Findings, from: a.Point.Magnitude(key), most: 1}
+	s := &stretch{findings: b.Times()[index].Findings, from: a.Point.Magnitude(key), most: 1, alone: 1}
 	to, before, after := b.Point.Magnitude(key), communication(a, index), communication(b, index)
 	if s.from <= 0 || to <= s.from || before == 0 || after == 0 {
 		return nil
@@ -107,7 +109,11 @@ func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	}
 	if key == "ranks" && before.Size > 0 && after.Size > 0 {
 		sizePower := math.Log(float64(after.Size)/float64(before.Size)) / math.Log(s.growth)
-		s.least, s.most = min(s.least, sizePower), max(s.most, 1+sizePower)
+		s.least, s.most, s.alone = min(s.least, sizePower), max(s.most, 1+sizePower), max(s.alone, 1+sizePower)
+	}
+	// All bytes may pass through one resource, and those of an all-to-all grow as the square.
+	if before.Algorithm == after.Algorithm && before.Bytes > 0 && after.Bytes > 0 {
+		s.most = max(s.most, math.Log(float64(after.Bytes)/float64(before.Bytes))/math.Log(s.growth))
 	}
 	if was, is := before.Messages, after.Messages; key != "ranks" && before.Algorithm != after.Algorithm && max(was, is) >= manyTimes*max(min(was, is), 1) {
 		s.messages = fmt.Sprintf("%sthere are %d messages instead of %d", within, is, was)
@@ -135,7 +141,7 @@ func (s *stretch) judge(neighbours ...*stretch) []string {
 		}
 	}
 	if trends == nil {
-		trends = []float64{s.most}
+		trends = []float64{s.alone}
 	}
 	switch {
 	case s.messages != "":

@@ -31,12 +31,15 @@ func improvements(m *machine.Machine, p *machine.Placement) []improvement {
 				for i := range m.Levels {
 					m.Levels[i].Latency /= 2
 					m.Levels[i].Setup /= 2
+					m.Caches.Between[i].Latency /= 2
 				}
 			}},
 			improvement{"twice the bandwidth in a node", func(m *machine.Machine) {
 				for i := range m.Levels {
 					m.Levels[i].EagerBandwidth *= 2
 					m.Levels[i].Bandwidth *= 2
+					m.Caches.Between[i].ReadRate *= 2
+					m.Caches.Between[i].WriteRate *= 2
 				}
 				m.Memory.Bandwidth *= 2
 			}})

@@ -41,7 +41,7 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 	if iterations(&shown) > 1 {
 		single := shown
 		single.Iterations, single.Noise, single.Bottleneck = 1, nil, false
-		_, result, err := st.simulate(ctx, &single, Options{Catalog: options.Catalog, Detail: options.Detail})
+		_, result, err := st.simulate(ctx, &single, Options{Detail: options.Detail})
 		if err != nil {
 			return result, err
 		}
@@ -82,6 +82,7 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 
 // simulate is one of the study's simulations, with progress counted across all.
 func (st *study) simulate(ctx context.Context, s *scenarios.Scenario, options Options) (*simulation, results.Run, error) {
+	options.Catalog, options.parameters = st.options.Catalog, st.options.parameters
 	if report := st.options.Progress; report != nil {
 		options.Progress = func(messages int64) { report(st.sent + messages) }
 	}
@@ -95,7 +96,7 @@ func (st *study) simulate(ctx context.Context, s *scenarios.Scenario, options Op
 // time simulates a variant of the scenario for its times alone.
 func (st *study) time(ctx context.Context, s scenarios.Scenario, repetition int) (results.Run, error) {
 	s.Data, s.Bottleneck = scenarios.DataNone, false
-	_, result, err := st.simulate(ctx, &s, Options{Catalog: st.options.Catalog, repetition: repetition})
+	_, result, err := st.simulate(ctx, &s, Options{repetition: repetition})
 	return result, err
 }
 

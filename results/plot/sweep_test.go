@@ -1,0 +1,34 @@
+package plot_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/collsim/collsim/results/plot"
+	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/batch"
+	"github.com/collsim/collsim/scenarios/run"
+)
+
+func TestCrossoverByHand(t *testing.T) {
+	document, err := batch.RunFile(t.Context(), "../../scenarios/crossovers.yaml", run.Options{},
+		scenarios.Override{Key: "machine", Value: "{model: hockney, latency: 1us, bandwidth: 1GB/s}"},
+		scenarios.Override{Key: "algorithm", Value: "[recursive_doubling, ring]"},
+		scenarios.Override{Key: "ranks", Value: "[64, 16]"},
+		scenarios.Override{Key: "size", Value: "[8KiB, 16KiB, 32KiB]"})
+	require.NoError(t, err)
+	charts := plot.Charts(document.Runs)
+	require.Len(t, charts, 2)
+
+	// log₂p·(α + nβ) = 2(p−1)·(α + nβ/p) at 12,235 bytes on 16 ranks, and at 29,767 on 64.
+	best := charts[0].(plot.Map)
+	assert.Equal(t, []string{"16", "64"}, best.Y.Names)
+	assert.Equal(t, [][]string{{"recursive_doubling", "ring", "ring"}, {"recursive_doubling", "recursive_doubling", "ring"}}, best.Winners)
+
+	first := charts[1].(plot.Curves).Series[0]
+	assert.Equal(t, "ranks 64, algorithm recursive_doubling", first.Name)
+	assert.Equal(t, 8192.0, first.Points[0].X)
+	assert.InDelta(t, 6*(1+8.192), first.Points[0].Y, 1e-9)
+}
