@@ -56,7 +56,9 @@ func (st *study) findBottlenecks(ctx context.Context, s *simulation, result *res
 		case i == len(s.steps):
 			timed.Bottleneck = s.bottleneck(finder.Run().Pieces, result.Application.Iterations)
 		case !s.steps[i].IsCompute:
-			timed.Bottleneck = s.bottleneck(s.watch.slowestPaths(finder, i))
+			pieces, calls := s.watch.slowestPaths(finder, i)
+			entering := sim.Duration(s.plan.withCallOverhead(results.Latency{}).Max) * sim.Duration(calls)
+			timed.Bottleneck = s.bottleneck(append(pieces, critical.Piece{Category: critical.Overhead, Rank: trace.None, End: entering}), calls)
 		}
 	}
 	for _, better := range improvements(&st.scenario.Machine, s.plan.Placement) {
