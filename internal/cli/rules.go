@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/input"
 	"github.com/collsim/collsim/internal/rulecheck"
 	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/table"
@@ -26,11 +25,7 @@ wrong for a non-commutative operation. The exit status is 1 if there is any.`,
 		Example: "  collsim rules check my.rules",
 		Args:    needsOne("a rules file"),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			text, err := input.ReadFile(paths[0])
-			if err != nil {
-				return err
-			}
-			report, err := rulecheck.Check(paths[0], text, commutative)
+			report, err := rulecheck.CheckFile(paths[0], commutative)
 			if err != nil {
 				return err
 			}

@@ -23,22 +23,31 @@ func ReadFile(path string) (string, error) { return ReadFileUpTo(path, MaxSize) 
 
 // ReadFileUpTo is ReadFile with a limit of the caller's.
 func ReadFileUpTo(path string, limit sim.Bytes) (string, error) {
+	raw, err := ReadRaw(path, limit)
+	if err != nil {
+		return "", err
+	}
+	return Decode(path, raw)
+}
+
+// ReadRaw returns a file's bytes as they are.
+func ReadRaw(path string, limit sim.Bytes) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", describe(path, err)
+		return nil, describe(path, err)
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
-		return "", tooLarge(path, limit)
+		return nil, tooLarge(path, limit)
 	}
 	raw, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if err != nil {
-		return "", describe(path, err)
+		return nil, describe(path, err)
 	}
 	if len(raw) > int(limit) {
-		return "", tooLarge(path, limit)
+		return nil, tooLarge(path, limit)
 	}
-	return Decode(path, raw)
+	return raw, nil
 }
 
 // Decode is ReadFile for bytes that are already in memory.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
+	"github.com/collsim/collsim/internal/input"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -86,6 +87,23 @@ func Check(path, text string, commutative bool) (*Report, error) {
 	}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.Line - b.Line })
 	return r, nil
+}
+
+// CheckFile is Check for a file, whose bytes Open MPI takes just as they are.
+func CheckFile(path string, commutative bool) (*Report, error) {
+	raw, err := input.ReadRaw(path, input.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	text, err := input.Decode(path, raw)
+	if err != nil {
+		return nil, err
+	}
+	r, err := Check(path, text, commutative)
+	if err == nil && !rules.SameNumbers(string(raw), text) {
+		r.Findings = slices.Insert(r.Findings, 0, Finding{1, Misread, "Open MPI finds other numbers than these in the file's bytes: save it as UTF-8, with Unix line ends"})
+	}
+	return r, err
 }
 
 // Faults counts the findings that are more than notes.

@@ -46,11 +46,11 @@ func New(ctx context.Context, source sweep.Points, options Options) (*Search, er
 	c := collector{Search: &Search{options: options, source: source}, bench: newBench(options), skipped: map[string]int{}}
 	defer c.bench.close()
 	var firstFault error
+	invalid := 0
 	for i := range source.Len() {
 		scenario, err := source.Scenario(i)
 		if err != nil {
-			firstFault = cmp.Or(firstFault, err)
-			c.skipped["are not valid, such as: "+firstFault.Error()]++
+			firstFault, invalid = cmp.Or(firstFault, err), invalid+1
 			continue
 		}
 		_, point := source.Label(i)
@@ -60,11 +60,17 @@ func New(ctx context.Context, source sweep.Points, options Options) (*Search, er
 	}
 	var reasons []string
 	for reason, count := range c.skipped {
-		reasons = append(reasons, fmt.Sprintf("left out %s that %s", table.Plural(count, "call"), reason))
+		reasons = append(reasons, fmt.Sprintf("left out %s: %s", table.Plural(count, "call"), reason))
 	}
 	slices.Sort(reasons)
+	if invalid == source.Len() {
+		return nil, firstFault
+	}
+	if invalid > 0 {
+		reasons = append(reasons, fmt.Sprintf("left out %s of the sweep, the first for this: %v", table.Plural(invalid, "point"), firstFault))
+	}
 	if c.series == nil {
-		return nil, cmp.Or(firstFault, errors.New(strings.Join(append([]string{"there is nothing to tune"}, reasons...), "; ")))
+		return nil, errors.New(strings.Join(append([]string{"there is nothing to tune"}, reasons...), "; "))
 	}
 	c.Warnings = append(c.Warnings, reasons...)
 	c.arrange()
@@ -100,7 +106,7 @@ func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 		switch {
 		case step.IsCompute:
 		case step.Custom != nil || step.Component != "" && step.Component != "tuned":
-			c.skipped["name a script or another component"]++
+			c.skipped["the step names a script or another component"]++
 		case c.options.Commutative && !step.Op.Commutative():
 			return fmt.Errorf("%s: --commutative says that all operations are, but %v is not", step.Where, step.Op)
 		default:
@@ -174,13 +180,13 @@ func untunable(step *run.PlannedStep) (reason string) {
 	ofOtherSize := func(s run.Selection) bool { return s.Shape.Ranks != step.Shape.Ranks }
 	switch {
 	case step.Choice == nil:
-		return "move nothing"
+		return "there is nothing to move"
 	case cmp.Or(step.Choice.Delegate, step.Choice.Component) != "tuned":
-		return fmt.Sprintf("%s serves (%v), as rules steer only tuned", step.Choice.Component, step.Collective)
+		return fmt.Sprintf("%s serves %v, and rules steer only tuned", step.Choice.Component, step.Collective)
 	case slices.ContainsFunc(step.Selections(), ofOtherSize):
-		return "run on communicators of different sizes at once"
+		return "the communicators of the split differ in size"
 	case tuned.RuleMeasure(step.Collective).Wraps(step.Shape):
-		return "have 2³¹ elements or more in all, where Open MPI miscounts a rule's size"
+		return "from 2³¹ elements in all, Open MPI miscounts a rule's size"
 	}
 	return ""
 }

@@ -27,11 +27,23 @@ func Read(text string) *File {
 	switch {
 	case r.fits() && (!r.wholeRule || !r.brokenRule):
 	case r.slip != nil:
-		f.Misread = append(f.Misread, *r.slip)
+		f.Misread = append(append(f.Misread, *r.slip), lateStarts(numbers, r.slip.Line)...)
 	case f.Dropped == nil:
 		f.Misread = append(f.Misread, Finding{r.rest[0].line, "the counts above are used up, so the numbers from here on are never read"})
 	}
 	return f
+}
+
+const lateStart = "the first rule of a band must start at size 0, and this one starts at %d"
+
+// lateStarts goes by the layout, to find the next fault after a slip has put Open MPI out of step.
+func lateStarts(numbers []number, slipLine int) []Finding {
+	for i, n := range numbers {
+		if i > 0 && n.line > slipLine && n.column == 0 && n.onLine == 4 && numbers[i-1].onLine == 1 && n.value != 0 {
+			return []Finding{{n.line, fmt.Sprintf("once that is mended: "+lateStart, n.value)}}
+		}
+	}
+	return nil
 }
 
 // ReadFiveColumn reads a file as Open MPI 5 does, where a rule may end in max_requests.
@@ -128,7 +140,7 @@ func (r *reader) rules() []Rule {
 		r.wholeRule = r.wholeRule || size.column == 0 && size.onLine == len(fields)
 		r.brokenRule = r.brokenRule || r.slip != nil && size.line != r.last.line
 		if i == 0 && size.value != 0 {
-			r.drop(fmt.Sprintf("the first rule of a band must start at size 0, and this one starts at %d", size.value))
+			r.drop(fmt.Sprintf(lateStart, size.value))
 		}
 		if !r.reading() {
 			break

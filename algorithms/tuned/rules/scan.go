@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -42,6 +43,13 @@ func scan(text string) (numbers []number, misread []Finding) {
 		}
 	}
 	return numbers, misread
+}
+
+// SameNumbers reports whether two texts are the same file to Open MPI.
+func SameNumbers(a, b string) bool {
+	inA, _ := scan(a)
+	inB, _ := scan(b)
+	return slices.EqualFunc(inA, inB, func(a, b number) bool { return a.value == b.value })
 }
 
 func scanWord(word string) []int64 {

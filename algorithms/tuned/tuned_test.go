@@ -1,0 +1,66 @@
+package tuned_test
+
+import (
+	"math"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim"
+)
+
+func TestParametersAreOpenMPIs(t *testing.T) {
+	listing, err := exec.CommandContext(t.Context(), "ompi_info", "--all", "--parsable").Output()
+	if err != nil || !strings.Contains(string(listing), "ompi:version:full:4.1.4") {
+		t.Skip("needs the ompi_info of Open MPI 4.1.4")
+	}
+	var all []mca.Setting
+	want, got := map[string]string{}, map[string]string{}
+	for line := range strings.Lines(string(listing)) {
+		// mca:coll:COMPONENT:param:NAME:value:VALUE
+		f := strings.Split(strings.TrimSpace(line), ":")
+		if len(f) == 7 && f[1] == "coll" && f[3] == "param" && f[5] == "value" {
+			if all = append(all, mca.Setting{Name: f[4], Value: f[6]}); f[2] == "tuned" {
+				want[f[4]] = f[6]
+			}
+		}
+	}
+	for _, p := range tuned.Component().Parameters {
+		got[p.Name] = p.Default
+	}
+	assert.Equal(t, want, got)
+	_, err = mca.Resolve(algorithms.Catalog().Parameters(), all)
+	require.NoError(t, err, "every real parameter is accepted")
+}
+
+func TestNumber(t *testing.T) {
+	for name, want := range map[string]int{"6": 6, "In_Order_Binary": 6, "in-order_binary": 6, "ignore": 0, "default": 0} {
+		got, err := tuned.Number(coll.Reduce, name)
+		require.NoError(t, err)
+		assert.Equal(t, want, got, name)
+	}
+	number, _ := tuned.Number(coll.Allgatherv, "default")
+	assert.Equal(t, 1, number)
+	_, err := tuned.Number(coll.Reduce, "8")
+	require.ErrorContains(t, err, "from 1 to 7")
+	_, err = tuned.Number(coll.Reduce, "binomal")
+	require.ErrorContains(t, err, `did you mean "binomial"`)
+}
+
+func TestRuleSizeOverflowsAsInOpenMPI(t *testing.T) {
+	size := func(k coll.Collective, count int64) sim.Bytes {
+		return tuned.RuleMeasure(k).Of(coll.Shape{Ranks: 1024, Count: count, Type: data.Int32})
+	}
+	assert.Equal(t, 4*sim.GiB, size(coll.Gather, 1<<20))
+	assert.Equal(t, sim.Bytes(math.MaxInt64), size(coll.Gather, 1<<21))
+	assert.Equal(t, sim.Bytes(0), size(coll.Gather, 1<<22))
+	assert.Equal(t, 16*sim.GiB, size(coll.Allgather, 1<<22))
+}
