@@ -81,7 +81,9 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 	module := coll.Module{}
 	for _, p := range protocols {
 		module.Serves[p.Collective] = func(s coll.Shape) coll.Choice {
-			if p.Collective != coll.Reduce && endsInsideElement(g, s) {
+			choice := coll.Always(p.Algorithm)(s)
+			choice.Tuning, choice.Run, choice.Err = g.tuning(), p.on(g), p.check(g, s)
+			if choice.Err == nil && p.Collective != coll.Reduce && endsInsideElement(g, s) {
 				env.Warn(fmt.Sprintf("sm's %v of %d %v ends with a fragment that holds only the tail of an element: "+
 					"in Open MPI 4.1.4 the next bcast through sm would hang", p.Collective, s.Count, s.Type))
 			}
@@ -89,8 +91,6 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 				env.Warn("sm's bcast of no bytes, which allgatherv makes if one side of an intercommunicator has nothing to give, " +
 					"hangs Open MPI 4.1.4, where a notice of 0 bytes looks like no notice; here it returns, as was intended")
 			}
-			choice := coll.Always(p.Algorithm)(s)
-			choice.Tuning, choice.Run, choice.Err = g.tuning(), p.on(g), p.check(g, s)
 			return choice
 		}
 	}
@@ -117,5 +117,5 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 // of datatypes with gaps.
 func endsInsideElement(g geometry, s coll.Shape) bool {
 	tail := (s.Bytes()-1)%g.fragment + 1
-	return s.Type == data.DoubleInt && tail < s.Type.Size()
+	return s.Type == data.DoubleInt && s.Count > 0 && tail < s.Type.Size()
 }

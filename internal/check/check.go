@@ -60,7 +60,7 @@ func Run(ctx context.Context, a *coll.Algorithm, rankCounts []int) (Report, erro
 				report.Requirements = append(report.Requirements, declined.Because)
 			}
 		case err != nil:
-			report.Failure = &Failure{c, strings.TrimPrefix(err.Error(), where+": ")}
+			report.Failure = &Failure{c, strings.Replace(err.Error(), where+": ", "", 1)}
 			return report, nil
 		case fault != "":
 			report.Failure = &Failure{c, fault}
@@ -98,7 +98,7 @@ func holdsEveryone(ctx context.Context, runner *run.Runner, a *coll.Algorithm, c
 		}
 		result, err := runner.Run(ctx, c.scenario(&delayed))
 		if err != nil {
-			return "", fmt.Errorf("%s: if rank %d comes late: %w", where, late, errors.Unwrap(errors.Unwrap(err)))
+			return "", fmt.Errorf("if rank %d comes late: %w", late, err)
 		}
 		if sim.Duration(result.Steps[0].Latency.Min) < delay {
 			return fmt.Sprintf("if rank %d comes late, another rank leaves the barrier before it has entered", late), nil

@@ -22,6 +22,7 @@ func commands(a *app) []*cobra.Command {
 		rulesCommand(a),
 		tuneCommand(a),
 		machinesCommand(a),
+		probeCommand(a),
 		calibrateCommand(a),
 		validateCommand(a),
 		checkCommand(a),

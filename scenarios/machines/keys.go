@@ -64,6 +64,11 @@ var sectionDocs = map[string]string{
 	"levels.socket": "Ranks on one socket, in different NUMA domains.",
 	"levels.node":   "Ranks on different sockets.",
 	"shared_memory": "How messages inside a node divide their cost and disturb each other.",
+	"caches":        "What it costs cores to share memory, for coll/sm and scripts; collsim probe measures it.",
+	"caches.l3":     "Cores that share an L3 cache.",
+	"caches.numa":   "Cores in one NUMA domain, on different L3 caches.",
+	"caches.socket": "Cores on one socket, in different NUMA domains.",
+	"caches.node":   "Cores on different sockets.",
 	"memory":        "Local copies and reductions.",
 	"mpi":           "What the MPI library adds.",
 }
