@@ -7,6 +7,7 @@
 package mca
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,6 +77,7 @@ func Resolve(declared []Parameter, settings []Setting) (*Values, error) {
 	v := &Values{declared: declared, given: make(map[string]value, len(settings))}
 	var skipped, inert []string
 	for _, s := range settings {
+		s.Source = cmp.Or(s.Source, "the scenario") // an empty one would mean that it is not set
 		// Open MPI also takes a name with its project in front, and from the environment.
 		written := strings.TrimPrefix(strings.TrimPrefix(s.Name, "OMPI_MCA_"), "ompi_")
 		name := strings.ToLower(written)
