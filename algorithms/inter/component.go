@@ -23,7 +23,7 @@ func Component() *coll.Component {
 		Doc:     "Collectives on an intercommunicator, through a leader on each side",
 		Parameters: []mca.Parameter{
 			{Name: priority, Kind: mca.Int, Default: "40", Doc: "Priority of inter; at 0 it declines"},
-			{Name: "coll_inter_verbose", Kind: mca.Int, Default: "0", Doc: "Has no effect, as in Open MPI"},
+			{Name: "coll_inter_verbose", Kind: mca.Int, Default: "0", Inert: true, Doc: "Has no effect, as in Open MPI"},
 		},
 		Algorithms: algorithms,
 		Open: func(env coll.Env) (coll.Query, error) {
