@@ -137,7 +137,7 @@ func (s *stretch) judge(neighbours ...*stretch) []string {
 	var trends []float64
 	for _, n := range neighbours {
 		if n != nil && n.causes == nil {
-			trends = append(trends, min(max(n.power(), 0), s.most))
+			trends = append(trends, min(max(n.power(), 0), n.most))
 		}
 	}
 	if trends == nil {
@@ -148,7 +148,7 @@ func (s *stretch) judge(neighbours ...*stretch) []string {
 		return append(s.causes, s.messages)
 	case s.causes != nil && outside(slices.Max(trends), offTrend):
 		return s.causes
-	case outside(s.most, offBounds):
+	case s.causes == nil && outside(s.most, offBounds):
 		return []string{"algorithm, protocol and levels stay the same; --bottleneck shows which resource is the cause"}
 	}
 	return nil

@@ -11,7 +11,8 @@ import (
 )
 
 // Charts chooses the pictures of a document's runs: for each sweep, the map of
-// algorithms if it covers ranks and size, and then curves.
+// algorithms if it covers ranks and size, and then curves. Of more panels or
+// curves than a picture holds, it takes an even selection.
 func Charts(runs []results.Run) (charts []Chart) {
 	for _, sweep := range results.Sweeps(runs) {
 		done := slices.DeleteFunc(compare.Each(sweep), func(r *results.Run) bool { return r.Error != "" })
@@ -23,15 +24,29 @@ func Charts(runs []results.Run) (charts []Chart) {
 			charts = append(charts, stepsOf(done[0]))
 			continue
 		}
-		charts = append(charts, algorithmMaps(done, keys)...)
+		charts = append(charts, spaced(algorithmMaps(done, keys), MaxCharts/2)...)
 		key := across(done, keys)
-		for _, m := range measures(done, key) {
-			for _, curves := range Over(done, key, m) {
+		all := measures(done, key)
+		room := max((MaxCharts-len(charts))/len(all), 1)
+		for _, m := range all {
+			for _, curves := range spaced(Over(done, key, m), room) {
 				charts = append(charts, curves)
 			}
 		}
 	}
-	return charts
+	return spaced(charts, MaxCharts)
+}
+
+// spaced picks at most n items, evenly from the first to the last.
+func spaced[T any](items []T, n int) []T {
+	if len(items) <= n {
+		return items
+	}
+	picked := make([]T, n)
+	for i := range picked {
+		picked[i] = items[i*(len(items)-1)/max(n-1, 1)]
+	}
+	return picked
 }
 
 // values are those that a key takes, in rising order if they have one.
@@ -195,7 +210,7 @@ func Over(runs []*results.Run, key string, m Measure) (charts []Curves) {
 	}
 	for _, panel := range panels {
 		chart := Curves{Title: title(panel[0], m.Title, inTitle), X: x, Y: m.Axis}
-		for _, line := range compare.Groups(panel, key) {
+		for _, line := range spaced(compare.Groups(panel, key), MaxSeries) {
 			series := Series{Name: strings.TrimPrefix(only(line[0].Point, inLegend).Text(), "algorithm ")}
 			for _, r := range line {
 				if point, has := m.Of(r); has {
@@ -220,7 +235,8 @@ func only(p results.Point, keys []string) results.Point {
 
 func title(r *results.Run, subject string, keys []string) string {
 	name := r.Name
-	if r.Point.Get("name") != nil {
+	// The name must not crowd out what tells one panel from the next.
+	if r.Point.Get("name") != nil || len(keys) > 0 && len(name+subject+only(r.Point, keys).Text())+4 > longestText {
 		name = ""
 	}
 	parts := []string{name, subject, only(r.Point, keys).Text()}

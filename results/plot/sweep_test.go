@@ -1,11 +1,14 @@
 package plot_test
 
 import (
+	"encoding/json"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/batch"
@@ -31,4 +34,19 @@ func TestCrossoverByHand(t *testing.T) {
 	assert.Equal(t, "ranks 64, algorithm recursive_doubling", first.Name)
 	assert.Equal(t, 8192.0, first.Points[0].X)
 	assert.InDelta(t, 6*(1+8.192), first.Points[0].Y, 1e-9)
+}
+
+func TestALargeSweepGetsASelection(t *testing.T) {
+	var runs []results.Run
+	for i := range 50 * 60 * 8 {
+		number := func(n int) json.Number { return json.Number(strconv.Itoa(n + 1)) }
+		runs = append(runs, results.Run{
+			Point: results.Point{{Key: "root", Value: number(i / 480)}, {Key: "ranks", Value: number(i / 8 % 60)}, {Key: "radix", Value: number(i % 8)}},
+			Steps: []results.Step{{Collective: "bcast", Latency: results.Latency{Max: results.Time(i + 1)}}},
+		})
+	}
+	charts := plot.Charts(runs)
+	require.Len(t, charts, plot.MaxCharts)
+	assert.Equal(t, "root 1", charts[0].(plot.Curves).Title)
+	assert.Equal(t, "root 50", charts[plot.MaxCharts-1].(plot.Curves).Title)
 }

@@ -93,13 +93,13 @@ func (w *walk) cross(s *trace.Span) {
 }
 
 func (w *walk) crossWait(s *trace.Span, piece Piece) {
-	switch {
-	case s.Cause == trace.SendingPort:
+	switch s.Cause {
+	case trace.SendingPort:
 		piece.Category, piece.Resource = Queueing, "sender's port"
 		w.back(piece, s.Start)
-	case s.Cause == trace.SendDone:
+	case trace.SendDone:
 		w.crossSend(s.Message)
-	case s.Cause == trace.Delivery:
+	case trace.Delivery:
 		w.crossTransfer(s.Message)
 	default:
 		arrived := w.trace.Messages[s.Message].Arrived
