@@ -77,10 +77,7 @@ func (u unmodelled) parameters() []mca.Parameter {
 // They go last, so that a tie is refused too.
 func (c Catalog) withUnmodelled(values *mca.Values, included []string) Catalog {
 	for _, u := range unmodelledComponents {
-		source := ""
-		for _, p := range u.parameters() {
-			source = cmp.Or(source, values.Source(p.Name))
-		}
+		source := values.FirstSource(u.parameter(""))
 		if slices.Contains(included, u.name) {
 			source = cmp.Or(source, values.Source("coll"))
 		}

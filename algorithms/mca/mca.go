@@ -190,6 +190,17 @@ func (v *Values) Text(name string) string { return v.get(name).text }
 // Source is where a parameter was set, or "" if it has its default.
 func (v *Values) Source(name string) string { return v.given[name].source }
 
+// FirstSource is the Source of the first parameter by name that starts with a prefix and is set.
+func (v *Values) FirstSource(prefix string) string {
+	first := ""
+	for name, given := range v.given {
+		if strings.HasPrefix(name, prefix) && !given.rejected && (first == "" || name < first) {
+			first = name
+		}
+	}
+	return v.Source(first)
+}
+
 // Rejected reports whether a parameter keeps its default because it was given a value out of range.
 func (v *Values) Rejected(name string) bool { return v.given[name].rejected }
 

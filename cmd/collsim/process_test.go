@@ -80,14 +80,27 @@ func TestSubmitToSlurm(t *testing.T) {
 
 	said, err = submit("--partition=test", "--time", "5")
 	require.NoError(t, err, "%s", said)
-	require.Eventually(t, func() bool {
-		queue, err := commandIn(t, dir, "squeue", "--noheader").Output()
-		return err == nil && len(queue) == 0
-	}, 3*time.Minute, 200*time.Millisecond)
+	awaitEmptyQueue := func() {
+		require.Eventually(t, func() bool {
+			queue, err := commandIn(t, dir, "squeue", "--noheader").Output()
+			return err == nil && len(queue) == 0
+		}, 3*time.Minute, 200*time.Millisecond)
+	}
+	awaitEmptyQueue()
 	got, err := os.ReadFile(filepath.Join(dir, "all results"))
 	require.NoError(t, err)
 	assert.Equal(t, string(want), string(got))
 	assert.NoFileExists(t, filepath.Join(dir, "hit"))
 	logs, _ := filepath.Glob(filepath.Join(dir, "collsim-*", "*.log"))
 	assert.Len(t, logs, 4)
+
+	tune := []string{"tune", "s.yaml", "--set", "size=8..64KiB", "--min-gain", "1", "-o"}
+	require.NoError(t, commandIn(t, dir, "collsim", append(tune, "here.rules")...).Run())
+	said, err = commandIn(t, dir, "collsim", append(append([]string{"submit"}, tune...), "there.rules", "--shards", "3")...).CombinedOutput()
+	require.NoError(t, err, "%s", said)
+	awaitEmptyQueue()
+	want, _ = os.ReadFile(filepath.Join(dir, "here.rules"))
+	got, err = os.ReadFile(filepath.Join(dir, "there.rules"))
+	require.NoError(t, err)
+	assert.Equal(t, string(want), string(got))
 }

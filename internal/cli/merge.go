@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/sweep"
@@ -37,6 +40,9 @@ it shows that in another format. For shards of collsim tune, -o names the rules 
 				a.warn(r.Warnings...)
 			}
 			if tune.Collect(document) != nil {
+				if slices.ContainsFunc(report.pictures, func(p picture) bool { return p.path != "" }) {
+					return errors.New("a tuning search has nothing to draw: run the scenario with its rules for that")
+				}
 				if err := checkTuningOutput(report.path, report.format, paths); err != nil {
 					return err
 				}

@@ -72,12 +72,13 @@ const (
 func Explain(ctx context.Context, points sweep.Points) (Document, error) {
 	const batch = 256
 	document := Document{results.Schema, make([]Run, points.Len())}
+	options := run.Options{}.WithDefaults()
 	var workers errgroup.Group
 	workers.SetLimit(sweep.Cores())
 	for first := 0; first < points.Len() && ctx.Err() == nil; first += batch {
 		workers.Go(func() error {
 			for i := first; i < min(first+batch, points.Len()) && ctx.Err() == nil; i++ {
-				document.Runs[i] = explainPoint(points, i)
+				document.Runs[i] = explainPoint(points, i, options)
 			}
 			return nil
 		})
@@ -85,12 +86,12 @@ func Explain(ctx context.Context, points sweep.Points) (Document, error) {
 	return document, errors.Join(workers.Wait(), ctx.Err())
 }
 
-func explainPoint(points sweep.Points, i int) Run {
+func explainPoint(points sweep.Points, i int, options run.Options) Run {
 	r := Run{Steps: []Step{}}
 	scenario, err := points.Scenario(i)
 	var plan *run.Plan
 	if err == nil {
-		plan, err = run.Prepare(scenario, run.Options{})
+		plan, err = run.Prepare(scenario, options)
 	}
 	if err == nil {
 		r.Run, err = plan.Describe(), plan.Check()

@@ -35,7 +35,7 @@ func newBench(options Options) *bench {
 		env.ReadFile = func(string) ([]byte, error) { return b.rules, nil }
 		return open(env)
 	}
-	b.options = run.Options{Catalog: catalog}
+	b.options = run.Options{Catalog: catalog}.WithDefaults()
 	b.runner = run.NewRunner(b.options)
 	return b
 }

@@ -20,7 +20,7 @@ type Result []*results.Tuning
 func Collect(document results.Document) Result {
 	var r Result
 	for _, run := range document.Runs {
-		if run.Tuning != nil {
+		if run.Tuning != nil && len(run.Tuning.Points) > 0 {
 			r = append(r, run.Tuning)
 		}
 	}

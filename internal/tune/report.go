@@ -86,7 +86,7 @@ func writeSeries(w io.Writer, style table.Style, t *results.Tuning) {
 // distinguishingKeys lists the swept keys that vary within a series, besides the size.
 func distinguishingKeys(points []results.TunedPoint) (keys []string) {
 	for _, c := range points[0].Point {
-		varies := slices.ContainsFunc(points, func(p results.TunedPoint) bool { return p.Point.Get(c.Key) != c.Value })
+		varies := slices.ContainsFunc(points, func(p results.TunedPoint) bool { return fmt.Sprint(p.Point.Get(c.Key)) != fmt.Sprint(c.Value) })
 		if varies && !strings.HasSuffix(c.Key, "size") && !strings.HasSuffix(c.Key, "count") {
 			keys = append(keys, c.Key)
 		}

@@ -56,7 +56,7 @@ const CustomComponent = "custom"
 // Prepare selects components and algorithms, without simulating. A call that is
 // going to fail is not an error yet: its Choice has the reason.
 func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
-	options = options.withDefaults()
+	options = options.WithDefaults()
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}

@@ -32,7 +32,8 @@ type Options struct {
 	parameters []mca.Parameter // the catalog's, listed once for all runs of a Runner
 }
 
-func (o Options) withDefaults() Options {
+// WithDefaults fills in what is not set. A caller that prepares many scenarios saves time by doing so once.
+func (o Options) WithDefaults() Options {
 	if o.Catalog == nil {
 		o.Catalog = algorithms.Catalog()
 	}
@@ -68,7 +69,7 @@ type Runner struct {
 }
 
 // NewRunner makes a Runner, which the caller must Close.
-func NewRunner(options Options) *Runner { return &Runner{options.withDefaults(), ranks.NewWorld()} }
+func NewRunner(options Options) *Runner { return &Runner{options.WithDefaults(), ranks.NewWorld()} }
 
 // Close frees the runner's actors.
 func (r *Runner) Close() { r.world.Close() }
