@@ -56,6 +56,7 @@ var sets = []set{
 		return r.Ranks == 2 || r.MapBy == "core" && (is(r, coll.Bcast, "1", "5") || is(r, coll.Barrier, "4"))
 	})},
 	{"leonardo", node(1, 1, 1, 32), func(r *measured.Row) string { return fmt.Sprintf(" %d/%d", r.Ranks, r.Nodes) }, fittedOnLeonardo},
+	{"alaska-ib", node(2, 1, 1, 16), oneJob, always(func(r *measured.Row) bool { return r.Collective == coll.Allgather })},
 }
 
 // fittedOnLeonardo is allgather and allreduce where that leaves rows to score.
@@ -72,6 +73,23 @@ func fittedOnLeonardo(job []measured.Row) func(*measured.Row) bool {
 		}
 	}
 	return func(r *measured.Row) bool { return slices.Index(algorithms, r.Benchmark()+r.Algorithm)%5 == 0 }
+}
+
+// choiceBefore41 is what Open MPI 4.0, which alaska-ib ran, selects on 64 ranks.
+func choiceBefore41(r *measured.Row) string {
+	switch {
+	case r.Collective == coll.Allgather && r.Bytes*64 < 50000, r.Collective == coll.Allreduce && r.Bytes < 10000:
+		return "recursive_doubling"
+	case r.Collective == coll.Allgather:
+		return "neighbor"
+	case r.Collective == coll.Allreduce:
+		return "ring"
+	case r.Bytes < 200:
+		return "modified_bruck"
+	case r.Bytes < 3000:
+		return "linear"
+	}
+	return "pairwise"
 }
 
 var (
@@ -107,6 +125,9 @@ func (s *set) score(folder string) error {
 	var names []string
 	jobs := map[string][]measured.Row{}
 	for _, row := range data.Rows {
+		if s.name == "alaska-ib" && row.Kind == measured.Collective {
+			row.Algorithm = choiceBefore41(&row)
+		}
 		name := s.name + s.job(&row)
 		if jobs[name] == nil && wanted.MatchString(name) {
 			names = append(names, name)
