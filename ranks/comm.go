@@ -217,7 +217,7 @@ func (c Comm) receive(buf data.Buffer, from int, flags op) Request {
 	if n < 0 {
 		s.failf("receives %d elements", buf.Count())
 	}
-	to.write(buf.Offset(), n)
+	s.write(to, buf.Offset(), n)
 	s.countReceive(peer, n)
 	return s.post(opReceive|flags, c.channel(), peer, address{to.memory, buf.Offset()}, n)
 }

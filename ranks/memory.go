@@ -23,6 +23,7 @@ type region struct {
 	size sim.Bytes
 	// The span that the step has written so far. Data sent from it is fresh.
 	writtenFrom, writtenTo sim.Bytes
+	unmapped               bool    // each page costs a fault when it is first written
 	memory                 *memory // only with real data or a trace, or for a shared segment
 }
 
@@ -44,7 +45,8 @@ type address struct {
 }
 
 func (s *recorder) allocate(size sim.Bytes) int32 {
-	r := region{size: size, writtenFrom: size}
+	s.hold(min(s.footprint+size, maxTraffic))
+	r := region{size: size, writtenFrom: size, unmapped: s.isUnmapped(size)}
 	if s.world.detailed {
 		r.memory = &memory{size: size}
 		if t := s.world.config.Trace; t != nil {
@@ -68,12 +70,6 @@ func (s *recorder) checkBounds(r *region, offset, n sim.Bytes) {
 
 func (s *recorder) failBounds(r *region, offset, n sim.Bytes) {
 	s.failf("uses bytes %d to %d of a buffer of %d", offset, offset+n, r.size)
-}
-
-func (r *region) write(offset, n sim.Bytes) {
-	if n > 0 {
-		r.writtenFrom, r.writtenTo = min(r.writtenFrom, offset), max(r.writtenTo, offset+n)
-	}
 }
 
 func (r *region) isFresh(offset, n sim.Bytes) bool {

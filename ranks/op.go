@@ -12,9 +12,11 @@ const (
 	opReceive
 	opWait
 	opWaitAny
-	opCopy
+	opCopy // its slot counts the runs after the first
 	opCombine
 	opCompute
+	opHold
+	opMap
 	opMark
 	opProvide
 	opCollect

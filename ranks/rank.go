@@ -7,6 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/trace"
 )
 
@@ -168,8 +169,13 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			if !r.executeShared(o, slot, amount, extra) {
 				return 0, false
 			}
+		case opCopy, opCombine:
+			if amount >= int64(cost.QueuedWorkFrom) && !w.traits.FreeWork && !r.mayActAt(r.clock) {
+				return 0, false
+			}
+			fallthrough
 		default:
-			r.executeLocal(kind, amount, extra)
+			r.executeLocal(kind, slot, amount, extra)
 		}
 		if o&thenWait != 0 {
 			r.awaiting = slot
@@ -182,15 +188,19 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 }
 
 // executeLocal carries out an operation that concerns no other rank.
-func (r *rank) executeLocal(kind op, amount int64, extra *operands) {
+func (r *rank) executeLocal(kind op, moreRuns int32, amount int64, extra *operands) {
 	w, n := r.world, sim.Bytes(amount)
 	switch kind {
 	case opCopy:
-		r.occupy(trace.Copy, w.model.Work(r.id, trace.Copy, n, r.clock), n)
+		r.occupy(trace.Copy, w.model.Work(r.id, trace.Copy, n, r.clock)+w.traits.WorkStart.Scale(float64(moreRuns)+1), n)
 	case opCombine:
-		r.occupy(trace.Reduce, w.model.Work(r.id, trace.Reduce, n, r.clock), n)
+		r.occupy(trace.Reduce, w.model.Work(r.id, trace.Reduce, n, r.clock)+w.traits.WorkStart, n)
 	case opCompute:
 		r.occupy(trace.Compute, w.model.Compute(r.id, sim.Duration(amount), r.clock), 0)
+	case opHold:
+		w.model.Hold(r.id, n)
+	case opMap:
+		r.occupy(trace.Copy, w.model.Map(r.id, n, r.clock), n)
 	case opMark:
 		w.config.OnMark(int(r.id), int(amount), r.clock)
 	case opStep:

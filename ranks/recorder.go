@@ -36,6 +36,8 @@ type recorder struct {
 	step, site int32
 	tally      *Tally
 	regions    []region
+	footprint  sim.Bytes // of the regions
+	inCall     bool      // new regions are scratch
 
 	serials   []uint32 // of the request in each slot; 0 if the slot is free
 	freeSlots []int32
@@ -67,6 +69,7 @@ func newRecorder(w *World) *recorder {
 func (s *recorder) begin(rank int32) {
 	s.rank, s.finished, s.window = rank, false, firstWindow
 	s.channel, s.step, s.site, s.tally = 0, 0, 0, nil
+	s.footprint, s.inCall = 0, false
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
 	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
 }
@@ -138,7 +141,7 @@ func (s *recorder) work(kind op, combine data.Op, dst, src data.Buffer) {
 	from, to := &s.regions[src.Region()], &s.regions[dst.Region()]
 	s.checkBounds(from, src.Offset(), n)
 	s.checkBounds(to, dst.Offset(), n)
-	to.write(dst.Offset(), n)
+	s.write(to, dst.Offset(), n)
 	if from.memory == nil && to.memory == nil {
 		if !s.world.traits.FreeWork {
 			s.emit(kind, 0, 0, int64(n))

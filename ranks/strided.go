@@ -1,6 +1,8 @@
 package ranks
 
 import (
+	"math"
+
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
@@ -18,7 +20,7 @@ type Strides struct {
 }
 
 // CopyStrided copies runs of elements, the first from the start of src to the
-// start of dst. It takes as long as one Copy of them all.
+// start of dst. It takes as long as one Copy of them all, and a start for each run.
 func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
 	s, n := c.recorder, src.First(strides.Total).Bytes()
 	if n == 0 {
@@ -27,14 +29,14 @@ func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
 	read, written := strides.span(src, strides.From), strides.span(dst, strides.To)
 	s.checkBounds(&s.regions[src.Region()], read.Offset(), read.Bytes())
 	s.checkBounds(&s.regions[dst.Region()], written.Offset(), written.Bytes())
-	s.regions[dst.Region()].write(written.Offset(), written.Bytes())
+	s.write(&s.regions[dst.Region()], written.Offset(), written.Bytes())
 	kind := opCopy
 	if s.world.detailed {
 		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), strides: strides.clone()})
 	} else if s.world.traits.FreeWork {
 		return
 	}
-	s.emit(kind, 0, 0, int64(n))
+	s.emit(kind, int32(min((strides.Total-1)/strides.Run, math.MaxInt32)), 0, int64(n))
 }
 
 // clone puts the strides on the heap only in the runs that keep them.

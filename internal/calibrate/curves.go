@@ -83,7 +83,7 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 	}
 	if r.isTypical(level) {
 		*link = machine.TypicalLink(curve.Latency())
-		r.mark(Estimated, prefix+"eager_bandwidth")
+		r.mark(Estimated, prefix+"step", prefix+"eager_bandwidth")
 	}
 	if curve[len(curve)-1].Size <= latencyUpTo {
 		link.Latency = curve.Latency()
@@ -92,7 +92,7 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 	link.SetCurve(curve)
 	r.mark(Measured, prefix+"curve")
 	if curve.ShowsEagerBandwidth() {
-		r.mark(Measured, prefix+"eager_bandwidth")
+		r.mark(Measured, prefix+"step", prefix+"eager_bandwidth")
 	}
 	if curve.ShowsSingleCopy() {
 		r.mark(Measured, prefix+"setup", prefix+"bandwidth")
@@ -123,10 +123,11 @@ func (r *Result) borrowLinks() {
 		distance := func(l machine.Level) machine.Level { return max(l, level) - min(l, level) }
 		lender := slices.MinFunc(known, func(a, b machine.Level) int { return cmp.Compare(distance(a), distance(b)) })
 		link := m.Levels[lender]
-		link.Latency = link.Latency.Scale(float64(typical[level].Latency) / float64(typical[lender].Latency))
+		slowness := float64(typical[level].Latency) / float64(typical[lender].Latency)
+		link.Latency, link.Step = link.Latency.Scale(slowness), link.Step.Scale(slowness)
 		link.EagerBandwidth *= typical[level].EagerBandwidth / typical[lender].EagerBandwidth
 		m.Levels[level] = link
-		for _, name := range []string{"curve", "latency", "eager_bandwidth", "setup", "bandwidth"} {
+		for _, name := range []string{"curve", "latency", "step", "eager_bandwidth", "setup", "bandwidth"} {
 			r.mark(Estimated, "levels."+level.String()+"."+name)
 		}
 	}

@@ -142,6 +142,9 @@ func family(p *machine.Parameter) string {
 	if p.Level != nil {
 		return "levels" + p.Path[strings.LastIndex(p.Path, "."):]
 	}
+	if p.Path == "network.send_overhead" {
+		return "latency" // a slow network is mostly slow software
+	}
 	return p.Path
 }
 

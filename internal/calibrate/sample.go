@@ -106,7 +106,7 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 	}
 	scale := float64(rows[0].Ranks-1) / float64(small.Ranks-1)
 	if k := small.Collective; k.Flow() == coll.Whole || k.Reduces() {
-		if small.Bytes > m.Memory.Cache {
+		if small.Bytes*sim.Bytes(perNode) > m.Memory.CachePerCore*sim.Bytes(m.Node.Cores())/4 {
 			return p, nil // a shorter vector would fit in the cache
 		}
 		small.Bytes = small.Bytes * sim.Bytes(small.Ranks) / sim.Bytes(rows[0].Ranks) &^ 3

@@ -30,6 +30,7 @@ func improvements(m *machine.Machine, p *machine.Placement) []improvement {
 			improvement{"half the latency in a node", func(m *machine.Machine) {
 				for i := range m.Levels {
 					m.Levels[i].Latency /= 2
+					m.Levels[i].Step /= 2
 					m.Levels[i].Setup /= 2
 					m.Caches.Between[i].Latency /= 2
 				}
@@ -42,6 +43,8 @@ func improvements(m *machine.Machine, p *machine.Placement) []improvement {
 					m.Caches.Between[i].WriteRate *= 2
 				}
 				m.Memory.Bandwidth *= 2
+				m.Memory.DRAMBandwidth *= 2
+				m.Memory.UncachedRate *= 2
 			}})
 	}
 	return all

@@ -125,6 +125,7 @@ func (s *simulation) perform(c ranks.Comm, index, occasion int, counts bool) {
 	selection := &step.groups[group]
 	part := selection.call.Part(rank)
 	selection.call.Allocate(c, rank, &part)
+	c.BeginCall()
 
 	examined := counts && (s.hasData || s.trace != nil)
 	if examined && part.Sends {

@@ -12,7 +12,8 @@ import (
 
 // Model is the timing of one run on one machine. It is not safe for concurrent
 // use. Unless its Traits say Private, Send and Receive are called in order of
-// time across all ranks; Work is called in order of time for each rank only.
+// time across all ranks, and so is Work from QueuedWorkFrom bytes. The rest is
+// called in order of time for each rank only.
 type Model interface {
 	Traits() Traits
 	// Reset makes every resource idle.
@@ -32,11 +33,21 @@ type Model interface {
 
 	// Work is the end of a local copy or reduction that starts now.
 	Work(rank int32, what trace.Activity, n sim.Bytes, now sim.Time) sim.Time
+	// Hold says how large a rank's buffers now are, if they are or were HoldsFrom or more.
+	Hold(rank int32, n sim.Bytes)
+	// Map is the end of the page faults for n bytes of new memory.
+	Map(rank int32, n sim.Bytes, now sim.Time) sim.Time
 	// Compute is the end of an application's computation that starts now.
 	Compute(rank int32, d sim.Duration, now sim.Time) sim.Time
 	// Shared prices shared segments.
 	Shared() *Shared
 }
+
+// Smaller amounts stay in a core's own cache, which spares the engine work.
+const (
+	QueuedWorkFrom = 32 * sim.KiB
+	HoldsFrom      = 128 * sim.KiB
+)
 
 // Traits are the ways in which a model changes what the engine does.
 type Traits struct {
@@ -47,6 +58,10 @@ type Traits struct {
 	Private bool
 	// FreeWork: local copies and reductions take no time.
 	FreeWork bool
+	// WorkStart is added to Work for each stretch that an algorithm copies or reduces.
+	WorkStart sim.Duration
+	// MapsFrom, if not 0, is the size from which a scratch buffer comes without pages.
+	MapsFrom sim.Bytes
 }
 
 // Message is what a model knows of a message.
@@ -100,5 +115,9 @@ func (p ports) Reset() { clear(p) }
 func (p ports) NextSend(rank int32, now sim.Time) sim.Time { return max(now, p[rank].out) }
 
 func (ports) Work(_ int32, _ trace.Activity, _ sim.Bytes, now sim.Time) sim.Time { return now }
+
+func (ports) Hold(int32, sim.Bytes) {}
+
+func (ports) Map(_ int32, _ sim.Bytes, now sim.Time) sim.Time { return now }
 
 func (ports) Compute(_ int32, d sim.Duration, now sim.Time) sim.Time { return now + d }

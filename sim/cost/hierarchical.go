@@ -22,17 +22,22 @@ type hierarchical struct {
 	inFlight inFlight
 	memories []sim.Resource // by node, then NUMA domain
 	links    []sim.Resource
+	nics     []sim.Resource // both directions together; nil if they are independent
+	traffic  []traffic      // by node
 
 	numasPerNode uint32
+	socketLevel  machine.Level // of the farthest ranks on one socket
 	loadPerRank  float64
 	linkPace     [machine.TierCount]sim.Pace
 	memoryPace   sim.Pace
+	dramPace     sim.Pace
 	detour       sim.Duration // from a socket without a NIC to one with
 }
 
 type rankState struct {
 	outbox
 	lastWriter int32        // to its queue, plus one
+	uncached   float32      // the share of its buffers
 	readers    sim.Resource // of its memory, by single copy
 }
 
@@ -46,7 +51,7 @@ type price struct {
 }
 
 // A transfer is cut into chunks, which take turns with those of other transfers.
-const chunks = 8
+const chunks = 4
 
 func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 	numas := m.Node.Sockets * m.Node.NumaPerSocket
@@ -55,17 +60,23 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 		ranks:        make([]rankState, p.Ranks()),
 		inFlight:     inFlight{make([][8]flight, 16)},
 		numasPerNode: uint32(numas),
+		socketLevel:  m.Node.Innermost(machine.SameSocket),
 		loadPerRank:  1 / float64(max(m.Node.Cores()-2, 1)),
 		memoryPace:   m.Memory.Bandwidth.Pace(),
+		dramPace:     m.Memory.DRAMBandwidth.Pace() * sim.Pace(m.Node.NumaPerSocket),
 	}
 	if p.Nodes() < p.Ranks() {
 		h.memories = make([]sim.Resource, p.Nodes()*numas)
+		h.traffic = make([]traffic, p.Nodes())
 	}
 	h.links = make([]sim.Resource, h.fabric.Links())
+	if m.Network.Duplex < 2 {
+		h.nics = make([]sim.Resource, p.Nodes()*m.Network.NICs)
+	}
 	for tier := range machine.TierCount {
 		h.linkPace[tier] = h.fabric.Capacity(tier).Pace()
 	}
-	h.detour = max(m.Levels[machine.SameNode].Latency-m.Levels[m.Node.Innermost(machine.SameSocket)].Latency, 0)
+	h.detour = max(m.Levels[machine.SameNode].Latency-m.Levels[h.socketLevel].Latency, 0)
 	for level := range machine.LevelCount {
 		h.empty[level] = h.quote(level, 0)
 	}
@@ -73,13 +84,17 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 	return h
 }
 
-func (*hierarchical) Traits() Traits { return Traits{} }
+func (h *hierarchical) Traits() Traits {
+	return Traits{WorkStart: h.machine.Memory.WorkStart, MapsFrom: h.machine.Memory.MapFrom}
+}
 
 func (h *hierarchical) Reset() {
 	clear(h.ranks)
 	clear(h.inFlight.sets)
 	clear(h.memories)
 	clear(h.links)
+	clear(h.nics)
+	clear(h.traffic)
 }
 
 func (*hierarchical) NextSend(_ int32, now sim.Time) sim.Time { return now }
@@ -87,18 +102,6 @@ func (*hierarchical) NextSend(_ int32, now sim.Time) sim.Time { return now }
 func (*hierarchical) NextReceive(_ int32, now sim.Time) sim.Time { return now }
 
 func (*hierarchical) Compute(_ int32, d sim.Duration, now sim.Time) sim.Time { return now + d }
-
-func (h *hierarchical) Work(_ int32, what trace.Activity, n sim.Bytes, now sim.Time) sim.Time {
-	memory := &h.machine.Memory
-	pace := memory.CopyRate.Pace()
-	if what == trace.Reduce {
-		pace = memory.ReduceRate.Pace()
-	}
-	if n > memory.Cache {
-		pace *= sim.Pace(memory.UncachedPenalty)
-	}
-	return now + pace.Time(n)
-}
 
 func (h *hierarchical) price(level machine.Level, n sim.Bytes) *price {
 	if n == 0 {
@@ -156,7 +159,7 @@ func (h *hierarchical) Send(m *Message, now sim.Time, ledger *trace.Ledger) Depa
 
 func (h *hierarchical) Receive(m *Message, now sim.Time, ledger *trace.Ledger) Leg {
 	if m.Src == m.Dst {
-		end := h.Work(m.Dst, trace.Copy, m.Bytes, now)
+		end := h.Work(m.Dst, trace.Copy, m.Bytes, now) + h.machine.Memory.WorkStart
 		return Leg{End: end, Busy: true, Last: true, Acked: end}
 	}
 	var leg Leg

@@ -49,6 +49,11 @@ func (h *hierarchical) cross(way *passage, route *machine.Route, n sim.Bytes) {
 		way.use(&h.links[route.Out[tier]], tier.String(), need)
 		way.use(&h.links[route.In[tier]], tier.String(), need)
 	}
+	if h.nics != nil {
+		need := h.linkPace[machine.NIC].Time(n).Scale(1 / h.machine.Network.Duplex)
+		way.use(&h.nics[route.Out[machine.NIC]/2], machine.NIC.String(), need)
+		way.use(&h.nics[route.In[machine.NIC]/2], machine.NIC.String(), need)
+	}
 }
 
 // sendOverNetwork sends n bytes at once, without asking the receiver.

@@ -12,6 +12,8 @@ const (
 	receiverLatencyShare = 0.25
 	// Shorter eager messages stay in the caches.
 	usesMemoryFrom = 4 * sim.KiB
+	// trafficMemory is about how long a message disturbs others.
+	trafficMemory = 300 * sim.Nanosecond
 )
 
 func (h *hierarchical) quoteNode(level machine.Level, n sim.Bytes) price {
@@ -29,18 +31,46 @@ func (h *hierarchical) quoteNode(level machine.Level, n sim.Bytes) price {
 	}
 }
 
+// traffic is how many messages a node has carried lately. Each counts for less
+// as time passes.
+type traffic struct {
+	messages float64
+	at       sim.Time
+}
+
+// add counts a message, and returns the count of those before it.
+func (t *traffic) add(now sim.Time, memory sim.Duration) float64 {
+	before := t.messages * float64(memory) / float64(memory+max(now-t.at, 0))
+	t.messages, t.at = before+1, max(now, t.at)
+	return before
+}
+
+// claimQueue is the time to take over a rank's queue from its last writer.
+func (h *hierarchical) claimQueue(writer, owner int32, level machine.Level) sim.Duration {
+	last := h.ranks[owner].lastWriter
+	if h.ranks[owner].lastWriter = writer + 1; last == 0 || last == writer+1 {
+		return 0
+	}
+	return h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch)
+}
+
 // sendInNode copies n bytes into the receiver's queue.
 func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time) (free, arrival sim.Time) {
-	shares, latency := &h.machine.SharedMemory, h.machine.Levels[e.level].Latency
-	if writer := &h.ranks[m.Dst].lastWriter; *writer != m.Src+1 {
-		if *writer != 0 {
-			now += latency.Scale(shares.WriterSwitch)
-		}
-		*writer = m.Src + 1
+	shares, p := &h.machine.SharedMemory, h.price(e.level, n)
+	others := float64(h.placement.RanksOn(int(e.to.Node)) - 2) // a ping-pong has none
+	active := min(h.traffic[e.to.Node].add(now, trafficMemory), others)
+	delay := h.machine.Levels[min(e.level, h.socketLevel)].Latency.Scale((shares.Crowding*others + shares.Congestion*active) * h.loadPerRank)
+	now += h.claimQueue(m.Src, m.Dst, e.level) + h.slowedByMisses(m.Src, n, p.send) - p.send
+	return now + p.send, now + p.flight + delay
+}
+
+// acknowledge ends a message whose sender waits: the receiver writes back to it.
+func (h *hierarchical) acknowledge(m *Message, e ends, now sim.Time) Leg {
+	if !m.Rendezvous && !m.Synchronous {
+		return Leg{End: now, Busy: true, Last: true}
 	}
-	p := h.price(e.level, n)
-	load := float64(h.placement.RanksOn(int(e.to.Node))-2) * h.loadPerRank // a ping-pong has none
-	return now + p.send, now + p.flight + latency.Scale(shares.Crowding*load)
+	now += h.claimQueue(m.Dst, m.Src, e.level)
+	return Leg{End: now + h.empty[e.level].send, Busy: true, Last: true, Acked: now + h.machine.Levels[e.level].Latency}
 }
 
 // receiveInNode copies a message out of the queue or, in a rendezvous, out of
@@ -48,13 +78,12 @@ func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time)
 func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *trace.Ledger) Leg {
 	link, p := &h.machine.Levels[e.level], h.price(e.level, m.Bytes)
 	if !m.Rendezvous {
-		way := newPassage(now, p.receive)
+		way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.receive))
 		if m.Bytes >= usesMemoryFrom {
-			way.use(h.memoryAt(e.to), "memory", h.memoryPace.Time(m.Bytes))
+			way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m.Dst, m.Bytes).Scale(h.machine.SharedMemory.EagerTraffic))
 		}
-		ledger.AddWire(p.receive - h.empty[e.level].receive)
-		end := way.finish(ledger)
-		return Leg{End: end, Busy: true, Last: true, Acked: end + link.Latency}
+		ledger.AddWire(way.unhindered - now - h.empty[e.level].receive)
+		return h.acknowledge(m, e, way.finish(ledger))
 	}
 	if m.Legs == 0 {
 		return Leg{End: now + h.empty[e.level].receive + p.setup, Busy: true}
@@ -63,20 +92,19 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 	shares := &h.machine.SharedMemory
 	var dirty sim.Duration // fresh data must first leave the sender's cache
 	if m.Fresh {
-		dirty = link.EagerBandwidth.Time(m.Bytes).Scale(shares.FreshData)
+		dirty = link.EagerBandwidth.Time(m.Bytes).Scale(shares.FreshData * float64(1-h.ranks[m.Src].uncached))
 	}
 	reading := p.transfer
 	if e.level == machine.SameNode {
 		reading = reading.Scale(shares.CrossSocket)
 	}
-	way := newPassage(now, (p.transfer+dirty)/chunks)
-	way.use(&h.ranks[m.Src].readers, "sender's memory", (reading+dirty.Scale(shares.FreshDataHold))/chunks)
-	way.use(h.memoryAt(e.to), "memory", h.memoryPace.Time(m.Bytes)/chunks)
+	way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.transfer+dirty)/chunks)
+	way.use(&h.ranks[m.Src].readers, "sender's memory", (reading+dirty.Scale(shares.FreshDataHold)+p.setup.Scale(shares.SetupHold))/chunks)
+	way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m.Dst, m.Bytes)/chunks)
 	ledger.AddWire(way.unhindered - now)
 	end := way.finish(ledger)
-	return Leg{End: end, Busy: true, Last: m.Legs == chunks, Acked: end + link.Latency}
-}
-
-func (h *hierarchical) memoryAt(a machine.Address) *sim.Resource {
-	return &h.memories[a.Node*h.numasPerNode+uint32(h.placement.Seat(a).Numa)]
+	if m.Legs < chunks {
+		return Leg{End: end, Busy: true}
+	}
+	return h.acknowledge(m, e, end)
 }

@@ -13,10 +13,14 @@ import (
 type Link struct {
 	Curve          Curve // nil for a typical one
 	Latency        sim.Duration
+	Step           sim.Duration
 	EagerBandwidth sim.Rate
 	Setup          sim.Duration
 	Bandwidth      sim.Rate
 }
+
+// stepSize is where the time of a message turns from following latency to following bandwidth.
+const stepSize = 512
 
 // typicalLink is the shape of UCX between cores that share a cache, rounded.
 var typicalLink = Curve{
@@ -32,7 +36,7 @@ func TypicalLink(latency sim.Duration) Link {
 	l.SetCurve(typicalLink)
 	distance := float64(latency) / float64(l.Latency)
 	l.EagerBandwidth /= sim.Rate(math.Pow(distance, 1.4))
-	l.Curve, l.Latency = nil, latency
+	l.Curve, l.Latency, l.Step = nil, latency, l.Step.Scale(distance)
 	return l
 }
 
@@ -44,6 +48,7 @@ func (l *Link) SetCurve(c Curve) {
 	}
 	eager := eagerPart(c)
 	l.Curve, l.EagerBandwidth = c, rateOf(eager.finalPace())
+	l.Step = max(eager.At(stepSize)-l.Latency, 0)
 	if setup, pace, ok := singleCopyLine(c); ok {
 		l.Setup, l.Bandwidth = setup, rateOf(pace)
 	}
@@ -79,8 +84,13 @@ func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
 // Eager is the one-way time of a message that is copied twice.
 func (l *Link) Eager(n sim.Bytes) sim.Duration {
 	eager := eagerPart(l.shape())
-	rise := max(eager.At(n)-eager.Latency(), 0)
-	return l.Latency + rise.Scale(float64(l.EagerBandwidth.Pace()/eager.finalPace()))
+	rise, step := max(eager.At(n)-eager.Latency(), 0), max(eager.At(stepSize)-eager.Latency(), 0)
+	if rise < step {
+		return l.Latency + l.Step.Scale(float64(rise)/float64(step))
+	} else if n < stepSize && step == 0 {
+		return l.Latency + rise
+	}
+	return l.Latency + l.Step + (rise - step).Scale(float64(l.EagerBandwidth.Pace()/eager.finalPace()))
 }
 
 // SingleCopy is how long the receiver copies a message that is copied once. Setup comes first.

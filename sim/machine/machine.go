@@ -48,18 +48,27 @@ type SharedMemory struct {
 	SenderCopyShare    float64
 	WriterSwitch       float64
 	Crowding           float64
+	Congestion         float64
+	EagerTraffic       float64
 	FreshData          float64
 	FreshDataHold      float64
+	SetupHold          float64
 	CrossSocket        float64
 }
 
 // Memory is the speed of local work.
 type Memory struct {
-	Bandwidth       sim.Rate
-	CopyRate        sim.Rate
-	ReduceRate      sim.Rate
-	Cache           sim.Bytes
-	UncachedPenalty float64
+	Bandwidth  sim.Rate
+	CopyRate   sim.Rate
+	ReduceRate sim.Rate
+	WorkStart  sim.Duration
+
+	CachePerCore  sim.Bytes
+	UncachedRate  sim.Rate
+	DRAMBandwidth sim.Rate
+
+	MapFrom sim.Bytes
+	MapRate sim.Rate
 }
 
 // Library is what the MPI library adds.
@@ -85,7 +94,7 @@ func Default() Machine {
 		Network: Interconnect{
 			ProtocolCost: 1,
 			SendOverhead: 150 * ns, ReceiveOverhead: 100 * ns, CopyRate: 6 * sim.GBps,
-			NICs: 1, NICCapacity: 1,
+			NICs: 1, NICCapacity: 1, Duplex: 2,
 			Topology: FatTree, NodesPerSwitch: 16, HopLatency: 150 * ns,
 			Oversubscription: 1, GroupOversubscription: 1,
 		},
@@ -96,13 +105,14 @@ func Default() Machine {
 			SameNode:   TypicalLink(450 * ns),
 		},
 		SharedMemory: SharedMemory{
-			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 1,
-			FreshData: 1, FreshDataHold: 0.7, CrossSocket: 1.4,
+			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 0.9, Congestion: 0.8, EagerTraffic: 1.5,
+			FreshData: 1, FreshDataHold: 0.7, SetupHold: 0.15, CrossSocket: 1.6,
 		},
 		Caches: defaultCaches(),
 		Memory: Memory{
 			Bandwidth: 50 * sim.GBps, CopyRate: 20 * sim.GBps, ReduceRate: 10 * sim.GBps,
-			Cache: 4 * sim.MiB, UncachedPenalty: 2.5,
+			WorkStart: 35 * ns, CachePerCore: 2 * sim.MiB, UncachedRate: 7 * sim.GBps, DRAMBandwidth: 35 * sim.GBps,
+			MapFrom: 32 * sim.MiB, MapRate: 2.5 * sim.GBps,
 		},
 		MPI: Library{RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: singleCopyFrom, CallOverhead: 30 * ns},
 	}

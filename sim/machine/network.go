@@ -23,6 +23,7 @@ type Interconnect struct {
 
 	NICs        int
 	NICCapacity float64
+	Duplex      float64
 
 	Topology              Topology
 	NodesPerSwitch        int

@@ -62,7 +62,7 @@ func network() []*Parameter {
 	return []*Parameter{
 		factor("network.protocol_cost", "Scales the curve's excess over latency + size / bandwidth.", 0, 1000, 1,
 			func(m *Machine) *float64 { return &m.Network.ProtocolCost }),
-		duration("network.send_overhead", "Sender's CPU time for a short message.", 1,
+		duration("network.send_overhead", "Sender's CPU time for a short message.", 1.5,
 			func(m *Machine) *sim.Duration { return &m.Network.SendOverhead }),
 		duration("network.receive_overhead", "Receiver's CPU time for a short message.", 0.5,
 			func(m *Machine) *sim.Duration { return &m.Network.ReceiveOverhead }),
@@ -72,6 +72,8 @@ func network() []*Parameter {
 			func(m *Machine) *int { return &m.Network.NICs }),
 		factor("network.nic_capacity", "What a NIC carries for many pairs, as a multiple of bandwidth.", 0.01, 100, 1,
 			func(m *Machine) *float64 { return &m.Network.NICCapacity }),
+		factor("network.duplex", "What a NIC carries in both directions together, as a multiple of one direction.", 1, 2, 0.5,
+			func(m *Machine) *float64 { return &m.Network.Duplex }),
 	}
 }
 
@@ -100,9 +102,10 @@ func levels() []*Parameter {
 		prefix := "levels." + level.String() + "."
 		link := func(m *Machine) *Link { return &m.Levels[m.Node.Innermost(level)] }
 		for _, p := range []*Parameter{
-			curve(prefix+"curve", "Ping-pong times at this level, by size. Sets the four figures below.",
+			curve(prefix+"curve", "Ping-pong times at this level, by size. Sets the five figures below.",
 				func(m *Machine) *Curve { return &link(m).Curve }, func(m *Machine, c Curve) { link(m).SetCurve(c) }),
 			duration(prefix+"latency", "One-way time of a short message.", 0.7, func(m *Machine) *sim.Duration { return &link(m).Latency }),
+			duration(prefix+"step", "Further time of a message of 512 bytes, which needs more than one cache line.", 0.7, func(m *Machine) *sim.Duration { return &link(m).Step }),
 			rate(prefix+"eager_bandwidth", "Rate of messages that are copied twice.", 1, func(m *Machine) *sim.Rate { return &link(m).EagerBandwidth }),
 			duration(prefix+"setup", "Fixed time of a message that is copied once.", 0.7, func(m *Machine) *sim.Duration { return &link(m).Setup }),
 			rate(prefix+"bandwidth", "Rate of messages that are copied once.", 1, func(m *Machine) *sim.Rate { return &link(m).Bandwidth }),
@@ -124,10 +127,16 @@ func sharedMemory() []*Parameter {
 			func(m *Machine) *float64 { return &m.SharedMemory.WriterSwitch }),
 		factor("shared_memory.crowding", "Further delay of a message in a full node, in latencies.", 0, 100, 1,
 			func(m *Machine) *float64 { return &m.SharedMemory.Crowding }),
+		factor("shared_memory.congestion", "The same, if all the ranks have just sent a message.", 0, 100, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.Congestion }),
+		factor("shared_memory.eager_traffic", "Load on the memory of two copies, as a multiple of one.", 0, 100, 0.7,
+			func(m *Machine) *float64 { return &m.SharedMemory.EagerTraffic }),
 		factor("shared_memory.fresh_data", "Further cost of a single copy of data that the sender has just written, in eager copies.", 0, 100, 1,
 			func(m *Machine) *float64 { return &m.SharedMemory.FreshData }),
 		factor("shared_memory.fresh_data_hold", "Share of that cost for which other readers of the sender wait.", 0, 100, 1,
 			func(m *Machine) *float64 { return &m.SharedMemory.FreshDataHold }),
+		factor("shared_memory.setup_hold", "Share of a single copy's setup for which they wait too.", 0, 1, 1,
+			func(m *Machine) *float64 { return &m.SharedMemory.SetupHold }),
 		factor("shared_memory.cross_socket", "How much longer a reader on another socket holds the sender's memory.", 0, 100, 1,
 			func(m *Machine) *float64 { return &m.SharedMemory.CrossSocket }),
 	}
@@ -135,11 +144,15 @@ func sharedMemory() []*Parameter {
 
 func memory() []*Parameter {
 	return []*Parameter{
-		rate("memory.bandwidth", "Rate at which all its cores together can copy into a NUMA domain.", 1, func(m *Machine) *sim.Rate { return &m.Memory.Bandwidth }),
+		rate("memory.bandwidth", "Rate at which all its cores together can copy into a NUMA domain, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.Bandwidth }),
 		rate("memory.copy_rate", "Rate at which one core copies, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.CopyRate }),
 		rate("memory.reduce_rate", "Rate at which one core reduces, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.ReduceRate }),
-		size("memory.cache", "The longest buffer that stays in cache.", func(m *Machine) *sim.Bytes { return &m.Memory.Cache }),
-		factor("memory.uncached_penalty", "How many times slower longer buffers are.", 1, 100, 1, func(m *Machine) *float64 { return &m.Memory.UncachedPenalty }),
+		duration("memory.work_start", "Fixed time of a copy or a reduction.", 0.7, func(m *Machine) *sim.Duration { return &m.Memory.WorkStart }),
+		number("memory.cache_per_core", "L3 cache, divided by the cores that share it.", 0, 1<<50, 0.7, func(m *Machine) *sim.Bytes { return &m.Memory.CachePerCore }),
+		rate("memory.uncached_rate", "Rate at which one core copies or reduces, out of cache.", 0.5, func(m *Machine) *sim.Rate { return &m.Memory.UncachedRate }),
+		rate("memory.dram_bandwidth", "Rate at which all the cores of a socket together can do so.", 1, func(m *Machine) *sim.Rate { return &m.Memory.DRAMBandwidth }),
+		size("memory.map_from", "Size from which malloc maps new pages for each scratch buffer; 0 for never.", func(m *Machine) *sim.Bytes { return &m.Memory.MapFrom }),
+		rate("memory.map_rate", "Rate at which a rank faults such pages in.", 0.7, func(m *Machine) *sim.Rate { return &m.Memory.MapRate }),
 	}
 }
 

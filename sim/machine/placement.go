@@ -39,8 +39,9 @@ type Seat struct {
 type Placement struct {
 	ranks, nodes uint32
 	perNode      uint32
-	dealt        bool   // ranks go to the nodes in turn
-	seats        []Seat // by position within a node
+	dealt        bool    // ranks go to the nodes in turn
+	seats        []Seat  // by position within a node
+	sharers      []int32 // the seats on each L3 cache
 }
 
 // Place puts ranks on as few nodes as hold them at perNode ranks each, or at
@@ -59,8 +60,13 @@ func Place(node Node, ranks, perNode int, by Mapping) (*Placement, error) {
 		dealt:   by == ByNode,
 		seats:   make([]Seat, min(perNode, ranks)),
 	}
+	if p.dealt {
+		p.seats = p.seats[:p.RanksOn(0)]
+	}
+	p.sharers = make([]int32, node.Cores()/node.CoresPerL3)
 	for position := range p.seats {
 		p.seats[position] = node.seat(position, by)
+		p.sharers[p.seats[position].L3]++
 	}
 	return p, nil
 }
@@ -102,6 +108,9 @@ func (p *Placement) Address(rank int) Address {
 
 // Seat is where in its node an address is.
 func (p *Placement) Seat(a Address) Seat { return p.seats[a.Position] }
+
+// SharingL3 is the number of ranks on an address's L3 cache, in a node as full as the first.
+func (p *Placement) SharingL3(a Address) int { return int(p.sharers[p.Seat(a).L3]) }
 
 // Locate returns a rank's node and its seat there.
 func (p *Placement) Locate(rank int) (node int, seat Seat) {
