@@ -25,7 +25,7 @@ func copying(t *testing.T, move func(c ranks.Comm, dst, src data.Buffer)) (resul
 	return result, ends[0], err
 }
 
-func TestStridedCopyMovesRunsInTheTimeOfOneCopy(t *testing.T) {
+func TestStridedCopyTakesOneCopyAndAStartForEachRun(t *testing.T) {
 	_, plain, err := copying(t, func(c ranks.Comm, dst, src data.Buffer) { c.Copy(dst, src.First(5)) })
 	require.NoError(t, err)
 	require.Positive(t, plain)
@@ -42,7 +42,8 @@ func TestStridedCopyMovesRunsInTheTimeOfOneCopy(t *testing.T) {
 		got, took, err := copying(t, func(c ranks.Comm, dst, src data.Buffer) { c.CopyStrided(dst.From(test.start), src, test.strides) })
 		require.NoError(t, err, name)
 		assert.Equal(t, test.want, got, name)
-		assert.Equal(t, plain, took, name)
+		moreRuns := sim.Duration((test.strides.Total - 1) / test.strides.Run)
+		assert.Equal(t, plain+moreRuns*machine.Default().Memory.WorkStart, took, name)
 	}
 }
 
