@@ -131,10 +131,10 @@ func orFormula[V any](d *draft, n *document.Node, plain document.Type[V], evalua
 	return value, n.Wrap(err)
 }
 
-// formulaSchema lets a value be any text as well.
+// formulaSchema lets a value be a formula as well.
 func formulaSchema(plain document.Schema) document.Schema {
 	schema := maps.Clone(plain)
-	delete(schema, "pattern")
+	schema["pattern"] = `^[0-9.]|` + formula.Pattern
 	schema["type"] = []string{"integer", "string"}
 	return schema
 }

@@ -23,11 +23,14 @@ import (
 // MaxLength is that of the longest formula.
 const MaxLength = 500
 
+// Pattern matches what is meant as a formula: it has an operator, or is a variable's name.
+const Pattern = `[*/(^]|[^eE][+-]|^([rR]anks|[rR]ows|[cC]olumns)$`
+
 // Variables are the names that a formula may use, in lower case.
 type Variables map[string]float64
 
 var (
-	looksLikeFormula = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[*/(^]|[^eE][+-]|^\s*[a-zA-Z]`) })
+	looksLikeFormula = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Pattern) })
 	// A name comes first, so that the 2 of log2 is no number.
 	nameOrNumber = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`[\pL_][\pL\d_]*|([\d.][\d._]*(?:[eE][+-]?\d+)?)(\s*\pL*)`)

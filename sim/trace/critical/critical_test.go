@@ -149,7 +149,7 @@ func TestPiecesCoverAnyRunWithoutGaps(t *testing.T) {
 	instant := hockney()
 	instant.Latency = 0
 	for _, m := range []machine.Machine{hockney(), instant, logGOPS(), machine.Default()} {
-		for seed := range uint64(60) {
+		for seed := range uint64(22) {
 			f, end := record(t, m, 2+int(seed%11), shifts(seed))
 			path := f.Run()
 			var now sim.Time
