@@ -18,7 +18,7 @@ import (
 // Each figure is the median of many samples of a few microseconds, so that the
 // ones which the operating system interrupts do not count.
 const (
-	samples = 2000
+	samples = 1000
 	// block fits any second-level cache, and no first-level one with its copy.
 	block = 64 * sim.KiB
 	// piece is how much of a block one call copies, as in a pipeline.
@@ -33,21 +33,26 @@ func timed(work func()) sim.Duration {
 	return sim.Duration(time.Since(start).Nanoseconds()) * sim.Nanosecond
 }
 
-// typical is the median of what sample returns, less the time to read the clock.
-func typical(sample func() sim.Duration) sim.Duration {
-	median := func(sample func() sim.Duration) sim.Duration {
-		all := make([]sim.Duration, samples)
-		for i := range all {
-			all[i] = sample()
+// medians samples several things in turn, so that all meet the same conditions,
+// and takes off the time to read the clock.
+func medians(things ...func() sim.Duration) []sim.Duration {
+	things = append(things, func() sim.Duration { return timed(func() {}) })
+	times := make([][samples]sim.Duration, len(things))
+	for i := range samples {
+		for thing, sample := range things {
+			times[thing][i] = sample()
 		}
-		slices.Sort(all)
-		return all[samples/2]
 	}
-	return max(median(sample)-median(func() sim.Duration { return timed(func() {}) }), sim.Picosecond)
+	middle := func(thing int) sim.Duration { return slices.Sorted(slices.Values(times[thing][:]))[samples/2] }
+	found := make([]sim.Duration, len(things)-1)
+	for thing := range found {
+		found[thing] = max(middle(thing)-middle(len(found)), sim.Picosecond)
+	}
+	return found
 }
 
 func typicalOf(work func()) sim.Duration {
-	return typical(func() sim.Duration { return timed(work) })
+	return medians(func() sim.Duration { return timed(work) })[0]
 }
 
 func rateOf(d sim.Duration) sim.Rate {
@@ -123,29 +128,29 @@ func (f *Figures) measureLink(ctx context.Context, cpu, partner int) (link machi
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the node is too busy to measure; try again when it is idle"))
 	defer cancel()
 
-	// In each half of a round trip the line travels twice: to the thread that
-	// adds, and back to the one that spins.
-	latencyErr := play(ctx, cpu, partner, func() {}, func(pass func()) {
-		roundTrip := typicalOf(func() {
-			for range repeats {
+	inbox, outbox, mine, theirs := newBlock(), newBlock(), newBlock(), newBlock()
+	request := func() {} // what the partner does with its turn
+	err := play(ctx, cpu, partner, func() { request() }, func(pass func()) {
+		after := func(partners, own func()) func() sim.Duration {
+			return func() sim.Duration {
+				request = partners
 				pass()
+				return timed(own)
 			}
-		}) / repeats
-		link.Latency = max(roundTrip/2-f.Atomic, 0) / 2
+		}
+		times := medians(
+			after(func() {}, func() {
+				for range repeats {
+					pass()
+				}
+			}),
+			after(func() { copyBlock(inbox, theirs) }, func() { copyBlock(mine, inbox) }),
+			after(func() { copyBlock(theirs, outbox) }, func() { copyBlock(outbox, mine) }),
+		)
+		// In each half of a round trip the line travels twice: to the thread that
+		// adds, and back to the one that spins.
+		oneWay := times[0] / repeats / 2
+		link = machine.CacheLink{Latency: max(oneWay-f.Atomic, 0) / 2, ReadRate: rateOf(times[1]), WriteRate: rateOf(times[2])}
 	})
-
-	shared, mine, theirs := newBlock(), newBlock(), newBlock()
-	after := func(pass, work func()) sim.Rate {
-		return rateOf(typical(func() sim.Duration {
-			pass()
-			return timed(work)
-		}))
-	}
-	readErr := play(ctx, cpu, partner, func() { copyBlock(shared, theirs) }, func(pass func()) {
-		link.ReadRate = after(pass, func() { copyBlock(mine, shared) })
-	})
-	writeErr := play(ctx, cpu, partner, func() { copyBlock(theirs, shared) }, func(pass func()) {
-		link.WriteRate = after(pass, func() { copyBlock(shared, mine) })
-	})
-	return link, cmp.Or(latencyErr, readErr, writeErr)
+	return link, err
 }

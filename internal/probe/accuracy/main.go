@@ -9,24 +9,18 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	_ "embed"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"maps"
 	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/probe"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/scenarios"
@@ -36,99 +30,36 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-//go:embed mpi/benchmark.c
-var benchmark []byte
-
-// vaderEagerLimit is btl_vader_eager_limit, which applies to every kind of send.
-const vaderEagerLimit = 4 * sim.KiB
-
-var components = []string{"sm", "basic"}
-
-// settings make a component serve all that it can.
-func settings(component string) []mca.Setting {
-	all := []mca.Setting{{Name: "coll", Value: "basic,self,libnbc"}}
-	if component == "sm" {
-		all = []mca.Setting{{Name: "coll", Value: "sm,basic,self,libnbc"}, {Name: "coll_sm_priority", Value: "100"}}
-	}
-	return all
-}
-
-type row struct {
-	component, call string
-	size            sim.Bytes
-}
-
-// observations has a value from each round, for each row and each of probe's parameters.
-type observations struct {
-	microseconds map[row][]float64
-	figures      map[string][]float64
-	node         machine.Node
-}
-
 func main() {
-	rounds := flag.Int("rounds", 5, "how often to measure everything; the median counts")
+	rounds := flag.Int("rounds", 20, "how often to probe and to run the benchmark")
 	flag.Parse()
 	log.SetFlags(0)
-	seen, err := observe(context.Background(), max(*rounds, 1))
-	if err == nil {
-		err = compare(context.Background(), seen)
-	}
-	if err != nil {
+	if err := report(context.Background(), max(*rounds, 1)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func observe(ctx context.Context, rounds int) (*observations, error) {
-	dir, err := os.MkdirTemp("", "collsim-accuracy")
+func report(ctx context.Context, rounds int) error {
+	seen, err := observe(ctx, rounds)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "benchmark")
-	build := exec.CommandContext(ctx, "mpicc", "-O2", "-x", "c", "-", "-o", program)
-	build.Stdin, build.Stderr = bytes.NewReader(benchmark), os.Stderr
-	if err := build.Run(); err != nil {
-		return nil, fmt.Errorf("mpicc: %w", err)
+	// A hypervisor moves the two cores together and apart, which changes every
+	// figure. Each placement is compared on its own.
+	probes := byDistance(seen.probes, func(f *probe.Figures) (before, after float64) {
+		latency := float64(f.Between[machine.SameL3].Latency)
+		return latency, latency
+	})
+	batches := byDistance(seen.batches, func(b batch) (before, after float64) { return b.before, b.after })
+	if len(probes) != len(batches) {
+		return errors.New("the cores were moved, and only one of probe and the benchmark saw that; try more -rounds")
 	}
-
-	seen := &observations{microseconds: map[row][]float64{}, figures: map[string][]float64{}}
-	for round := range rounds {
-		log.Printf("round %d of %d", round+1, rounds)
-		figures, err := probe.Measure(ctx)
-		if err != nil {
-			return nil, err
+	for i := range probes {
+		fmt.Printf("Placement %d of %d, from %d probes and %d batches\n", i+1, len(probes), len(probes[i]), len(batches[i]))
+		measured := medians(batches[i])
+		if err := compare(ctx, machineOf(probes[i], measured), measured); err != nil {
+			return err
 		}
-		m := machine.Default()
-		m.Node, seen.node = figures.Node, figures.Node
-		for _, path := range figures.Apply(&m) {
-			seen.figures[path] = append(seen.figures[path], machine.Lookup(path).Number(&m))
-		}
-		for _, component := range components {
-			if err := seen.launch(ctx, program, component); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return seen, nil
-}
-
-func (o *observations) launch(ctx context.Context, program, component string) error {
-	arguments := strings.Fields("-n 2 --bind-to core --allow-run-as-root --timeout 300 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo")
-	for _, s := range settings(component) {
-		arguments = append(arguments, "--mca", s.Name, s.Value)
-	}
-	job := exec.CommandContext(ctx, "mpirun", append(arguments, program)...)
-	job.Stderr = os.Stderr
-	output, err := job.Output()
-	if err != nil {
-		return fmt.Errorf("mpirun: %w", err)
-	}
-	for line := range strings.Lines(string(output)) {
-		r, microseconds := row{component: component}, 0.0
-		if _, err := fmt.Sscan(line, &r.call, &r.size, &microseconds); err != nil {
-			return fmt.Errorf("the benchmark printed %q", line)
-		}
-		o.microseconds[r] = append(o.microseconds[r], microseconds)
 	}
 	return nil
 }
@@ -137,38 +68,91 @@ func quantile(p float64, values []float64) float64 {
 	return stat.Quantile(p, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
 }
 
-func (o *observations) sizes(call string) (sizes []sim.Bytes) {
-	for r := range o.microseconds {
-		if r.call == call && r.component == components[0] {
+// byDistance sorts observations into near and far by their latencies, if those
+// fall apart. It drops the ones during which the latency changed.
+func byDistance[T any](all []T, latencies func(T) (before, after float64)) [][]T {
+	const apart = 1.7
+	var steady []T
+	var values []float64
+	for _, item := range all {
+		if before, after := latencies(item); max(before, after) < 1.2*min(before, after) {
+			steady, values = append(steady, item), append(values, before)
+		}
+	}
+	if steady == nil {
+		return nil
+	}
+	near, far := quantile(0.02, values), quantile(0.95, values)
+	if far < apart*near {
+		return [][]T{steady}
+	}
+	groups := make([][]T, 2)
+	for i, item := range steady {
+		if values[i] < math.Sqrt(near*far) {
+			groups[0] = append(groups[0], item)
+		} else {
+			groups[1] = append(groups[1], item)
+		}
+	}
+	return groups
+}
+
+func medians(batches []batch) map[row]float64 {
+	times, middle := map[row][]float64{}, map[row]float64{}
+	for _, b := range batches {
+		if b.call == pingPong {
+			b.component = ""
+		}
+		times[b.row] = append(times[b.row], b.microseconds)
+	}
+	for r, values := range times {
+		middle[r] = quantile(0.5, values)
+	}
+	return middle
+}
+
+func sizesOf(measured map[row]float64, call string) (sizes []sim.Bytes) {
+	for r := range measured {
+		if r.call == call {
 			sizes = append(sizes, r.size)
 		}
 	}
 	slices.Sort(sizes)
-	return sizes
+	return slices.Compact(sizes)
 }
 
-func (o *observations) machine() machine.Machine {
-	m := machine.Default()
-	m.Node = o.node
-	for _, path := range slices.Sorted(maps.Keys(o.figures)) {
+// vaderEagerLimit is btl_vader_eager_limit.
+const vaderEagerLimit = 4 * sim.KiB
+
+// machineOf has the median of each of probe's figures, and the ping-pong curve.
+func machineOf(probes []*probe.Figures, measured map[row]float64) machine.Machine {
+	m, figures := machine.Default(), map[string][]float64{}
+	m.Node = probes[0].Node
+	for _, f := range probes {
+		one := m
+		for _, path := range f.Apply(&one) {
+			figures[path] = append(figures[path], machine.Lookup(path).Number(&one))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(figures)) {
 		p := machine.Lookup(path)
-		p.SetNumber(&m, quantile(0.5, o.figures[path]))
-		fmt.Printf("%s: %s\n", path, machines.Show(&m, p))
+		p.SetNumber(&m, quantile(0.5, figures[path]))
+		fmt.Printf("  %s: %s\n", path, machines.Show(&m, p))
 	}
 	var curve machine.Curve
-	for _, size := range o.sizes("pingpong") {
-		curve = append(curve, machine.Sample{Size: size, Time: sim.Microsecond.Scale(quantile(0.5, o.microseconds[row{"basic", "pingpong", size}]))})
+	for _, size := range sizesOf(measured, pingPong) {
+		curve = append(curve, machine.Sample{Size: size, Time: sim.Microsecond.Scale(measured[row{"", pingPong, size}])})
 	}
 	m.Levels[machine.SameL3].SetCurve(curve)
 	m.MPI.RendezvousFrom = vaderEagerLimit
 	return m
 }
 
-func compare(ctx context.Context, seen *observations) error {
-	m, misses := seen.machine(), map[string][]float64{}
-	fmt.Printf("\n%-8s%8s   %-28s%s\n", "", "", "sm: measured, predicted", "basic: measured, predicted (µs)")
+func compare(ctx context.Context, m machine.Machine, measured map[row]float64) error {
+	misses := map[string][]float64{}
+	fmt.Printf("\n%-16s%28s%28s\n", "µs", "sm: measured, predicted", "basic: measured, predicted")
 	for _, k := range []coll.Collective{coll.Barrier, coll.Bcast, coll.Reduce} {
-		for _, size := range seen.sizes(k.String()) {
+		for _, size := range sizesOf(measured, k.String()) {
 			fmt.Printf("%-8v%8v", k, size)
 			for _, component := range components {
 				result, err := run.Run(ctx, &scenarios.Scenario{
@@ -178,9 +162,14 @@ func compare(ctx context.Context, seen *observations) error {
 				if err != nil {
 					return err
 				}
-				measured, predicted := quantile(0.5, seen.microseconds[row{component, k.String(), size}]), result.Steps[0].Latency.Avg.Microseconds()
-				miss := 100 * (predicted/measured - 1)
-				fmt.Printf("  %9.3f %9.3f %+5.0f%%", measured, predicted, miss)
+				observed, found := measured[row{component, k.String(), size}]
+				if !found {
+					fmt.Printf("%28s", "not measured")
+					continue
+				}
+				predicted := result.Steps[0].Latency.Avg.Microseconds()
+				miss := 100 * (predicted/observed - 1)
+				fmt.Printf("  %9.3f %9.3f %+5.0f%%", observed, predicted, miss)
 				for _, group := range []string{component, component + " " + k.String()} {
 					misses[group] = append(misses[group], math.Abs(miss))
 				}
@@ -192,5 +181,6 @@ func compare(ctx context.Context, seen *observations) error {
 	for _, group := range slices.Sorted(maps.Keys(misses)) {
 		fmt.Printf("%-14s %2d rows: median error %.0f%%, 90th percentile %.0f%%\n", group, len(misses[group]), quantile(0.5, misses[group]), quantile(0.9, misses[group]))
 	}
+	fmt.Println()
 	return nil
 }
