@@ -37,14 +37,16 @@ func (r *rank) executeShared(o op, slot int32, amount int64, at *operands) bool 
 func (r *rank) transfer(kind op, what trace.Activity, o *operands, n sim.Bytes) {
 	w := r.world
 	var read, written cost.Misses
+	ready := r.clock
 	if from := o.from.segment(); from != nil {
 		read = from.Read(r.id, o.from.offset, n)
+		ready = from.FirstLine(r.id, read, r.clock)
 	}
 	if to := o.to.segment(); to != nil {
 		written = to.Write(r.id, o.to.offset, n)
 	}
 	local := w.model.Work(r.id, what, n, r.clock)
-	r.occupy(what, w.shared.Transfer(r.id, read, written, r.clock, local), n)
+	r.occupy(what, w.shared.Transfer(r.id, read, written, r.clock, ready, local), n)
 	r.touch(kind, o, n)
 }
 
@@ -66,7 +68,7 @@ func (r *rank) writeWord(at address, value int32, atomic bool) {
 	if timing.Free > now {
 		r.spend(trace.Span{Activity: trace.Flag, Message: trace.None, Write: word.LastWrite}, timing.Free)
 	}
-	word.Wake(now, func(waiter shmmodel.Waiter, seen sim.Time) {
+	word.Wake(func(waiter shmmodel.Waiter, seen sim.Time) {
 		w.ranks.at(waiter.Rank).traceSpin(waiter.Request, word)
 		w.post(seen, waiter.Rank, sendCompletes, waiter.Request)
 	})

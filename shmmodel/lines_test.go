@@ -89,3 +89,16 @@ func TestStoresBecomeVisibleInOrder(t *testing.T) {
 	assert.Equal(t, shmmodel.Timing{Free: 1043, Visible: 1043}, own.Add(0, 1, 1002), "an addition waits for both")
 	assert.Equal(t, sim.Time(1050), near.Await(shmmodel.Waiter{Rank: 1, Value: 2}, 1010))
 }
+
+func TestLoadsInARowOverlap(t *testing.T) {
+	segment, _ := newSegment(t, &cost.Shared{Overlap: 3, Fetch: [...]sim.Duration{10, 20, 30, 40}})
+	var seen []sim.Time
+	now := sim.Time(100)
+	for i, work := range []sim.Duration{0, 0, 0, 0, 0, 5} {
+		word := segment.Word(sim.Bytes(i) * shmmodel.LineBytes)
+		word.Set(1, 1, 0)
+		now = word.Await(shmmodel.Waiter{Rank: 0, Value: 1}, now+work)
+		seen = append(seen, now)
+	}
+	assert.Equal(t, []sim.Time{110, 110, 110, 120, 120, 135}, seen)
+}

@@ -38,10 +38,10 @@ type Segment struct {
 	placement *machine.Placement
 	widest    machine.Level // between any two of its ranks
 
-	bytes   []byte
-	words   map[sim.Bytes]*Word // apart from the bytes, so that they work without data
-	runs    []*lines
-	drained map[int32]sim.Time // when each rank's stores so far are visible
+	bytes []byte
+	words map[sim.Bytes]*Word // apart from the bytes, so that they work without data
+	runs  []*lines
+	cores map[int32]*core
 }
 
 // New makes a segment for ranks that are on one node.
@@ -51,10 +51,11 @@ func New(l Layout, ranks []int32, placement *machine.Placement, prices *cost.Sha
 	}
 	s := &Segment{
 		Layout: l, prices: prices, placement: placement,
-		words: map[sim.Bytes]*Word{}, drained: map[int32]sim.Time{},
+		words: map[sim.Bytes]*Word{}, cores: map[int32]*core{},
 		runs: []*lines{{end: lineAfter(l.Bytes), writer: nobody}},
 	}
 	for _, rank := range ranks {
+		s.cores[rank] = new(core)
 		if s.widest = max(s.widest, placement.Level(int(ranks[0]), int(rank))); s.widest == machine.Network {
 			return nil, fmt.Errorf("ranks %d and %d are on different nodes, and share no memory", ranks[0], rank)
 		}

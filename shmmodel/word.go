@@ -59,8 +59,10 @@ func (w *Word) Set(rank, value int32, now sim.Time) Timing {
 	if from, missed := s.own(w.line, rank); missed {
 		t.Visible = now + t.Queued + s.prices.Claim[from]
 	}
-	t.Visible = max(t.Visible, t.Free, s.drained[rank])
-	w.value, w.line.settled, s.drained[rank] = value, t.Visible, t.Visible
+	c := s.cores[rank]
+	c.passed(now, t.Free)
+	t.Visible = max(t.Visible, t.Free, c.drained)
+	w.value, w.line.settled, c.drained = value, t.Visible, t.Visible
 	return t
 }
 
@@ -73,7 +75,7 @@ func (w *Word) Add(rank, amount int32, now sim.Time) Timing {
 	if from, missed := s.own(w.line, rank); missed {
 		start += s.prices.Fetch[from]
 	}
-	t.Visible = max(start, s.drained[rank]) + s.prices.Atomic
+	t.Visible = max(start, s.cores[rank].drained) + s.prices.Atomic
 	w.value, w.line.settled, t.Free = w.value+amount, t.Visible, t.Visible
 	return t
 }
@@ -81,30 +83,30 @@ func (w *Word) Add(rank, amount int32, now sim.Time) Timing {
 // Await returns when the waiter sees its value, or Never if the word does not
 // have it yet. Wake then tells.
 func (w *Word) Await(waiter Waiter, now sim.Time) sim.Time {
-	seen := w.load(waiter.Rank, now)
-	if waiter.accepts(w.value) {
-		return seen
+	s, c := w.segment, w.segment.cores[waiter.Rank]
+	from, missed := s.share(w.line, waiter.Rank)
+	switch {
+	case !waiter.accepts(w.value):
+		w.waiters = append(w.waiters, waiter)
+		return sim.Never
+	case !missed:
+		c.passed(now, now+s.prices.Access)
+		return now + s.prices.Access
+	case w.line.settled > now: // it does spin, while the write is on its way
+		return w.line.settled + s.prices.Fetch[from]
 	}
-	w.waiters = append(w.waiters, waiter)
-	return sim.Never
+	return c.fetch(now, w.line.settled, s.prices.Fetch[from], s.prices.Overlap)
 }
 
-// Wake ends the waits that the last write, made now, has satisfied.
-func (w *Word) Wake(now sim.Time, wake func(waiter Waiter, seen sim.Time)) {
+// Wake ends the waits that the last write has satisfied.
+func (w *Word) Wake(wake func(waiter Waiter, seen sim.Time)) {
 	w.waiters = slices.DeleteFunc(w.waiters, func(waiter Waiter) bool {
 		if waiter.accepts(w.value) {
-			wake(waiter, w.load(waiter.Rank, now))
+			from, _ := w.segment.share(w.line, waiter.Rank)
+			wake(waiter, w.line.settled+w.segment.prices.Fetch[from])
 		}
 		return waiter.accepts(w.value)
 	})
-}
-
-func (w *Word) load(rank int32, now sim.Time) sim.Time {
-	s := w.segment
-	if from, missed := s.share(w.line, rank); missed {
-		return max(now, w.line.settled) + s.prices.Fetch[from]
-	}
-	return now + s.prices.Access
 }
 
 // Waiting calls visit for each rank that still waits, in no particular order.

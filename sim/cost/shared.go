@@ -14,9 +14,12 @@ type Shared struct {
 	Claim [machine.Network]sim.Duration
 	// Access and Atomic are a load or store, and an addition, on a line at hand.
 	Access, Atomic sim.Duration
+	// FirstLine is the time before a copy's data starts to come.
+	FirstLine [machine.Network]sim.Duration
+	// Overlap is how many fetches in a row can be on their way at once.
+	Overlap int
 
 	copyStart   sim.Duration
-	firstLine   [machine.Network]sim.Duration
 	read, write [machine.Network]sim.Pace
 	// memory, if not nil, queues n bytes on the memory next to a rank, and returns their end.
 	memory func(rank int32, n sim.Bytes, now sim.Time) sim.Time
@@ -47,14 +50,14 @@ const cacheAccess = sim.Nanosecond
 // memory as messages do.
 func (h *hierarchical) Shared() *Shared {
 	c := &h.machine.Caches
-	s := &Shared{Access: cacheAccess, Atomic: c.Atomic, copyStart: c.CopyStart}
+	s := &Shared{Access: cacheAccess, Atomic: c.Atomic, Overlap: c.Overlap, copyStart: c.CopyStart}
 	if h.memories != nil {
 		s.memory = func(rank int32, n sim.Bytes, now sim.Time) sim.Time {
 			return h.memoryAt(h.placement.Address(int(rank))).Reserve(now, h.memoryPace.Time(n))
 		}
 	}
 	for level, link := range c.Between {
-		s.Fetch[level], s.Claim[level], s.firstLine[level] = link.Latency, link.Latency, link.Latency
+		s.Fetch[level], s.Claim[level], s.FirstLine[level] = link.Latency, link.Latency, link.Latency
 		s.read[level], s.write[level] = link.ReadRate.Pace(), link.WriteRate.Pace()
 	}
 	return s
@@ -62,18 +65,15 @@ func (h *hierarchical) Shared() *Shared {
 
 // Transfer is the end of a copy or reduction that starts now, and would end at
 // local if the rank held all its lines. The work and the streaming of lines
-// overlap, but neither starts before the first line to be read has come.
-func (s *Shared) Transfer(rank int32, read, written Misses, now, local sim.Time) sim.Time {
-	var firstLine, streaming sim.Duration
+// overlap, but neither starts before the first line to be read has come, at ready.
+func (s *Shared) Transfer(rank int32, read, written Misses, now, ready, local sim.Time) sim.Time {
+	var streaming sim.Duration
 	var fetched, claimed sim.Bytes
 	for level := range machine.Network {
-		if read[level] > 0 {
-			firstLine = s.firstLine[level]
-		}
 		streaming += s.read[level].Time(read[level]) + s.write[level].Time(written[level])
 		fetched, claimed = fetched+read[level], claimed+written[level]
 	}
-	end := max(local, now+min(streaming, sim.Horizon)) + s.copyStart + firstLine
+	end := max(local, now+min(streaming, sim.Horizon)) + s.copyStart + ready - now
 	if moved := max(fetched, claimed); s.memory != nil && moved > 0 {
 		end = max(end, s.memory(rank, moved, now))
 	}

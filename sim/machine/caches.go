@@ -9,6 +9,8 @@ type Caches struct {
 	Between [Network]CacheLink
 	// Atomic is the time of an atomic addition on a line that the core holds.
 	Atomic sim.Duration
+	// Overlap is how many loads in a row a core can have on their way at once.
+	Overlap int
 	// CopyStart is the time of a copy or reduction of no length.
 	CopyStart sim.Duration
 }
@@ -29,7 +31,7 @@ func defaultCaches() Caches {
 	}
 	return Caches{
 		Between: [Network]CacheLink{SameL3: link(45, 12), SameNuma: link(80, 8), SameSocket: link(100, 7), SameNode: link(140, 5)},
-		Atomic:  5 * ns, CopyStart: 15 * ns,
+		Atomic:  5 * ns, Overlap: 3, CopyStart: 15 * ns,
 	}
 }
 
@@ -50,6 +52,8 @@ func cacheParameters() []*Parameter {
 	}
 	return append(all,
 		duration("caches.atomic", "Time of an atomic addition on a line that the core holds.", 0, func(m *Machine) *sim.Duration { return &m.Caches.Atomic }),
+		count("caches.overlap", "Flags and fragments in a row that a core fetches at once, by running ahead of its loads.", 1, 64,
+			func(m *Machine) *int { return &m.Caches.Overlap }),
 		duration("caches.copy_start", "Fixed time of a copy into or out of a shared segment.", 0, func(m *Machine) *sim.Duration { return &m.Caches.CopyStart }),
 	)
 }

@@ -56,7 +56,7 @@ func report(ctx context.Context, rounds int) error {
 	}
 	for i := range probes {
 		fmt.Printf("Placement %d of %d, from %d probes and %d batches\n", i+1, len(probes), len(probes[i]), len(batches[i]))
-		measured := medians(batches[i])
+		measured := typical(batches[i])
 		if err := compare(ctx, machineOf(probes[i], measured), measured); err != nil {
 			return err
 		}
@@ -97,8 +97,9 @@ func byDistance[T any](all []T, latencies func(T) (before, after float64)) [][]T
 	return groups
 }
 
-func medians(batches []batch) map[row]float64 {
-	times, middle := map[row][]float64{}, map[row]float64{}
+// typical is the lower quartile of each row: an interruption only ever adds time.
+func typical(batches []batch) map[row]float64 {
+	times, found := map[row][]float64{}, map[row]float64{}
 	for _, b := range batches {
 		if b.call == pingPong {
 			b.component = ""
@@ -106,9 +107,9 @@ func medians(batches []batch) map[row]float64 {
 		times[b.row] = append(times[b.row], b.microseconds)
 	}
 	for r, values := range times {
-		middle[r] = quantile(0.5, values)
+		found[r] = quantile(0.25, values)
 	}
-	return middle
+	return found
 }
 
 func sizesOf(measured map[row]float64, call string) (sizes []sim.Bytes) {

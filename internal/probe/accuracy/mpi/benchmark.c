@@ -58,7 +58,7 @@ static int sizes[MOST_BATCHES], batches;
 static double times[MOST_BATCHES][3];
 
 static void batch(const char *name, void (*call)(int), int bytes) {
-    int calls = bytes < 65536 ? 32 : 4;
+    int calls = bytes < 65536 ? 32 : bytes < 524288 ? 4 : 2;
     names[batches] = name;
     sizes[batches] = bytes;
     double *noted = times[batches++];
