@@ -62,7 +62,7 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		withStep("collective: MPI_Reduce, size: 4 KiB, datatype: MPI_DOUBLE, op: max, root: 1, in_place: true"),
 		withStep("collective: bcast, algorithm: 7, radix: 2, segment_size: 1K, component: tuned"),
 		withStep("collective: gatherv, counts: [1, 2, 3, 4]"), withStep("collective: gatherv, counts: [1, 2, 3, -4]"),
-		withStep("collective: broadcast"), withStep("collective: bcast, count: 1.5"), withStep("collective: bcast, size: big"),
+		withStep("collective: broadcast"), withStep("collective: bcast, count: 1.5"), withStep("collective: bcast, size: -8"),
 		withStep("collective: bcast, cuont: 1"), withStep("collective: reduce, op: avg"), withStep("collective: reduce, in_place: maybe"),
 		withStep("compute: 5us"), withStep("compute: 5"), withStep("compute: 0"),
 	} {
