@@ -211,6 +211,9 @@ func (f *File) probe() error {
 		if !slices.ContainsFunc(f.grid.axes, func(a axis) bool { return a.name == "name" }) {
 			f.Name = d.Name
 		}
+		if f.grid.size() > MaxRows/len(d.Steps) {
+			return f.root.Errorf("%d points of %d steps are more than the limit of %d results", f.grid.size(), len(d.Steps), MaxRows)
+		}
 		for _, name := range d.used {
 			used[name] = true
 		}

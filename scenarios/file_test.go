@@ -135,12 +135,13 @@ func TestBadSteps(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	const steps = "\nsteps: [{collective: barrier}]"
 	for text, want := range map[string]string{
-		"":                                  "a scenario is a mapping",
-		steps:                               `"ranks" is missing`,
-		"ranks: 2\nsteps: []":               "there are 0 steps",
-		"ranks: 1000000000" + steps:         "out of range",
-		"format: 2\nwarp: 9" + steps:        "install a newer collsim",
-		"ranks: 2\nmachine: ib-hrd" + steps: `did you mean "ib-hdr"`,
+		"":    "a scenario is a mapping",
+		steps: `"ranks" is missing`,
+		"sweep: {ranks: 1..900000 step 1}\nsteps: [{compute: 0}, {compute: 0}, {compute: 0}]": "limit of 2000000 results",
+		"ranks: 2\nsteps: []":                                          "there are 0 steps",
+		"ranks: 1000000000" + steps:                                    "out of range",
+		"format: 2\nwarp: 9" + steps:                                   "install a newer collsim",
+		"ranks: 2\nmachine: ib-hrd" + steps:                            `did you mean "ib-hdr"`,
 		"ranks: 2\ncommunicators: {c: {split: [0]}}" + steps:           "s.yaml:2:17: communicator c: split has 1 colours",
 		"ranks: 2\ncommunicators: {c: {inter: [[0], [0]]}}" + steps:    "listed twice",
 		"ranks: 2\ncommunicators: {c: {inter: [[0], [2]]}}" + steps:    "no rank 2",

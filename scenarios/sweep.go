@@ -13,8 +13,11 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// MaxPoints is the limit on the points of a sweep.
-const MaxPoints = 1_000_000
+// Limits on a sweep, whose results are all held in memory.
+const (
+	MaxPoints = 1_000_000
+	MaxRows   = 2 * MaxPoints // points times steps
+)
 
 // target is what a sweep or an override changes.
 type target struct {
