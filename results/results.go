@@ -80,14 +80,24 @@ type Recording struct {
 	Steps []Interval
 	// Calls has, for each step, the call that was checked: the last of a benchmark's loop.
 	Calls []RecordedCall
+	// Attempted describes the steps of a run that failed, and so has none of its own.
+	Attempted []Step
+}
+
+// RecordedSteps are the steps that the run's Recording is of.
+func (r *Run) RecordedSteps() []Step {
+	if r.Recording.Attempted != nil {
+		return r.Recording.Attempted
+	}
+	return r.Steps
 }
 
 // RecordedCall is what a trace does not say about a call.
 type RecordedCall struct {
-	// Entered is when each world rank began the call.
-	Entered []sim.Time
-	Type    data.Type
-	Op      data.Op
+	// Entered and Left are by world rank. They are sim.Never if the run failed first.
+	Entered, Left []sim.Time
+	Type          data.Type
+	Op            data.Op
 	// Inputs has each world rank's input, if the run had real data and that input is short.
 	Inputs map[int32][]byte
 }

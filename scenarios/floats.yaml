@@ -1,13 +1,13 @@
-# Four ranks add up 100000000, 1, -100000000 and 1, which makes 2. Why do two
-# correct algorithms give other answers, and not even the same one?
+# Four ranks add up 100000000, -100000000, 1 and 1. Why do two correct algorithms
+# give different answers?
 #
 #   collsim run floats.yaml --detail --html floats.html
 #
 # Look for:
-# - float32 has 24 bits, so 100000000 + 1 is 100000000 again. What is lost depends
-#   on the order of the additions, and each algorithm has its own.
-# - Press 5 for the buffers, and → to step. Each block shows its value under the
-#   order in which the ranks' numbers were added.
+# - One output is 2, and the other 0. float32 has 24 bits, so -100000000 + 2 is
+#   -100000000 again. What is lost depends on the order of the additions.
+# - Press 5 for the buffers, and → to step. Each block shows its value, and the
+#   order in which the ranks' numbers were added: (0+1)+(2+3) against 0+(1+(2+3)).
 # - The check says ok for both: it allows the rounding that any order may cause.
 # - Add --set datatype=float64, and both give 2. Open MPI picks the algorithm from
 #   the size and the number of ranks, so a sum can change when a job grows.
@@ -20,6 +20,6 @@ machine:
 steps:
   - collective: allreduce
     datatype: float32
-    input: [100000000, 1, -100000000, 1]    # a number for each rank
+    input: [100000000, -100000000, 1, 1]    # a number for each rank
 sweep:
   algorithm: [recursive_doubling, basic_linear]

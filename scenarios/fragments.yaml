@@ -12,8 +12,8 @@
 #   spins until that is 0 before it fills the set again.
 # - With degree 2 the inner ranks copy everything twice, and the leaves wait for
 #   them. With degree 7 all read from the root, which is faster for so few ranks.
-# - Add --set mca.coll_sm_fragment_size=1KiB..128KiB for curves. Small fragments
-#   need more flags; with one large fragment, nothing overlaps.
+# - Add --mca coll_sm_fragment_size 128K. With the message in one fragment there
+#   are fewer flag writes, but nothing overlaps: each level waits for the one above.
 name: "Lesson 4: fragments in shared memory"
 ranks: 8
 steps:

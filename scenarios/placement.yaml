@@ -4,15 +4,15 @@
 #
 # Look for:
 # - The messages and bytes are the same, but not the time.
-# - The pictures group ranks by node. With map_by core, 2 of the ring's 16 links
-#   are dashed: they cross the network. With map_by node all 16 do, and the 8 ranks
+# - The pictures group ranks by node. With map_by core, 2 of the ring's 8 links
+#   are dashed: they cross the network. With map_by node all 8 do, and the 4 ranks
 #   of a node queue for its one network card.
 # - Press 3 for the traffic between the nodes, and 6 for what the critical path
 #   spends its time on.
 # - Add --set ranks_per_node=1. With a node for each rank, the mapping is moot.
 name: "Lesson 7: placement"
-ranks: 16
-ranks_per_node: 8
+ranks: 8
+ranks_per_node: 4
 steps:
   - collective: allgather
     size: 256KiB

@@ -5,7 +5,7 @@
 #
 # Look for:
 # - Each component bids a priority, and for each collective the highest bid that
-#   offers it wins. tuned bids 30 and basic 10; sm takes no part at its default of 0.
+#   offers it wins. tuned bids 30 and basic 10; at its default of 0, sm declines.
 # - At 100, sm wins the broadcast. It has no allgather, so that stays with tuned.
 # - Add --mca coll_demo_priority 50. demo only passes a call on to the component
 #   below it, so the algorithm and the time stay the same. Where sm bids 100, demo

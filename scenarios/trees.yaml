@@ -7,6 +7,7 @@
 # - With 8 ranks the linear broadcast wins. The root needs little time for each
 #   send, so all of its messages are in flight together and the latency is paid
 #   once. The tree pays it on every level.
+#   (The textbook's formula is too high here: it lets no two sends overlap.)
 # - Add --set ranks=64. Now the root's 63 sends take longer than the tree's levels.
 # - Add --set ranks=2..256 for curves that cross. The component basic is linear up
 #   to coll_basic_crossover ranks, by default 4. What would you set on this machine?

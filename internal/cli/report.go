@@ -70,7 +70,7 @@ func (f *reportFlags) check(points int, inputs []string) error {
 // is worth more than a list of errors.
 func (f *reportFlags) write(a *app, document results.Document) error {
 	if document.Shard == nil && !slices.ContainsFunc(document.Runs, func(r results.Run) bool { return r.Error == "" }) {
-		return nil
+		return f.drawFailure(a, document)
 	}
 	if document.Shard == nil {
 		compare.Annotate(document.Runs)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -87,7 +88,7 @@ func writeReport(path string, document results.Document) error {
 		var curves bytes.Buffer
 		if err := plot.Write(&curves, "curves.svg", plot.Charts(document.Runs)...); err == nil {
 			report.Curves = curves.Bytes()
-		} else {
+		} else if !traced {
 			report.Notes = append(report.Notes, fmt.Sprintf("There are no curves: %v.", err))
 		}
 	}
@@ -126,4 +127,18 @@ func (f *reportFlags) writeTimeline(a *app, document results.Document) error {
 		timeline.Write(w, scene.All(document.Runs, timeline.Limits), width, style)
 		return nil
 	})
+}
+
+// drawFailure shows how far a program got before it failed, as in a deadlock.
+func (f *reportFlags) drawFailure(a *app, document results.Document) error {
+	if len(scene.Subjects(document.Runs)) == 0 {
+		return nil
+	}
+	var failures []error
+	for _, p := range f.pictures {
+		if p.needsTrace || p.likesTrace {
+			failures = append(failures, p.write(p.path, document))
+		}
+	}
+	return errors.Join(append(failures, f.writeTimeline(a, document))...)
 }

@@ -32,7 +32,7 @@ var Limits = scene.Limits{Rows: 512, Transfers: 300_000, Changes: 600_000}
 
 // Report is what to show.
 type Report struct {
-	// Runs are drawn if they have a Recording. Their errors are listed.
+	// Runs are drawn if they have a Recording. The errors of the others are listed.
 	Runs []results.Run
 	// Curves, if not nil, is a picture of the whole sweep, as SVG.
 	Curves []byte
@@ -113,7 +113,7 @@ func (r Report) payload() payload {
 
 	const mostFailures = 5
 	for i, run := range r.Runs {
-		if run.Error != "" {
+		if run.Error != "" && run.Recording == nil {
 			p.Failures = append(p.Failures, scene.Join(": ", scene.Label(r.Runs, i, scene.WholeRun), run.Error))
 		}
 	}

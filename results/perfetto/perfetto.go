@@ -90,7 +90,7 @@ func (out *writer) run(run *results.Run, label string) {
 		out.emit(event{Phase: "M", Name: kind + "_sort_index", track: on, Args: arguments{Order: &order}})
 	}
 	named := make([]bool, placement.Nodes())
-	for rank, spans := range spansByRank(t) {
+	for rank, spans := range spansByRank(run.Recording) {
 		node, _ := placement.Locate(rank)
 		on := track{out.last.Process + node + 1, out.last.Thread + rank + 1}
 		if !named[node] {
@@ -105,7 +105,8 @@ func (out *writer) run(run *results.Run, label string) {
 
 // spansByRank adds an empty receive for each message that came in the
 // background, as a flow has to end in a slice.
-func spansByRank(t *trace.Trace) [][]trace.Span {
+func spansByRank(r *results.Recording) [][]trace.Span {
+	t := r.Trace
 	byRank, received := make([][]trace.Span, t.Ranks), make([]bool, len(t.Messages))
 	for _, s := range t.Spans {
 		if byRank[s.Rank] = append(byRank[s.Rank], s); s.Activity == trace.Receive {
@@ -113,7 +114,7 @@ func spansByRank(t *trace.Trace) [][]trace.Span {
 		}
 	}
 	for i, m := range t.Messages {
-		if !received[i] {
+		if lost := r.Attempted != nil && m.Completed == 0; !received[i] && !lost {
 			byRank[m.Dst] = append(byRank[m.Dst], trace.Span{
 				Activity: trace.Receive, Message: int32(i), Step: m.Step, Start: m.Handled, End: m.Handled, Bytes: m.Bytes,
 			})
@@ -135,7 +136,7 @@ func (out *writer) slices(run *results.Run, on track, spans []trace.Span) {
 		s := &spans[i]
 		start, end := max(nanoseconds(s.Start), free), nanoseconds(s.End)
 		slice := event{
-			Phase: "X", Name: scene.Styles[scene.KindOf(s)].Name, Category: run.Steps[s.Step].Collective, Time: float64(start) / 1000, track: on,
+			Phase: "X", Name: scene.Styles[scene.KindOf(s)].Name, Category: run.RecordedSteps()[s.Step].Collective, Time: float64(start) / 1000, track: on,
 			Args: arguments{Step: s.Step + 1, Bytes: s.Bytes, Line: s.Site},
 		}
 		flow := event{Name: "message", Category: "message", Time: slice.Time, track: on, Flow: out.flows + int(s.Message) + 1}

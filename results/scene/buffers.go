@@ -76,6 +76,11 @@ func (m *Memory) layOutBuffers(x *excerpt, c *catalogue, writes []write, most in
 		}
 	}
 	m.place(x, buffers)
+	for i, column := range m.Columns {
+		if x.failed() && column.Name == roleNames[scratchRole] {
+			m.Columns[i].Name += " or unfinished result"
+		}
+	}
 	return true
 }
 

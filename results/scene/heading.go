@@ -25,8 +25,18 @@ type Heading struct {
 	// Textbook is the value of the Formula.
 	Textbook sim.Duration `json:"textbook"`
 	Traffic  string       `json:"traffic"`
-	// Fault says what is wrong with the result, if anything is.
+	// Fault says what is wrong with the result, or why there is none.
 	Fault string `json:"fault"`
+	// Failed: the step did not end, so it has no latency.
+	Failed bool `json:"failed"`
+}
+
+// Outcome is the latency, if there is one.
+func (h Heading) Outcome() string {
+	if h.Failed {
+		return "failed"
+	}
+	return h.Latency.String()
 }
 
 // Name is the title with the label that tells it from other scenes.
@@ -44,7 +54,7 @@ func (subject Subject) heading() Heading {
 		return h
 	}
 
-	step := run.Steps[subject.Step]
+	step := run.RecordedSteps()[subject.Step]
 	h.Title, h.Idea, h.Why = step.Collective+": "+describeAlgorithm(step.Choice), step.Idea, explain(step.Choice)
 	h.Latency = sim.Duration(step.Latency.Max)
 	var size, segments string
@@ -69,7 +79,10 @@ func (subject Subject) heading() Heading {
 		h.Traffic = fmt.Sprintf("%s, %v", count(int(step.Messages), "message"), step.Bytes)
 	}
 	if step.Check == results.Wrong {
-		h.Fault = cmp.Or(step.Fault, "the data differs from the reference")
+		h.Fault = Join(": ", "Wrong result", step.Fault)
+	}
+	if run.Recording.Attempted != nil {
+		h.Failed, h.Fault = true, run.Error
 	}
 	return h
 }
@@ -108,11 +121,11 @@ func Label(runs []results.Run, index, step int) string {
 		parts = append(parts, run.Name)
 	}
 	for _, c := range run.Point {
-		if c.Key != "algorithm" || step == WholeRun || run.Steps[step].Algorithm != fmt.Sprint(c.Value) {
+		if c.Key != "algorithm" || step == WholeRun || run.RecordedSteps()[step].Algorithm != fmt.Sprint(c.Value) {
 			parts = append(parts, strings.TrimPrefix(c.Key, "mca.")+" "+c.Text())
 		}
 	}
-	if step != WholeRun && len(run.Steps) > 1 {
+	if step != WholeRun && len(run.RecordedSteps()) > 1 {
 		parts = append(parts, fmt.Sprintf("step %d", step+1))
 	}
 	return Join(", ", parts...)

@@ -134,11 +134,11 @@ func (c *catalogue) key() string {
 	}
 	switch {
 	case c.reduces:
-		return "each block names the ranks whose contributions are in it"
+		return "each block lists the ranks combined in it"
 	case blocks <= 1:
-		return "each block names the rank that it came from"
+		return "each block names its source rank"
 	case c.sources == 1:
-		return "the root's blocks are numbered from 0"
+		return "each block has its number"
 	}
-	return "2.5 is block 5 of rank 2"
+	return "each block has its rank and number, as in 2.5"
 }

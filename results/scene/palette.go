@@ -9,8 +9,11 @@ import (
 // Kind is an activity as pictures tell them apart: an index into Styles.
 type Kind int
 
-// OwnSend is a wait for the rank's own message. The other kinds are the trace's activities.
-const OwnSend = Kind(trace.Flag) + 1
+// The kinds that are not activities of the trace.
+const (
+	OwnSend    = Kind(trace.Flag) + 1 + iota // a wait for the rank's own message
+	Unfinished                               // what is left of a rank's time in a run that failed
+)
 
 // KindOf is the kind of a span.
 func KindOf(s *trace.Span) Kind {
@@ -40,6 +43,7 @@ var Styles = [...]Style{
 	trace.Spin:    {"spin", "#ecd0e0", true},
 	trace.Flag:    {"set flag", "#882255", false},
 	OwnSend:       {"wait for own send", "#b5d3ea", true},
+	Unfinished:    {"never finishes", "#f2b48c", true},
 }
 
 // The colours of everything else.

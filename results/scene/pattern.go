@@ -73,7 +73,7 @@ func newPattern(transfers []Transfer, rows int) Pattern {
 	if p.Tree = p.layOutTree(rows); !p.Tree {
 		p.layOutRing(rows)
 	}
-	p.Labelled = len(p.Links) <= min(rows, maxLabelled)
+	p.Labelled = len(p.Links) <= min(rows, maxLabelled) && !slices.ContainsFunc(p.Links, func(l Link) bool { return l.Count > 2 })
 	for i := range p.Links {
 		link := &p.Links[i]
 		_, hasReverse := index[[2]int32{link.To, link.From}]

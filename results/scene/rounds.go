@@ -24,25 +24,30 @@ func (x *excerpt) numberRounds(transfers []Transfer) []sim.Time {
 	byEnd := slices.Clone(byStart)
 	slices.SortStableFunc(byEnd, func(a, b *Transfer) int { return cmp.Compare(a.End, b.End) })
 
-	reached := make([]int, x.Trace.Ranks) // the latest round that each rank has had a part in
-	lastSent := make([]*Transfer, x.Trace.Ranks)
-	inboxes := inboxes{}
+	// By rank: its last transfer out, and the round of its last transfer in.
+	sent, received := make([]*Transfer, x.Trace.Ranks), make([]int, x.Trace.Ranks)
 	ends, pending := []sim.Time{}, byEnd
-	for _, t := range byStart {
-		for ; len(pending) > 0 && pending[0].End <= t.Start && pending[0].Round > 0; pending = pending[1:] {
-			reached[pending[0].To] = max(reached[pending[0].To], pending[0].Round)
+	receiveUntil := func(now sim.Time) {
+		for ; len(pending) > 0 && pending[0].End <= now && pending[0].Round > 0; pending = pending[1:] {
+			t := pending[0]
+			t.Round = max(t.Round, received[t.To]+1)
+			for received[t.To] = t.Round; len(ends) < t.Round; {
+				ends = append(ends, 0)
+			}
+			ends[t.Round-1] = t.End
 		}
-		earliest := reached[t.From] + 1
-		if before := lastSent[t.From]; t.Medium != Message && before != nil && before.Start == t.Start {
-			earliest = before.Round // one write, with many readers
-		}
-		t.Round = inboxes.take(t.To, earliest)
-		reached[t.From], lastSent[t.From] = max(reached[t.From], t.Round), t
-		for len(ends) < t.Round {
-			ends = append(ends, 0)
-		}
-		ends[t.Round-1] = max(ends[t.Round-1], t.End)
 	}
+	for _, t := range byStart {
+		receiveUntil(t.Start)
+		t.Round = received[t.From] + 1
+		if before := sent[t.From]; before != nil && goesWith(t, before) {
+			t.Round = max(t.Round, before.Round)
+		} else if before != nil {
+			t.Round = max(t.Round, before.Round+1)
+		}
+		sent[t.From] = t
+	}
+	receiveUntil(sim.Never)
 
 	x.addLocalWork(ends, byEnd)
 	for i := 1; i < len(ends); i++ {
@@ -77,17 +82,8 @@ func (x *excerpt) addLocalWork(ends []sim.Time, byEnd []*Transfer) {
 	}
 }
 
-// inboxes maps each round in which a rank receives to a later one that may be free.
-type inboxes map[rankRound]int32
-
-type rankRound struct{ rank, round int32 }
-
-// take claims a rank's first free round, from the earliest on.
-func (in inboxes) take(rank int32, earliest int) int {
-	free := int32(earliest)
-	for in[rankRound{rank, free}] != 0 {
-		free = in[rankRound{rank, free}]
-	}
-	in[rankRound{rank, int32(earliest)}], in[rankRound{rank, free}] = free+1, free+1
-	return int(free)
+// goesWith reports whether a transfer takes its sender no more time than the one
+// before: a fragment has many readers, and flags are set all but at once.
+func goesWith(t, before *Transfer) bool {
+	return t.Medium == Signal || t.Medium == Fragment && t.Start == before.Start
 }

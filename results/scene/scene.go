@@ -11,8 +11,6 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
-	"github.com/collsim/collsim/sim/trace"
-	"github.com/collsim/collsim/sim/trace/critical"
 )
 
 // Scene is one step of a run, or all of its steps.
@@ -61,12 +59,19 @@ type Subject struct {
 const WholeRun = -1
 
 // Subjects lists each collective of each run that has a recording. A run that
-// also computes is an application, and is first shown whole.
+// also computes is an application, and is first shown whole. Of a run that
+// failed, there is only the step that did.
 func Subjects(runs []results.Run) []Subject {
 	var subjects []Subject
 	for i := range runs {
 		run := &runs[i]
 		if run.Recording == nil {
+			continue
+		}
+		if run.Recording.Attempted != nil {
+			if step := failedStep(run.Recording); step >= 0 {
+				subjects = append(subjects, Subject{run, step, Label(runs, i, step)})
+			}
 			continue
 		}
 		if slices.ContainsFunc(run.Steps, isCompute) {
@@ -94,6 +99,22 @@ func All(runs []results.Run, limits Limits) []*Scene {
 		scenes[0].note("Of %d steps, the first %d are drawn.", len(subjects), MaxScenes)
 	}
 	return scenes
+}
+
+// failedStep is the first that a rank entered and did not leave, or else the last that any entered.
+func failedStep(r *results.Recording) int {
+	last := -1
+	for step, call := range r.Calls {
+		for rank, entered := range call.Entered {
+			if entered == sim.Never {
+				continue
+			}
+			if last = step; call.Left[rank] == sim.Never {
+				return step
+			}
+		}
+	}
+	return last
 }
 
 func isCompute(step results.Step) bool { return step.Collective == "compute" }
@@ -130,48 +151,3 @@ func (subject Subject) Scene(limits Limits) *Scene {
 func (s *Scene) note(format string, args ...any) {
 	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
-
-// excerpt is the part of a trace that a scene shows.
-type excerpt struct {
-	*results.Recording
-	seating
-	step       int
-	reduces    bool
-	start, end sim.Time
-	path       critical.Path
-	receivedAt []sim.Time // by message: the end of its Receive span
-}
-
-func newExcerpt(subject Subject, maxRows int) *excerpt {
-	r := subject.Run.Recording
-	x := &excerpt{Recording: r, seating: seat(r.Placement, maxRows), step: subject.Step}
-	if finder := critical.NewFinder(r.Trace); x.step == WholeRun {
-		x.path = finder.Run()
-		for _, step := range r.Steps {
-			x.end = max(x.end, step.End)
-		}
-	} else {
-		x.path, x.reduces = finder.Step(x.step), subject.Run.Steps[x.step].Op != ""
-		x.start, x.end = slices.Min(r.Calls[x.step].Entered), r.Steps[x.step].End
-	}
-	return x
-}
-
-// has reports whether what a rank did in a step, at a time, is in the scene.
-func (x *excerpt) has(step, rank int32, at sim.Time) bool {
-	return x.step == WholeRun || int(step) == x.step && at >= x.Calls[step].Entered[rank]
-}
-
-func (x *excerpt) hasSpan(s *trace.Span) bool {
-	if s.Start == s.End && s.Message != trace.None { // it may belong to the barrier before the call
-		return x.hasMessage(&x.Trace.Messages[s.Message])
-	}
-	return x.has(s.Step, s.Rank, s.Start)
-}
-
-func (x *excerpt) hasMessage(m *trace.Message) bool { return x.has(m.Step, m.Src, m.Sent) }
-
-func (x *excerpt) hasMove(m *trace.Move) bool { return m.Bytes > 0 && x.has(m.Step, m.Rank, m.At) }
-
-// local is a time of the trace as a time of the scene.
-func (x *excerpt) local(t sim.Time) sim.Time { return min(max(t, x.start), x.end) - x.start }

@@ -28,16 +28,24 @@ func (x *excerpt) spans(transfers []Transfer) [][]Span {
 	for i := range rows {
 		rows[i] = []Span{}
 	}
+	reached := make([]sim.Time, x.Trace.Ranks)
 	for i := range x.Trace.Spans {
 		s := &x.Trace.Spans[i]
 		if !x.hasSpan(s) {
 			continue
 		}
+		reached[s.Rank] = s.End
 		span := Span{KindOf(s), x.local(s.Start), x.local(s.End), s.Bytes, trace.None, s.Site}
 		if s.Message != trace.None && x.hasMessage(&x.Trace.Messages[s.Message]) {
 			span.Transfer = indexOf[s.Message]
 		}
 		rows[x.rowOf[s.Rank]] = append(rows[x.rowOf[s.Rank]], span)
+	}
+	for rank := 0; x.failed() && rank < x.Trace.Ranks; rank++ {
+		if call, row := &x.Calls[x.step], x.rowOf[rank]; call.Left[rank] == sim.Never {
+			since := x.local(max(reached[rank], call.Entered[rank]))
+			rows[row] = append(rows[row], Span{Kind: Unfinished, Start: since, End: x.local(x.end), Transfer: trace.None})
+		}
 	}
 	return rows
 }

@@ -73,7 +73,13 @@ func (x *excerpt) messages() []Transfer {
 			Medium: Message, From: m.Src, To: m.Dst, Bytes: m.Bytes, Network: from != to, Remark: remark(m), source: i,
 			Start: m.Sent, End: max(m.Delivered, m.Completed),
 		}
+		if isFreeToReceive(m) {
+			t.End = m.Arrived
+		}
 		t.Tail, t.Head = x.arrow(int32(i))
+		if x.failed() && m.Completed == 0 {
+			t.Head, t.End, t.Remark = m.Arrived, x.end, Join(", ", t.Remark, "never received")
+		}
 		found = append(found, t)
 	}
 	return found
@@ -91,11 +97,17 @@ func (x *excerpt) arrow(message int32) (tail, head sim.Time) {
 		}
 	}
 	m := &x.Trace.Messages[message]
-	if x.receivedAt[message] >= m.Delivered {
+	switch {
+	case isFreeToReceive(m):
+		return m.Left, m.Arrived
+	case x.receivedAt[message] >= m.Delivered:
 		return m.Left, m.Handled
 	}
 	return m.Left, m.Delivered
 }
+
+// isFreeToReceive: the message is as good as delivered when it arrives, as on the textbook's machine.
+func isFreeToReceive(m *trace.Message) bool { return m.Delivered == m.Handled && !m.Rendezvous }
 
 func remark(m *trace.Message) string {
 	var parts []string

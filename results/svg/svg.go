@@ -104,7 +104,7 @@ func (f face) shorten(text string, width float64) string {
 func (s *sheet) heading(at point, width float64, sc *scene.Scene) float64 {
 	title, small := face{size: 16, colour: scene.Ink, anchor: "start", bold: true}, face{size: 12, colour: scene.Muted, anchor: "start"}
 	s.text(title, point{at.x, at.y + 8}, title.shorten(sc.Name(), width-90))
-	s.text(face{size: 16, colour: scene.Styles[0].Colour, anchor: "end", bold: true}, point{at.x + width, at.y + 8}, sc.Latency.String())
+	s.text(face{size: 16, colour: scene.Styles[0].Colour, anchor: "end", bold: true}, point{at.x + width, at.y + 8}, sc.Outcome())
 	y := at.y + 20
 	for _, line := range append([]string{scene.Join("; ", sc.Setting, sc.Traffic)}, sc.Notes...) {
 		s.text(small, point{at.x, y + 7}, small.shorten(line, 1.1*width))

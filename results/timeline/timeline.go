@@ -22,15 +22,16 @@ var glyphs = [len(scene.Styles)]struct {
 	letter rune
 	colour int // as ANSI numbers it
 }{
-	trace.Send:    {'S', 94},
-	trace.Receive: {'R', 32},
-	trace.Copy:    {'c', 36},
-	trace.Reduce:  {'+', 33},
-	trace.Compute: {'#', 90},
-	trace.Wait:    {'.', 90},
-	trace.Spin:    {'~', 90},
-	trace.Flag:    {'F', 35},
-	scene.OwnSend: {'-', 94},
+	trace.Send:       {'S', 94},
+	trace.Receive:    {'R', 32},
+	trace.Copy:       {'c', 36},
+	trace.Reduce:     {'+', 33},
+	trace.Compute:    {'#', 90},
+	trace.Wait:       {'.', 90},
+	trace.Spin:       {'~', 90},
+	trace.Flag:       {'F', 35},
+	scene.OwnSend:    {'-', 94},
+	scene.Unfinished: {'!', 31},
 }
 
 // cell is one character of a row. The zero cell is blank.
@@ -54,7 +55,7 @@ func Write(w io.Writer, scenes []*scene.Scene, width int, style table.Style) {
 	}
 	columns := max(width-gutter-3, 20)
 	for _, s := range scenes {
-		fmt.Fprintf(w, "\n%s: %v (%s)\n", table.Plain(s.Name()), s.Latency, table.Plain(s.Setting))
+		fmt.Fprintf(w, "\n%s: %v (%s)\n", table.Plain(s.Name()), s.Outcome(), table.Plain(s.Setting))
 		for _, note := range s.Notes {
 			fmt.Fprintln(w, note)
 		}

@@ -106,7 +106,7 @@ type stopwatch struct {
 // timing is of the ranks' total times in a step.
 type timing struct {
 	results.Interval
-	entered         []sim.Time        // by rank, in a traced run
+	entered, left   []sim.Time        // by rank, in a traced run
 	stays           [][]critical.Stay // by rank and timed call, for the critical path
 	slowest         int
 	least, most     sim.Duration
@@ -132,12 +132,15 @@ func (w *stopwatch) mark(rank, mark int, at sim.Time) {
 	if t.stays != nil {
 		t.noteStay(rank, mark%markKinds == enters, at)
 	}
+	if t.left != nil {
+		t.left[rank] = at
+	}
 	switch mark % markKinds {
 	case enters:
 		*elapsed -= at
 		t.Start = min(t.Start, at)
 		if t.entered != nil {
-			t.entered[rank] = at
+			t.entered[rank], t.left[rank] = at, sim.Never
 		}
 	case leaves:
 		*elapsed += at

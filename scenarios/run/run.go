@@ -106,7 +106,9 @@ func (r *Runner) simulate(ctx context.Context, plan *Plan, deadline sim.Time) (*
 		err = simulation.run(ctx, r.world)
 	}
 	if err != nil {
-		return nil, plan.Describe(), err
+		result := plan.Describe()
+		result.Recording = simulation.failedRecording(err)
+		return nil, result, err
 	}
 	result := simulation.result()
 	r.explainFaults(ctx, simulation, &result)

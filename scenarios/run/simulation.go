@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
@@ -66,7 +67,8 @@ func newSimulation(p *Plan) (*simulation, error) {
 		step := &s.steps[i]
 		step.PlannedStep, step.calls = &p.Steps[i], make([]coll.Call, len(p.Steps[i].groups))
 		if p.options.Trace {
-			s.watch.steps[i].entered = make([]sim.Time, p.Scenario.Ranks)
+			never := slices.Repeat([]sim.Time{sim.Never}, p.Scenario.Ranks)
+			s.watch.steps[i].entered, s.watch.steps[i].left = never, slices.Clone(never)
 		}
 		if p.options.Detail {
 			step.tally.Sends, step.tally.Receives = make([][]ranks.Posting, p.Scenario.Ranks), make([][]ranks.Posting, p.Scenario.Ranks)

@@ -58,6 +58,9 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 	options.Trace = options.Trace || shown.Bottleneck
 	simulation, result, err := st.simulate(ctx, &shown, options)
 	if err != nil {
+		if !st.options.Trace {
+			result.Recording = nil
+		}
 		return result, err
 	}
 	for i, spread := range spreads {

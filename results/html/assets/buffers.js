@@ -97,7 +97,7 @@ function drawContent(pen, box, memory, index) {
   pen.fill(box, content?.fill ?? EMPTY);
   if (!content) return;
   let { height } = box;
-  if (memory.reduces && height >= 10) {
+  if (memory.reduces && height >= 1.1 * pen.em) {
     const [strip, each] = [Math.min(0.22 * height, 0.45 * pen.em), box.width / memory.colours.length];
     height -= strip;
     pen.fill({ ...box, y: box.y + height, height: strip }, "#e9ebee");
@@ -110,8 +110,8 @@ function drawContent(pen, box, memory, index) {
     pen.text(text, { x: box.x + box.width / 2, y: box.y + down * height + 0.5 }, content.ink,
       { size: Math.min(0.9 * pen.em, (0.9 * height) / lines), room: box.width - 3, bold });
   const mark = content.flaw ? "✗ " : "";
-  const labels = (content.order?.includes("(") ? [content.order, content.label] : [content.label]).map((label) => mark + label);
   const { values } = content;
+  const labels = (values && content.order ? [content.order, content.label] : [content.label]).map((label) => mark + label);
   if (values && height >= 1.6 * pen.em && write(values, 0.73, 2, true)) labels.some((label) => write(label, 0.27, 2));
-  else [...(values ? labels.map((label) => `${label}:  ${values}`) : []), ...labels].some((label) => write(label, 0.5, 1));
+  else [...(values ? labels.map((label) => `${label}  ▸  ${values}`) : []), ...labels].some((label) => write(label, 0.5, 1));
 }

@@ -30,7 +30,8 @@ const PANELS = [
   },
   {
     name: "Buffers", width: 4.5, applies: (scene) => Boolean(scene.memory?.columns.length),
-    caption: (_, scene) => [scene.memory?.key ?? ""], make: (stage, scene) => new BuffersView(stage, scene),
+    caption: (_, { memory }) => [memory?.contents.some((content) => content.values) ? `${memory.key}, then its values` : (memory?.key ?? "")],
+    make: (stage, scene) => new BuffersView(stage, scene),
   },
   { name: "Why", width: 2.2, applies: () => true, caption: () => [], make: explanation },
 ];
@@ -49,11 +50,11 @@ class Card {
     this.stage = stage;
     this.scene = scene;
     this.root = element("article", "card", this.#heading());
-    if (scene.fault) this.root.append(element("p", "fault", `Wrong result: ${scene.fault}`));
+    if (scene.fault) this.root.append(element("p", "fault", scene.fault));
     if (scene.notes) this.root.append(element("p", "note", scene.notes.join(" ")));
 
     const total = panels.reduce((sum, kind) => sum + kind.width, 0);
-    const lineWidth = total <= 13 ? total : Math.max(10, total / 2 + 0.1);
+    const lineWidth = total <= (stage.shown.length > 1 ? 16 : 13) ? total : Math.max(10, total / 2 + 0.1);
     let [line, used] = [this.root, Infinity];
     for (const kind of panels) {
       if (used + kind.width > lineWidth + 0.01) {
@@ -76,7 +77,7 @@ class Card {
         element("p", "idea", scene.idea, " ", element("span", "formula", scene.formula && `Textbook: ${scene.formula}`))),
       figure("progress", this.#round, scene.traffic),
       scene.formula ? figure("textbook", formatTime(scene.textbook), "textbook") : "",
-      figure("simulated", formatTime(scene.latency), "simulated"));
+      figure("simulated", scene.failed ? "failed" : formatTime(scene.latency), "simulated"));
   }
 
   /** @param {PanelKind} kind */
@@ -109,7 +110,7 @@ class Card {
  */
 function legend(stage, scene) {
   const critical = { name: "critical path", colour: stage.colours.emphasis, idle: true };
-  return [...scene.kinds.map((kind) => stage.styles[kind]), critical].map(({ name, colour, idle }) => {
+  return [...scene.kinds.map((kind) => stage.styles[kind]), ...(scene.critical.length ? [critical] : [])].map(({ name, colour, idle }) => {
     const swatch = element("i", name === critical.name ? "path" : idle ? "idle" : "");
     swatch.style.background = colour;
     return element("span", "key", swatch, name);

@@ -50,7 +50,7 @@ class PatternView extends View {
 
     const thickness = clamp(this.radius / 9, 0.7, 1.6);
     if (links.length <= MAX_LINKS) {
-      links.forEach((link, i) => used[i] || this.#drawLink(link, stage.colours.faint, thickness));
+      links.forEach((link, i) => used[i] || this.#drawLink(link, "#d3d8df", thickness));
       links.forEach((link, i) => used[i] && !current.has(i) && this.#drawLink(link, round ? stage.colours.border : stage.colours.muted, thickness));
     } else if (current.size === 0) {
       pen.text(`${count(links.length, "pair")}: step through the rounds`, centre(this.plot), stage.colours.muted, { room: 0.9 * this.plot.width });
@@ -79,7 +79,7 @@ class PatternView extends View {
       return;
     }
     const room = Math.min(width, height) - (grouped ? 3.2 * em : 6);
-    this.radius = clamp(room * Math.min(spacing * 0.27, 0.075), 1, em);
+    this.radius = clamp(room * Math.min(spacing * 0.24, 0.075), 1, em);
     const side = room - 2 * this.radius;
     this.plot = { x: (width - side) / 2, y: (height - side) / 2, width: side, height: side };
   }

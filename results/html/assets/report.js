@@ -65,8 +65,10 @@ class Page {
     setSwitches("panels", PANELS.map((kind, i) => ({
       text: kind.name, hint: `Key ${i + 1}`, on: this.#isOn(kind), hidden: !available.includes(kind), press: () => this.#togglePanel(kind),
     })));
+    const sameTitle = scenes.every((scene) => scene.title === scenes[0].title);
     setSwitches("scenes", scenes.map((scene) => ({
-      text: [scene.title, scene.label].filter(Boolean).join(" · "), hint: "Click to show or hide; with Shift, to show it alone",
+      text: [sameTitle && scene.label ? "" : scene.title, scene.label].filter(Boolean).join(" · "),
+      hint: "Click to show or hide; with Shift, to show it alone",
       on: stage.shown.includes(scene), hidden: scenes.length === 1, press: (event) => this.#toggleScene(scene, event.shiftKey),
     })));
     this.draw();

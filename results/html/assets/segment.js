@@ -61,9 +61,16 @@ class SegmentView extends View {
       if (read.slot.row === read.use.row && !written) continue;
       const from = { x: read.box.x + 0.85 * read.box.width, y: centre(read.box).y };
       const to = { x: (written ?? read).box.x + 0.15 * read.box.width, y: this.top(read.use.row + 0.5) };
-      pen.line(from, to, "#fff", 4);
-      pen.line(from, to, stage.colours.emphasis, 2);
-      pen.arrowhead(from, to, 0.65 * pen.em, stage.colours.emphasis);
+      if (written) {
+        pen.line(from, to, "#fff", 4);
+        pen.line(from, to, stage.colours.emphasis, 2);
+        pen.arrowhead(from, to, 0.65 * pen.em, stage.colours.emphasis);
+      } else {
+        const radius = Math.min(0.48 * this.rowHeight, 0.65 * pen.em);
+        pen.line(from, to, stage.colours.ink);
+        pen.disc(to, radius, stage.colours.ink);
+        pen.text(this.scene.rows[read.use.row].label, to, "#fff", { size: 1.3 * radius, bold: true, room: 1.8 * radius });
+      }
     }
   }
 
