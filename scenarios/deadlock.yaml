@@ -14,12 +14,9 @@
 name: "Lesson 8: fixing a deadlock"
 ranks: 4
 machine:
-  model: loggops
-  latency: 2us
-  overhead: 1us
-  gap: 1us
-  gap_per_byte: 0.1ns
-  eager_limit: 4KiB    # longer messages wait for their receiver
+  mpi:                 # from these sizes on, a message waits for its receiver
+    rendezvous_from: 4KiB
+    blocking_rendezvous_from: 4KiB
 steps:
   - collective: allgather
     script: ring.star

@@ -72,7 +72,7 @@ func writeExample(a *app, name string) error {
 		}
 		outcome := "wrote " + file
 		if err = output.Create(file, content); errors.Is(err, fs.ErrExist) {
-			old, _ := os.ReadFile(file) //nolint:gosec // an example's name
+			old, _ := os.ReadFile(file)
 			switch outcome, err = file+" is already there", nil; {
 			case bytes.Equal(old, content):
 			case i == 0:

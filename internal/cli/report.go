@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -54,8 +55,13 @@ func (f *reportFlags) bind(c *cobra.Command, canTrace bool) {
 
 func (f *reportFlags) check(points int, inputs []string) error {
 	f.pictures = slices.DeleteFunc(f.pictures, func(p picture) bool { return p.path == "" })
+	named := map[string]bool{filepath.Clean(f.path): true}
 	for _, p := range f.pictures {
 		err := checkOutput(p.path, inputs)
+		if named[filepath.Clean(p.path)] {
+			err = fmt.Errorf("%s is named twice, and one output would replace the other", p.path)
+		}
+		named[filepath.Clean(p.path)] = true
 		if err == nil && p.check != nil {
 			err = p.check(p.path, points)
 		}

@@ -62,7 +62,7 @@ func Write(w io.Writer, report Report) error {
 		script += "\n" + asset(name+".js")
 	}
 	return template.Must(template.New("").Parse(asset("page.html"))).Execute(w, map[string]any{
-		"Title": report.title(), "Data": packed, "Style": template.CSS(style), "Script": template.JS(script), //nolint:gosec // our own files
+		"Title": report.title(), "Data": packed, "Style": template.CSS(style), "Script": template.JS(script),
 		"Policy": fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'",
 			digest(script), digest(style)),
 	})
@@ -83,7 +83,7 @@ func digest(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// pack makes the data some fifteen times smaller, and leaves nothing in it that
+// pack makes the data small, and leaves nothing in it that
 // could be taken for markup.
 func pack(p payload) (string, error) {
 	var packed bytes.Buffer

@@ -97,6 +97,9 @@ func (p *Pattern) via(link *Link, hasReverse bool) Point {
 	middle := Point{(a.X + b.X) / 2, (a.Y + b.Y) / 2}
 	if length := math.Hypot(b.X-a.X, b.Y-a.Y); hasReverse && length > 0 {
 		bend := min(0.2, 0.06/length)
+		if p.Tree {
+			bend = min(bend, 0.25*p.Spacing/length)
+		}
 		middle.X, middle.Y = middle.X+(b.Y-a.Y)*bend, middle.Y-(b.X-a.X)*bend
 	}
 	return Point{math.Round(middle.X*1e4) / 1e4, math.Round(middle.Y*1e4) / 1e4}

@@ -15,13 +15,13 @@ import (
 // Flags count only where no data moves, as in a barrier.
 func (x *excerpt) numberRounds(transfers []Transfer) []sim.Time {
 	onlyFlags := !slices.ContainsFunc(transfers, func(t Transfer) bool { return t.Medium != Signal })
-	var byStart []*Transfer
+	var counted []*Transfer
 	for i := range transfers {
 		if onlyFlags || transfers[i].Medium != Signal {
-			byStart = append(byStart, &transfers[i])
+			counted = append(counted, &transfers[i])
 		}
 	}
-	byEnd := slices.Clone(byStart)
+	byEnd := slices.Clone(counted)
 	slices.SortStableFunc(byEnd, func(a, b *Transfer) int { return cmp.Compare(a.End, b.End) })
 
 	// By rank: its last transfer out, and the round of its last transfer in.
@@ -37,7 +37,7 @@ func (x *excerpt) numberRounds(transfers []Transfer) []sim.Time {
 			ends[t.Round-1] = t.End
 		}
 	}
-	for _, t := range byStart {
+	for _, t := range counted {
 		receiveUntil(t.Start)
 		t.Round = received[t.From] + 1
 		if before := sent[t.From]; before != nil && goesWith(t, before) {

@@ -125,6 +125,7 @@ func (subject Subject) Scene(limits Limits) *Scene {
 	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Rows: x.rows, Levels: x.levels}
 	s.Transfers = x.transfers()
 	s.Rounds = x.numberRounds(s.Transfers)
+	startFragmentsWhenRead(s.Transfers)
 	s.Critical, s.Shares = x.criticalPath()
 	s.Spans = x.spans(s.Transfers)
 	s.Kinds = kindsIn(s.Spans)

@@ -53,11 +53,23 @@ func (x *excerpt) transfers() []Transfer {
 		t := &all[i]
 		t.Count, t.Start, t.End, t.Tail, t.Head = 1, x.local(t.Start), x.local(t.End), x.local(t.Tail), x.local(t.Head)
 	}
-	slices.SortStableFunc(all, func(a, b Transfer) int { return cmp.Compare(a.Start, b.Start) })
-	if all == nil {
+	if slices.SortStableFunc(all, byStart); all == nil {
 		return []Transfer{}
 	}
 	return all
+}
+
+func byStart(a, b Transfer) int { return cmp.Compare(a.Start, b.Start) }
+
+// startFragmentsWhenRead is for after the rounds are numbered, which goes by when
+// fragments were written. One that lies waiting is not shown as under way.
+func startFragmentsWhenRead(transfers []Transfer) {
+	for i := range transfers {
+		if t := &transfers[i]; t.Medium == Fragment {
+			t.Start = t.Head
+		}
+	}
+	slices.SortStableFunc(transfers, byStart)
 }
 
 func (x *excerpt) messages() []Transfer {

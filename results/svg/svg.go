@@ -103,10 +103,14 @@ func (f face) shorten(text string, width float64) string {
 // heading writes a scene's name and setting, and returns the height below them.
 func (s *sheet) heading(at point, width float64, sc *scene.Scene) float64 {
 	title, small := face{size: 16, colour: scene.Ink, anchor: "start", bold: true}, face{size: 12, colour: scene.Muted, anchor: "start"}
-	s.text(title, point{at.x, at.y + 8}, title.shorten(sc.Name(), width-90))
+	name, lines := sc.Name(), append([]string{scene.Join("; ", sc.Setting, sc.Traffic)}, sc.Notes...)
+	if title.width(name) > width-90 && sc.Label != "" {
+		name, lines = sc.Title, append([]string{sc.Label}, lines...)
+	}
+	s.text(title, point{at.x, at.y + 8}, title.shorten(name, width-90))
 	s.text(face{size: 16, colour: scene.Styles[0].Colour, anchor: "end", bold: true}, point{at.x + width, at.y + 8}, sc.Outcome())
 	y := at.y + 20
-	for _, line := range append([]string{scene.Join("; ", sc.Setting, sc.Traffic)}, sc.Notes...) {
+	for _, line := range lines {
 		s.text(small, point{at.x, y + 7}, small.shorten(line, 1.1*width))
 		y += 16
 	}

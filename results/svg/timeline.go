@@ -135,6 +135,9 @@ func (t *timeline) drawArrows() {
 		}
 	}
 	bold := pen{colour: scene.Emphasis, width: max(t.rowHeight/10, 1.5)}
+	for _, leg := range t.Critical { // a white edge sets it off from any colour that it crosses
+		t.line(pen{colour: "#fff", width: bold.width + 1.5}, t.at(leg.Start, leg.From), t.at(leg.End, leg.To))
+	}
 	for _, leg := range t.Critical {
 		tail, head := t.at(leg.Start, leg.From), t.at(leg.End, leg.To)
 		if t.line(bold, tail, head); leg.From != leg.To && t.Grain == 0 {

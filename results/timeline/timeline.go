@@ -146,6 +146,9 @@ func isPeer(c cell) bool {
 }
 
 func render(line []cell, style table.Style) string {
+	for len(line) > 0 && line[len(line)-1].letter == 0 {
+		line = line[:len(line)-1]
+	}
 	var out strings.Builder
 	for len(line) > 0 {
 		var run []rune
@@ -159,7 +162,7 @@ func render(line []cell, style table.Style) string {
 			out.WriteString(string(run))
 		}
 	}
-	return strings.TrimRight(out.String(), " ")
+	return out.String()
 }
 
 func axis(duration sim.Duration, columns int) string {

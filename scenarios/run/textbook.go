@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/results"
 )
@@ -12,6 +14,9 @@ func (p *Plan) textbook(step *PlannedStep) *results.Textbook {
 	}
 	cost := step.Choice.Algorithm.Cost
 	alpha, beta := p.Scenario.Machine.AlphaBeta(p.Placement)
+	if cmp.Or(step.Choice.Delegate, step.Choice.Component) == "sm" {
+		alpha, beta = p.Scenario.Machine.SharedAlphaBeta(p.Placement)
+	}
 	return &results.Textbook{
 		Formula: cost.Formula, Alpha: results.Time(alpha), Beta: beta,
 		Time: results.Time(cost.Time(coll.AlphaBeta{Alpha: alpha, Beta: beta}, step.Shape, step.Choice.Tuning)),

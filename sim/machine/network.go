@@ -77,11 +77,28 @@ func (m *Machine) AlphaBeta(p *Placement) (sim.Duration, sim.Pace) {
 	if m.Model == Hockney || p.Nodes() > 1 {
 		return m.Latency, m.Bandwidth.Pace()
 	}
+	link := m.Levels[p.farthestInNode()]
+	return link.Latency, link.Bandwidth.Pace()
+}
+
+// SharedAlphaBeta is AlphaBeta for algorithms that go through a shared segment.
+func (m *Machine) SharedAlphaBeta(p *Placement) (sim.Duration, sim.Pace) {
+	if m.Model != Hierarchical {
+		return m.AlphaBeta(p)
+	}
+	link := m.Caches.Between[p.farthestInNode()]
+	return link.Latency, link.ReadRate.Pace()
+}
+
+// farthestInNode is the farthest level between rank 0 and another rank of its node.
+func (p *Placement) farthestInNode() Level {
 	farthest := SameL3
 	for rank := range p.Ranks() {
-		farthest = max(farthest, p.Level(0, rank))
+		if level := p.Level(0, rank); level != Network {
+			farthest = max(farthest, level)
+		}
 	}
-	return m.Levels[farthest].Latency, m.Levels[farthest].Bandwidth.Pace()
+	return farthest
 }
 
 // ScaleLatency multiplies the latency between nodes, that of switches included.
