@@ -112,7 +112,7 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 		small.Bytes = small.Bytes * sim.Bytes(small.Ranks) / sim.Bytes(rows[0].Ranks) &^ 3
 	}
 	fewer, _, err := rehearse(m, &small, options)
-	if growth := float64(messages) / float64(fewer); err == nil && scale > 1.5 && growth > scale*scale*0.6 {
+	if growth := float64(messages) / float64(fewer); err == nil && scale > 1.5 && growth > math.Pow(scale, 1.5) {
 		p.simulated, p.scale, p.effort = small, scale, effortPerRun+fewer
 	}
 	return p, nil

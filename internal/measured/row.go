@@ -43,7 +43,7 @@ func (s *Setup) setBenchmark(name string) (err error) {
 // row reads a record, given all that is known of it.
 func (r *record) row(facts Facts) (Row, error) {
 	var row Row
-	if err := require(facts, "these numbers", benchmarkFact); err != nil {
+	if err := askFor(facts, "these numbers", benchmarkFact); err != nil {
 		return row, err
 	}
 	if err := row.setBenchmark(facts[benchmarkFact]); err != nil {
@@ -85,7 +85,7 @@ func (r *record) readValue(row *Row) (err error) {
 }
 
 func (s *Setup) readPair(facts Facts) error {
-	if err := require(facts, "this "+s.Benchmark()+" benchmark", levelFact); err != nil {
+	if err := askFor(facts, "this "+s.Benchmark()+" benchmark", levelFact); err != nil {
 		return err
 	}
 	var levels []string
@@ -99,7 +99,7 @@ func (s *Setup) readPair(facts Facts) error {
 }
 
 func (row *Row) readCollective(facts Facts) (err error) {
-	if err := require(facts, "this "+row.Benchmark(), ranksFact, nodesFact, algorithmFact); err != nil {
+	if err := askFor(facts, "this "+row.Benchmark(), ranksFact, nodesFact, algorithmFact); err != nil {
 		return err
 	}
 	if row.Ranks, err = read(document.Whole(1, ranks.MaxRanks), facts[ranksFact]); err != nil {
@@ -138,8 +138,8 @@ func read[V any](t document.Type[V], text string) (V, error) {
 	return value, err
 }
 
-// require asks for all the missing facts at once.
-func require(facts Facts, subject string, names ...string) error {
+// askFor asks for all the missing facts at once.
+func askFor(facts Facts, subject string, names ...string) error {
 	var questions string
 	for _, fact := range GivenFacts() {
 		if slices.Contains(names, fact.Name) && facts[fact.Name] == "" {

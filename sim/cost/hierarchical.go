@@ -28,7 +28,7 @@ type hierarchical struct {
 	numasPerNode uint32
 	socketLevel  machine.Level // of the farthest ranks on one socket
 	loadPerRank  float64
-	linkPace     [machine.TierCount]sim.Pace
+	linkShare    [machine.TierCount]float64 // that one transfer takes
 	memoryPace   sim.Pace
 	dramPace     sim.Pace
 	detour       sim.Duration // from a socket without a NIC to one with
@@ -37,6 +37,7 @@ type hierarchical struct {
 type rankState struct {
 	outbox
 	lastWriter int32        // to its queue, plus one
+	lastReader int32        // of its memory
 	uncached   float32      // the share of its buffers
 	readers    sim.Resource // of its memory, by single copy
 }
@@ -74,7 +75,7 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 		h.nics = make([]sim.Resource, p.Nodes()*m.Network.NICs)
 	}
 	for tier := range machine.TierCount {
-		h.linkPace[tier] = h.fabric.Capacity(tier).Pace()
+		h.linkShare[tier] = float64(m.Bandwidth / h.fabric.Capacity(tier))
 	}
 	h.detour = max(m.Levels[machine.SameNode].Latency-m.Levels[h.socketLevel].Latency, 0)
 	for level := range machine.LevelCount {

@@ -42,15 +42,16 @@ func (h *hierarchical) distance(e ends, route *machine.Route) sim.Duration {
 	return d
 }
 
-// cross queues n bytes on each link of a route.
-func (h *hierarchical) cross(way *passage, route *machine.Route, n sim.Bytes) {
+// cross queues a passage on each link of a route.
+func (h *hierarchical) cross(way *passage, route *machine.Route) {
+	wire := way.unhindered - way.start
 	for tier := range route.Tiers {
-		need := h.linkPace[tier].Time(n)
+		need := wire.Scale(h.linkShare[tier])
 		way.use(&h.links[route.Out[tier]], tier.String(), need)
 		way.use(&h.links[route.In[tier]], tier.String(), need)
 	}
 	if h.nics != nil {
-		need := h.linkPace[machine.NIC].Time(n).Scale(1 / h.machine.Network.Duplex)
+		need := wire.Scale(h.linkShare[machine.NIC] / h.machine.Network.Duplex)
 		way.use(&h.nics[route.Out[machine.NIC]/2], machine.NIC.String(), need)
 		way.use(&h.nics[route.In[machine.NIC]/2], machine.NIC.String(), need)
 	}
@@ -64,7 +65,7 @@ func (h *hierarchical) sendOverNetwork(e ends, n sim.Bytes, now sim.Time, ledger
 	free, arrival = now+p.send, now+p.flight+h.distance(e, &route)
 	if n >= usesLinksFrom {
 		way := newPassage(now+max(min(p.send, p.flight-p.transfer), 0), p.transfer)
-		h.cross(&way, &route, n)
+		h.cross(&way, &route)
 		ledger.AddWire(min(p.transfer, p.flight-p.send))
 		arrival += way.finish(ledger) - way.unhindered
 	}
@@ -90,7 +91,7 @@ func (h *hierarchical) receiveFromNetwork(m *Message, e ends, now sim.Time, ledg
 		return Leg{End: now + p.setup + 2*h.fabric.Delay(&route)}
 	}
 	way := newPassage(now, p.transfer/chunks)
-	h.cross(&way, &route, m.Bytes/chunks)
+	h.cross(&way, &route)
 	ledger.AddWire(p.transfer / chunks)
 	end := way.finish(ledger)
 	return Leg{End: end, Last: m.Legs == chunks+1, Acked: end + reply}

@@ -99,7 +99,7 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 		reading = reading.Scale(shares.CrossSocket)
 	}
 	way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.transfer+dirty)/chunks)
-	way.use(&h.ranks[m.Src].readers, "sender's memory", (reading+dirty.Scale(shares.FreshDataHold)+p.setup.Scale(shares.SetupHold))/chunks)
+	h.readFrom(m, &way, (reading+dirty.Scale(shares.FreshDataHold)+p.setup.Scale(shares.SetupHold))/chunks)
 	way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m.Dst, m.Bytes)/chunks)
 	ledger.AddWire(way.unhindered - now)
 	end := way.finish(ledger)
@@ -107,4 +107,17 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 		return Leg{End: end, Busy: true}
 	}
 	return h.acknowledge(m, e, end)
+}
+
+// readFrom queues a chunk on the sender's memory, which it keeps other readers
+// from for a time. That may be longer than the chunk takes: a reader on its own
+// loses nothing, as in a ping-pong.
+func (h *hierarchical) readFrom(m *Message, way *passage, hold sim.Duration) {
+	sender := &h.ranks[m.Src]
+	if sender.lastReader == m.Dst {
+		sender.readers = min(sender.readers, sim.Resource(way.start))
+	}
+	own := min(hold, way.unhindered-way.start)
+	way.use(&sender.readers, "sender's memory", own)
+	sender.readers, sender.lastReader = sender.readers+sim.Resource(hold-own), m.Dst
 }

@@ -70,7 +70,7 @@ func network() []*Parameter {
 			func(m *Machine) *sim.Rate { return &m.Network.CopyRate }),
 		count("network.nics", "NICs in a node. They go to the sockets in turn, and each rank uses one.", 1, 64,
 			func(m *Machine) *int { return &m.Network.NICs }),
-		factor("network.nic_capacity", "What a NIC carries for many pairs, as a multiple of bandwidth.", 0.01, 100, 1,
+		factor("network.nic_capacity", "What a NIC carries for many pairs, as a multiple of bandwidth.", 1, 100, 0.7,
 			func(m *Machine) *float64 { return &m.Network.NICCapacity }),
 		factor("network.duplex", "What a NIC carries in both directions together, as a multiple of one direction.", 1, 2, 0.5,
 			func(m *Machine) *float64 { return &m.Network.Duplex }),
