@@ -134,7 +134,9 @@ func (v *Values) misspelt(name string) error {
 }
 
 // isFramework knows those of Open MPI's frameworks whose names are close to ours.
-func isFramework(name string) bool { return name == "fcoll" || name == "scoll" || name == "bcol" }
+func isFramework(name string) bool {
+	return name == "fcoll" || name == "scoll" || name == "bcol" //nolint:misspell // OpenSHMEM's collectives
+}
 
 func (v *Values) set(p *Parameter, s Setting) error {
 	number, caveat, err := p.read(s.Value)
