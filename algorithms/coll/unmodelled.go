@@ -104,7 +104,8 @@ func (u unmodelled) bid(values *mca.Values, site Site, source string) Bid {
 	for _, k := range u.serves {
 		refusal := fmt.Errorf("with the setting at %s Open MPI would hand %v to %s, which collsim does not model; "+
 			"to simulate a run without it, set coll to ^%[3]s", source, k, u.name)
-		module.Serves[k] = Always(&Algorithm{Collective: k, Name: u.name, Check: func(Shape, Tuning) error { return refusal }})
+		unknown := &Algorithm{Collective: k, Name: "unknown", Check: func(Shape, Tuning) error { return refusal }}
+		module.Serves[k] = func(s Shape) Choice { return Choose(unknown, s, Tuning{}, "collsim does not model its algorithms") }
 	}
 	return Bid{Priority: values.Int(u.parameter("priority")), Enable: func(Servers) Module { return module }}
 }

@@ -34,9 +34,10 @@ func New(defaults Decisions) *coll.Component {
 		Algorithms: slices.Concat(numbered[:]...),
 		Open: func(env coll.Env) (coll.Query, error) {
 			t := &tuned{Env: env, defaults: defaults, dynamic: env.MCA.Bool(UseDynamicRules)}
-			t.rules = t.loadRules()
 			t.warnOfIgnoredForcing()
-			return t.bid, nil
+			var err error
+			t.rules, err = t.loadRules()
+			return t.bid, err
 		},
 	}
 }

@@ -12,19 +12,22 @@ import (
 const missingSwitch = "has no effect without " + UseDynamicRules + "=1"
 
 // loadRules reads the rules file. One that Open MPI would not use comes back without rules.
-func (t *tuned) loadRules() *rules.File {
+func (t *tuned) loadRules() (*rules.File, error) {
 	path := t.MCA.Text(RulesFilename)
 	if path == "" {
-		return &rules.File{}
+		return &rules.File{}, nil
 	}
 	if !t.dynamic {
 		t.Warn(fmt.Sprintf("%s: the rules file %s %s", t.MCA.Source(RulesFilename), path, missingSwitch))
-		return &rules.File{}
+		return &rules.File{}, nil
 	}
 	text, err := t.ReadFile(RulesFilename)
 	if err != nil {
 		t.Warn(fmt.Sprintf("%s: the rules file has no effect, as it cannot be read: %v", t.MCA.Source(RulesFilename), err))
-		return &rules.File{}
+		return &rules.File{}, nil
+	}
+	if len(text) > int(rules.MaxSize) {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %v", path, rules.MaxSize)
 	}
 	file := rules.Read(string(text))
 	for _, f := range file.Misread {
@@ -33,7 +36,7 @@ func (t *tuned) loadRules() *rules.File {
 	if f := file.Dropped; f != nil {
 		t.Warn(fmt.Sprintf("%s:%d: the rules file has no effect, as Open MPI drops all of it: %s", path, f.Line, f.Text))
 	}
-	return file
+	return file, nil
 }
 
 func (t *tuned) warnOfIgnoredForcing() {

@@ -91,7 +91,7 @@ func Check(path, text string, commutative bool) (*Report, error) {
 
 // CheckFile is Check for a file, whose bytes Open MPI takes just as they are.
 func CheckFile(path string, commutative bool) (*Report, error) {
-	raw, err := input.ReadRaw(path, input.MaxSize)
+	raw, err := input.ReadRaw(path, rules.MaxSize)
 	if err != nil {
 		return nil, err
 	}

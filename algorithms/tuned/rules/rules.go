@@ -16,6 +16,9 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
+// MaxSize is the limit on a file, which leaves room for some 100,000 rules.
+const MaxSize = 4 * sim.MiB
+
 // File is a rules file as Open MPI reads it.
 type File struct {
 	Blocks []Block
