@@ -116,13 +116,13 @@ func (c Comm) WaitAll(requests ...Request) {
 // there are several, or -1 at once if all are null.
 func (c Comm) WaitAny(requests ...Request) int {
 	s := c.recorder
-	var slots []int32
+	slots := s.candidates[:0]
 	for _, r := range requests {
 		if s.pending(r) {
 			slots = append(slots, r.slot)
 		}
 	}
-	if slots == nil {
+	if s.candidates = slots; len(slots) == 0 {
 		return -1
 	}
 	s.emit(opWaitAny|s.attach(operands{slots: slots}), 0, 0, 0)

@@ -39,9 +39,10 @@ type recorder struct {
 	footprint  sim.Bytes // of the regions
 	inCall     bool      // new regions are scratch
 
-	serials   []uint32 // of the request in each slot; 0 if the slot is free
-	freeSlots []int32
-	serial    uint32
+	serials    []uint32 // of the request in each slot; 0 if the slot is free
+	freeSlots  []int32
+	serial     uint32
+	candidates []int32 // of the WaitAny under way
 }
 
 // abandon unwinds a program whose run has ended.
