@@ -21,6 +21,13 @@ RANK_COUNTS = [2, 3, 4, 5, 6, 7, 8, 10, 10, 11, 11, 14, 14, 15, 15, 16, 18, 19, 
 CASES_PER_JOB = 60
 STEP_BYTES = 6_000_000
 
+ODD_KNOBS = [
+    "bcast_algorithm_chain_fanout", "bcast_algorithm_knomial_radix", "bcast_algorithm_tree_fanout",
+    "reduce_algorithm_chain_fanout", "reduce_algorithm_max_requests", "reduce_algorithm_segmentsize",
+    "bcast_algorithm_segmentsize", "allreduce_algorithm_segmentsize", "gather_algorithm_segmentsize",
+    "alltoall_algorithm_max_requests", "scatter_algorithm_max_requests",
+]  # fmt: skip
+
 # Jobs take these in turn, so that a short run meets them all. The components are in
 # rising order of priority, above basic.
 STACKS = [
@@ -69,6 +76,9 @@ class Job:
             self.mca["coll_tuned_allgatherv_algorithm"] = str(self.algorithm("allgatherv"))
             if g.chance(0.3):
                 self.mca["coll_tuned_init_chain_fanout"] = str(rng.randint(0, 6))
+            for knob in rng.sample(ODD_KNOBS, 2) if g.chance(0.4) else []:
+                if "radix" not in knob:  # negative values can only go on the command line
+                    self.mca[f"coll_tuned_{knob}"] = str(-rng.randint(1, 9))
         if self.tuning == "rules":
             self.mca["coll_tuned_dynamic_rules_filename"] = "rules.conf"
             self.files["rules.conf"] = rules(g, rng.sample(list(ALGORITHMS), 11))[0]
@@ -103,7 +113,7 @@ class Job:
         }
         comms = g.rng.choices(["", *specs], [8, 3, 4, 1, 1], k=g.rng.randint(1, 4))
         steps = [self.step(comm, specs.get(comm, {}), even) for comm in comms]
-        mca = self.mca | self.forcing(steps)
+        mca = self.forcing(steps) | self.mca
         case = make_case(ranks, mca, steps, **{comm: specs[comm] for comm in comms if comm})
         return case | ({"files": self.files} if self.files else {})
 
@@ -149,4 +159,8 @@ class Job:
                     least = footprint(step, self.ranks) // self.ranks // 40  # keeps the logs short
                     odd = least + g.rng.randint(0, 9 * size)
                     mca[f"coll_tuned_{name}_algorithm_segmentsize"] = str(odd)
+        for knob in ODD_KNOBS if share else []:
+            if "segmentsize" not in knob and g.chance(0.15):
+                value = g.rng.choice([0, 1, 2, 6, self.ranks - 1, self.ranks, 31, 32, 33, 1000])
+                mca[f"coll_tuned_{knob}"] = str(max(value, 2) if "radix" in knob else value)
         return mca
