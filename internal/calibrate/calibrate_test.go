@@ -113,7 +113,7 @@ func TestFitFromCollectivesPredictsOthers(t *testing.T) {
 	var file strings.Builder
 	require.NoError(t, fit.Write(&file, []string{"data/runs.csv"}))
 	assert.Regexp(t, `\nlatency: 1[12][.\d]*us +# fitted; was 1us\n`, file.String())
-	assert.Regexp(t, `hop_latency: 150ns +# default\n`, file.String())
+	assert.Regexp(t, `hop_latency: 250ns +# default\n`, file.String())
 	assert.Regexp(t, `cores_per_l3: 2 +# given\n`, file.String())
 	n, err := document.Parse("fitted.yaml", file.String())
 	require.NoError(t, err)

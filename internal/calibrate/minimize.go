@@ -25,7 +25,7 @@ const (
 	// enough is the gain in loss below which a step was not worth taking.
 	enough = 3e-4
 	// kinship is the correlation between parameters that tend to rise together.
-	kinship = 0.8
+	kinship = 0.9
 )
 
 // slopesAt are the steps before which slopes are measured. Between them they are only corrected.

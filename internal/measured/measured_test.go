@@ -23,7 +23,7 @@ const (
 4  2.00  1.00  3.00  1000  Pass
 8  2.10  1.00  3.00  1000  Fail
 `
-	osuBarrier = "# OSU MPI Barrier Latency Test v7.3\n# Avg Latency(us)\n   1.75\n"
+	osuBarrier = "# OSU MPI\u00a0Barrier Latency Test v7.3 (ours)\n# Avg Latency(us)\n   1.75\n"
 	imbSuite   = `# Benchmarking Sendrecv
 # #processes = 4
  #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec] Mbytes/sec
@@ -88,6 +88,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		strings.ReplaceAll(layout, ",", "\t"),
 		strings.ReplaceAll(layout, ",", ", "),
 		strings.ToUpper(layout),
+		strings.Replace(layout, "3,8,2", "3.0,8.0,2.0", 1),
 		strings.NewReplacer("allreduce", "MPI_Allreduce", "4096", `"4 KiB"`, "latency_us", "Latency (µs)").Replace(layout),
 		strings.NewReplacer("latency_us", "latency_ms", "12.5", "0.0125").Replace(layout),
 	} {

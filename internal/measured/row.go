@@ -108,7 +108,7 @@ func (row *Row) readCollective(facts Facts) (err error) {
 	if row.Nodes, err = read(document.Whole(1, row.Ranks), facts[nodesFact]); err != nil {
 		return fmt.Errorf("nodes: %w", err)
 	}
-	if row.Algorithm = document.Canonical(facts[algorithmFact]); slices.Contains([]string{"0", "default", "ignore"}, row.Algorithm) {
+	if row.Algorithm = strings.TrimSuffix(document.Canonical(facts[algorithmFact]), ".0"); slices.Contains([]string{"0", "default", "ignore"}, row.Algorithm) {
 		row.Algorithm = ""
 	}
 	row.Component, row.Datatype = document.Canonical(facts[componentFact]), facts[datatypeFact]

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	osuTitle   = regexp.MustCompile(`#\s*OSU (.+?)(?: Test)?(?: v[\d.]+\S*)?\s*$`)
+	osuTitle   = regexp.MustCompile(`#\s*OSU (.+?)(?: Test\b.*| v\d.*)?$`)
 	osuColumns = regexp.MustCompile(`(?i)^\s*#\s*(Size|Avg Latency)\b`)
 	osuType    = regexp.MustCompile(`#\s*Datatype:\s*(\w+)`)
 	osuPairs   = regexp.MustCompile(`#\s*\[ pairs: (\d+)`)
@@ -47,7 +47,7 @@ func (f *file) readText() {
 	s := &scanner{file: f, stated: Facts{}, hasSize: true, column: 1}
 	for i, line := range f.lines {
 		if strings.Contains(line, "#") {
-			s.readHeading(i+1, line)
+			s.readHeading(i+1, strings.Join(strings.Fields(line), " "))
 		} else if !s.ignored {
 			s.readRow(i+1, strings.Fields(line))
 		}

@@ -82,7 +82,7 @@ func plain(topology machine.Topology) machine.Machine {
 	m.Node = machine.Node{Sockets: 1, NumaPerSocket: 1, L3PerNuma: 1, CoresPerL3: 4}
 	m.SetNetworkCurve(machine.Curve{{Size: 8, Time: us}, {Size: 1e6 + 8, Time: 1001 * us}})
 	n := &m.Network
-	n.SendOverhead, n.ReceiveOverhead, n.HopLatency = 0, 0, us
+	n.SendOverhead, n.ReceiveOverhead, n.HopLatency, n.Duplex = 0, 0, us, 2
 	n.Topology, n.NodesPerSwitch, n.SwitchesPerGroup = topology, 4, 2
 	return m
 }

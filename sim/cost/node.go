@@ -80,7 +80,11 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 	if !m.Rendezvous {
 		way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.receive))
 		if m.Bytes >= usesMemoryFrom {
-			way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m.Dst, m.Bytes).Scale(h.machine.SharedMemory.EagerTraffic))
+			need := h.memoryNeed(m.Dst, m.Bytes).Scale(h.machine.SharedMemory.EagerTraffic)
+			if e.level > machine.SameL3 { // the queue's lines change caches by way of the memory
+				need = max(need, h.dramPace.Time(m.Bytes))
+			}
+			way.use(h.memoryAt(e.to), "memory", need)
 		}
 		ledger.AddWire(way.unhindered - now - h.empty[e.level].receive)
 		return h.acknowledge(m, e, way.finish(ledger))

@@ -94,8 +94,8 @@ func Default() Machine {
 		Network: Interconnect{
 			ProtocolCost: 1,
 			SendOverhead: 150 * ns, ReceiveOverhead: 100 * ns, CopyRate: 6 * sim.GBps,
-			NICs: 1, NICCapacity: 1, Duplex: 2,
-			Topology: FatTree, NodesPerSwitch: 16, HopLatency: 150 * ns,
+			NICs: 1, NICCapacity: 1, Duplex: 1.8,
+			Topology: FatTree, NodesPerSwitch: 16, HopLatency: 250 * ns,
 			Oversubscription: 1, GroupOversubscription: 1,
 		},
 		Levels: [Network]Link{
