@@ -232,7 +232,7 @@ func (f *File) probe() error {
 	}
 	for _, t := range targets {
 		if t.inSteps && !used[t.name] {
-			return t.at.Errorf("no step has a use for %s", t.name)
+			return t.at.Errorf("no step has a use for %s in %s", t.name, f.Path)
 		}
 	}
 	return nil

@@ -200,7 +200,10 @@ func (s *Step) peers(g *ranks.Group, rank int) iter.Seq[int] {
 		return slices.Values(slices.DeleteFunc(slices.Clone(g.Topology().Neighbours(rank)), func(peer int) bool { return peer == ranks.NoRank }))
 	}
 	return func(yield func(int) bool) {
-		for peer := 0; peer < g.Peers().Size() && yield(g.Peers().WorldRank(peer)); peer++ {
+		for peer := range g.Peers().Size() {
+			if !yield(g.Peers().WorldRank(peer)) {
+				return
+			}
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/collsim/collsim/internal/heap"
 	"github.com/collsim/collsim/scenarios/run"
 )
 
@@ -46,6 +47,7 @@ func fault(format string, args ...any) error { return &run.Failure{Err: fmt.Erro
 
 // Main runs a command line, and returns its exit status.
 func Main(args []string) int {
+	heap.Start()
 	ctx := untilInterrupted()
 	a := newApp()
 	root := rootCommand(a)

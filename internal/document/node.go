@@ -127,10 +127,10 @@ func (n *Node) Without(keys ...string) *Node {
 
 // Expect is an error unless the node is of a kind.
 func (n *Node) Expect(kind Kind) error {
-	switch {
-	case n.Kind == kind:
+	switch n.Kind {
+	case kind:
 		return nil
-	case n.Kind == Scalar:
+	case Scalar:
 		return n.Errorf("expected %s, found %.40q", kind, n.Text)
 	}
 	return n.Errorf("expected %s, found %s", kind, n.Kind)

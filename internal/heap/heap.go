@@ -5,6 +5,7 @@ package heap
 import (
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 
 	"github.com/collsim/collsim/sim"
@@ -13,6 +14,7 @@ import (
 const (
 	// firstCollection is the heap at which Go first collects, at GOGC=100.
 	firstCollection = 4 * sim.MiB
+	smallRun        = 12 * sim.MiB
 	// worthwhile is the least memory for which tuning pays.
 	worthwhile = 8 * sim.MiB
 	// mostExpected keeps a wild estimate from switching the collector off.
@@ -30,9 +32,25 @@ func Expect(n sim.Bytes) {
 	if n < worthwhile || tuned.Swap(true) {
 		return
 	}
-	n = min(n, mostExpected)
-	usual := debug.SetGCPercent(-1)
+	n = min(max(n, smallRun), mostExpected)
+	suspend()
 	reserveHugePages(int(n))
-	debug.SetGCPercent(max(usual, int(100*n/firstCollection)))
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	postpone(n)
+}
+
+// Start lets a small run finish without a collection, which would double its time.
+func Start() { postpone(smallRun) }
+
+// usual is the user's GOGC. The first call switches the collector off.
+var usual = sync.OnceValue(func() int { return debug.SetGCPercent(-1) })
+
+func suspend() {
+	usual()
+	debug.SetGCPercent(-1)
+}
+
+// postpone makes the next collection, and only that, wait for a heap of n bytes.
+func postpone(n sim.Bytes) {
+	debug.SetGCPercent(max(usual(), int(100*n/firstCollection)))
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual())
 }

@@ -54,7 +54,9 @@ func (g *Grid) Write(w io.Writer, style Style) {
 			widths[i] = max(widths[i], utf8.RuneCountInString(titles[i]))
 		}
 	}
-	fmt.Fprintln(w, style.paint(bold, g.line(gridRow{cells: titles}, widths, Style{})))
+	if head := g.line(gridRow{cells: titles}, widths, Style{}); head != "" {
+		fmt.Fprintln(w, style.paint(bold, head))
+	}
 	for _, row := range g.rows {
 		fmt.Fprintln(w, g.line(row, widths, style))
 	}

@@ -108,7 +108,9 @@ func writeScenario(w io.Writer, runs []results.Run, style Style) {
 	if runs[0].Name != "" && !slices.Contains(keys, "name") {
 		fmt.Fprintln(w, style.paint(bold, Plain(runs[0].Name)))
 	}
-	fmt.Fprintf(w, "%s\n\n", Plain(strings.Join(facts, ", ")))
+	if len(facts) > 0 {
+		fmt.Fprintf(w, "%s\n\n", Plain(strings.Join(facts, ", ")))
+	}
 	grid(runs, keys, columns).Write(w, style)
 	writeApplications(w, runs, n, style)
 	n.write(w, runs, lines)
