@@ -21,10 +21,12 @@ const (
 	smallestSegment = sim.KiB
 	largestSegment  = sim.GiB
 	mostSegments    = 512
+	// Finer segments take long to simulate, but can win by staying below a change of protocol.
+	mostFineSegments = 2048
 )
 
-// candidates lists all that may serve a cell, those with the fewest messages first.
-func (s *series) candidates(c *cell, commutative bool) []candidate {
+// candidates lists all that may serve a cell in up to so many segments, those with the fewest first.
+func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []candidate {
 	var whole []candidate
 	for i, a := range tuned.Algorithms(s.collective) {
 		fanouts := []int32{0}
@@ -38,7 +40,7 @@ func (s *series) candidates(c *cell, commutative bool) []candidate {
 		}
 	}
 	all, bytes := whole, c.trials[0].shape.Bytes()
-	for segment := largestSegment; segment >= max(smallestSegment, bytes/mostSegments); segment /= 2 {
+	for segment := largestSegment; segment >= max(smallestSegment, bytes/segments); segment /= 2 {
 		for _, w := range whole {
 			if segment < bytes && tuned.Numbered(s.collective, w.algorithm).Knobs&coll.SegmentSize != 0 {
 				all = append(all, candidate{w.algorithm, w.fanout, segment})
@@ -68,7 +70,7 @@ func nested(a *coll.Algorithm) []coll.Collective {
 // effort is roughly the messages that trying a cell's candidates takes.
 func (s *series) effort(c *cell) (messages int64) {
 	ranks, k := int64(s.ranks), s.collective
-	for _, candidate := range s.candidates(c, true) {
+	for _, candidate := range s.candidates(c, true, mostSegments) {
 		switch {
 		case candidate.segmentSize > 0 && k != coll.Gather:
 			messages += ranks * int64(c.trials[0].shape.Bytes()/candidate.segmentSize)

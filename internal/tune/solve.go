@@ -59,12 +59,7 @@ func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(in
 	var done int64
 	cells := s.series.cells
 	for i, c := range cells {
-		// The last size's winner goes first: it wins ties, and sets a tight limit for the rest.
-		candidates := s.series.candidates(c, s.commutative)
-		if previous.algorithm != 0 {
-			candidates = slices.Insert(candidates, 0, previous)
-		}
-		winner, err := s.race(ctx, c.trials, candidates)
+		winner, err := s.best(ctx, c, previous)
 		if err != nil {
 			return nil, err
 		}
@@ -88,6 +83,21 @@ func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(in
 		found.add(candidate{}.from(2 * largest))
 	}
 	return found, nil
+}
+
+// best tries all algorithms, and then the winner with finer segments.
+func (s solver) best(ctx context.Context, c *cell, previous candidate) (candidate, error) {
+	candidates, finer := s.series.candidates(c, s.commutative, mostSegments), s.series.candidates(c, s.commutative, mostFineSegments)
+	// The last size's winner goes first: it wins ties, and sets a tight limit for the rest.
+	if slices.Contains(finer, previous) {
+		candidates = slices.Insert(candidates, 0, previous)
+	}
+	winner, err := s.race(ctx, c.trials, candidates)
+	if err != nil || winner.segmentSize == 0 {
+		return winner, err
+	}
+	finer = slices.DeleteFunc(finer, func(c candidate) bool { return c.algorithm != winner.algorithm })
+	return s.race(ctx, c.trials, slices.Insert(finer, 0, winner))
 }
 
 // add appends a rule, if it changes anything.

@@ -152,6 +152,12 @@ func TestCuttingOffLosesNoWinner(t *testing.T) {
 	}
 }
 
+func TestTheWinnerGetsFinerSegments(t *testing.T) {
+	// With α = 10 ns the best k for 2 MiB through 8 ranks is √(6nβ/α) = 1122.
+	result := search(t, "machine: {model: hockney, latency: 10ns, bandwidth: 1GB/s}\nranks: 8\nsteps: [{collective: bcast, size: 2MiB}]", tune.Options{})
+	assert.Equal(t, results.Contender{Algorithm: "pipeline", SegmentSize: 2 * sim.KiB, Latency: microseconds((1024 + 6) * 2.058)}, result[0].Points[0].Tuned)
+}
+
 func TestRulesAreSafe(t *testing.T) {
 	safe, fast := search(t, everything, tune.Options{}), search(t, everything, tune.Options{Commutative: true})
 	report, err := rulecheck.Check("rules", rulesText(t, safe), false)
