@@ -1,6 +1,6 @@
 # Written by collsim calibrate.
-# Error on the 18 rows that were fitted: median 0.0%, 90th percentile 39.1%
-# (at the start: median 34.4%, 90th percentile 93.1%). Expect more on other rows: see collsim validate.
+# Error on the 18 rows that were fitted: median 0.0%, 90th percentile 39.0%
+# (at the start: median 34.4%, 90th percentile 91.7%). Expect more on other rows: see collsim validate.
 #
 # measured:  read off ping-pong times      fitted: moved to match the other rows
 # estimated: follows from related values   given, default: the data did not change it
@@ -30,10 +30,11 @@ network:
   copy_rate: 6GB/s               # default
   nics: 1                        # default
   nic_capacity: 1                # default
+  duplex: 1.8                    # default
   topology: fat_tree             # default
   nodes_per_switch: 16           # default
   switches_per_group: 0          # default
-  hop_latency: 150ns             # default
+  hop_latency: 250ns             # default
   group_latency: 0ns             # default
   oversubscription: 1            # default
   group_oversubscription: 1      # default
@@ -48,6 +49,7 @@ levels:
       64KiB: 13.6072us
       1MiB: 210.2152us
     latency: 501.6ns             # measured
+    step: 100.8ns                # measured
     eager_bandwidth: 5GB/s       # measured
     setup: 2us                   # default
     bandwidth: 16.91GB/s         # default
@@ -60,6 +62,7 @@ levels:
       64KiB: 6.8036us
       1MiB: 105.1076us
     latency: 250.8ns             # measured
+    step: 50.4ns                 # measured
     eager_bandwidth: 10GB/s      # measured
     setup: 2us                   # default
     bandwidth: 16.91GB/s         # default
@@ -68,13 +71,17 @@ shared_memory:
   sender_latency_share: 0.3      # default
   sender_copy_share: 0.6         # default
   writer_switch: 0.2             # default
-  crowding: 1                    # default
+  crowding: 0.9                  # default
+  congestion: 0.8                # default
+  eager_traffic: 1.5             # default
   fresh_data: 1                  # default
   fresh_data_hold: 0.7           # default
-  cross_socket: 1.4              # default
+  setup_hold: 0.15               # default
+  cross_socket: 1.6              # default
 
 caches:
   atomic: 5ns                    # default
+  overlap: 3                     # default
   copy_start: 15ns               # default
   node:
     latency: 140ns               # default
@@ -89,8 +96,12 @@ memory:
   bandwidth: 50GB/s              # default
   copy_rate: 20GB/s              # default
   reduce_rate: 10GB/s            # default
-  cache: 4MiB                    # default
-  uncached_penalty: 2.5          # default
+  work_start: 35ns               # default
+  cache_per_core: 2MiB           # default
+  uncached_rate: 7GB/s           # default
+  dram_bandwidth: 35GB/s         # default
+  map_from: 32MiB                # default
+  map_rate: 2.5GB/s              # default
 
 mpi:
   rendezvous_from: 16KiB         # default
