@@ -230,3 +230,12 @@ func FuzzScript(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkBinomial(b *testing.B) {
+	call := callOf(load(b, "../../scenarios/binomial.star").Algorithms[0], 1<<16)
+	call.Data = scenarios.DataNone
+	for b.Loop() {
+		_, err := run.Run(b.Context(), call, run.Options{})
+		require.NoError(b, err)
+	}
+}
