@@ -51,8 +51,11 @@ func report(ctx context.Context, rounds int) error {
 		return latency, latency
 	})
 	batches := byDistance(seen.batches, func(b batch) (before, after float64) { return b.before, b.after })
-	if len(probes) != len(batches) {
-		return errors.New("the cores were moved, and only one of probe and the benchmark saw that; try more -rounds")
+	if batches == nil {
+		return errors.New("the latency never held still for a batch: the node is too busy")
+	}
+	if len(probes) != len(batches) { // one placement was so brief that only one of them saw it
+		probes, batches = largest(probes), largest(batches)
 	}
 	for i := range probes {
 		fmt.Printf("Placement %d of %d, from %d probes and %d batches\n", i+1, len(probes), len(probes[i]), len(batches[i]))
@@ -95,6 +98,10 @@ func byDistance[T any](all []T, latencies func(T) (before, after float64)) [][]T
 		}
 	}
 	return groups
+}
+
+func largest[T any](groups [][]T) [][]T {
+	return [][]T{slices.MaxFunc(groups, func(a, b []T) int { return len(a) - len(b) })}
 }
 
 // typical is the lower quartile of each row: an interruption only ever adds time.
