@@ -25,7 +25,7 @@ import (
 
 // This file has the pictures that are drawn from a trace.
 
-// The limits on what one command traces. A message takes about 1 KB of memory.
+// The limits on what one command traces. A message takes about 1.4 KB of memory.
 const (
 	maxTracedPoints   = 12
 	maxTracedMessages = 2_500_000

@@ -22,7 +22,9 @@ import (
 	"github.com/collsim/collsim/results/html"
 )
 
-func startBrowser(t testing.TB) context.Context {
+type browser struct{ ctx context.Context }
+
+func startBrowser(t testing.TB) browser {
 	path, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Skip("the report is tested in chromium, which is not on the PATH")
@@ -33,7 +35,7 @@ func startBrowser(t testing.TB) context.Context {
 	ctx, stop := chromedp.NewContext(ctx)
 	t.Cleanup(func() { stop(); stopAllocator() })
 	require.NoError(t, chromedp.Do(ctx))
-	return ctx
+	return browser{ctx}
 }
 
 // tab is an open report. In expressions, `page` is its Page and `view(c, Kind)`
@@ -44,7 +46,7 @@ type tab struct {
 }
 
 // open fails the test, when it ends, if the page logged or fetched anything.
-func open(t testing.TB, browser context.Context, report html.Report) tab {
+func open(t testing.TB, b browser, report html.Report) tab {
 	var page bytes.Buffer
 	require.NoError(t, html.Write(&page, report))
 	path := filepath.Join(t.TempDir(), "report.html")
@@ -53,7 +55,7 @@ func open(t testing.TB, browser context.Context, report html.Report) tab {
 
 	var mutex sync.Mutex
 	var complaints []string
-	ctx, stop := chromedp.NewContext(browser, chromedp.WithListener(func(event any) {
+	ctx, stop := chromedp.NewContext(b.ctx, chromedp.WithListener(func(event any) {
 		mutex.Lock()
 		defer mutex.Unlock()
 		switch e := event.(type) {

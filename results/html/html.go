@@ -28,7 +28,7 @@ var scripts = []string{
 }
 
 // Limits are the sizes past which a report summarises a step.
-var Limits = scene.Limits{Rows: 512, Transfers: 300_000, Changes: 600_000}
+var Limits = scene.Limits{Rows: 512, Transfers: 400_000, Changes: 1_200_000}
 
 // Report is what to show.
 type Report struct {

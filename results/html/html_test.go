@@ -1,7 +1,6 @@
 package html_test
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,19 +21,19 @@ import (
 )
 
 func TestReportInABrowser(t *testing.T) {
-	browser := startBrowser(t)
-	for name, test := range map[string]func(*testing.T, context.Context){
+	b := startBrowser(t)
+	for name, test := range map[string]func(*testing.T, browser){
 		"steps through rounds": stepsThroughRounds, "compares": compares, "plays and zooms": playsAndZooms,
 		"shows the segment": showsTheSegment, "keeps names text": keepsNamesText, "draws any run": drawsAnyRun,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, browser) })
+		t.Run(name, func(t *testing.T) { test(t, b) })
 	}
 }
 
-func stepsThroughRounds(t *testing.T, browser context.Context) {
+func stepsThroughRounds(t *testing.T, b browser) {
 	runs := traced.Runs(t, "ranks: 8\n"+traced.Hockney+`
 steps: [{collective: allreduce, algorithm: recursive_doubling, input: [1, 2, 4, 8, 16, 32, 64, 128]}]`)
-	step, p := runs[0].Steps[0], open(t, browser, html.Report{Runs: runs})
+	step, p := runs[0].Steps[0], open(t, b, html.Report{Runs: runs})
 	assert.Equal(t, step.Latency.Max.String(), p.text(".simulated b"))
 	assert.Equal(t, step.Textbook.Time.String(), p.text(".textbook b"))
 	assert.Contains(t, p.text(".idea"), step.Idea)
@@ -76,8 +75,8 @@ const twoBroadcasts = "ranks: 8\n" + traced.Hockney + `
 steps: [{collective: bcast, size: 1000}]
 sweep: {algorithm: [basic_linear, binomial]}`
 
-func compares(t *testing.T, browser context.Context) {
-	p := open(t, browser, html.Report{Runs: traced.Runs(t, twoBroadcasts)})
+func compares(t *testing.T, b browser) {
+	p := open(t, b, html.Report{Runs: traced.Runs(t, twoBroadcasts)})
 	assert.Equal(t, "14 µs|6 µs", p.text(".simulated b"))
 	left, _ := p.locate(spot{"view(0, Timeline)", "v.point(5e6, 0)"})
 	right, _ := p.locate(spot{"view(1, Timeline)", "v.point(5e6, 0)"})
@@ -103,8 +102,8 @@ func compares(t *testing.T, browser context.Context) {
 	assert.Empty(t, p.texts(".buffers"))
 }
 
-func playsAndZooms(t *testing.T, browser context.Context) {
-	p := open(t, browser, html.Report{Runs: traced.Runs(t, twoBroadcasts)})
+func playsAndZooms(t *testing.T, b browser) {
+	p := open(t, b, html.Report{Runs: traced.Runs(t, twoBroadcasts)})
 	p.press("]", "]", "]", " ")
 	eval[bool](p, "new Promise(function poll(done) { page.stage.playing ? requestAnimationFrame(() => poll(done)) : done(true) })")
 	assert.Equal(t, "14 µs", p.text("#clock"))
@@ -121,9 +120,9 @@ func playsAndZooms(t *testing.T, browser context.Context) {
 	assert.InDelta(t, whole, width(), 1e-6)
 }
 
-func showsTheSegment(t *testing.T, browser context.Context) {
+func showsTheSegment(t *testing.T, b browser) {
 	runs := traced.Runs(t, "ranks: 4\nsteps: [{collective: bcast, size: 16k, component: sm}]")
-	p := open(t, browser, html.Report{Runs: runs})
+	p := open(t, b, html.Report{Runs: runs})
 	slot := func(name string, index, row int) spot {
 		return spot{"view(0, SegmentView)", fmt.Sprintf(
 			"centre(v.box(v.segment.slots.find((s) => s.row == %d && v.segment.columns[s.column].name == %q && v.segment.columns[s.column].index == %d)))",
@@ -146,23 +145,23 @@ func showsTheSegment(t *testing.T, browser context.Context) {
 	assert.Regexp(t, `holds 0 `, p.hover(slot("in-use flag", 0, trace.None)))
 }
 
-func keepsNamesText(t *testing.T, browser context.Context) {
+func keepsNamesText(t *testing.T, b browser) {
 	const name = `</title></script><b id="bold">&amp; "quotes" {{.Data}}`
 	runs := traced.Runs(t, fmt.Sprintf("name: %q\nranks: 2\nsteps: [{collective: barrier}]", name))
-	p := open(t, browser, html.Report{Runs: runs, Notes: []string{name}})
+	p := open(t, b, html.Report{Runs: runs, Notes: []string{name}})
 	assert.Equal(t, name, p.text("h1"))
 	assert.Equal(t, name, eval[string](p, "document.title"))
 	assert.Equal(t, name, p.text(".note"))
 
 	runs = append(runs, runs[0])
 	runs[1].Name = "another"
-	p = open(t, browser, html.Report{Runs: runs})
+	p = open(t, b, html.Report{Runs: runs})
 	assert.Equal(t, name+"|another", p.text(".label"))
 	assert.Empty(t, p.texts("#bold"))
 }
 
 // drawsAnyRun is about the cases that have little to draw, or too much.
-func drawsAnyRun(t *testing.T, browser context.Context) {
+func drawsAnyRun(t *testing.T, b browser) {
 	for scenario, want := range map[string]string{
 		"ranks: 1\nsteps: [{collective: allreduce}]":                                        "1 rank on 1 node",
 		"ranks: 3\nsteps: [{collective: bcast, count: 0}, {compute: 1us}]":                  "all steps",
@@ -171,15 +170,15 @@ func drawsAnyRun(t *testing.T, browser context.Context) {
 		"ranks: 4\nsteps: [{collective: allgather, size: 1MiB, script: ring.star}]":         "deadlock",
 		"ranks: 4\nsteps: [{collective: allreduce, op: affine, count: 4, algorithm: ring}]": "Wrong result",
 		"ranks: 64\nsteps: [{collective: alltoall, algorithm: pairwise}]":                   "4,032 messages",
-		"ranks: 1500\nsteps: [{collective: bcast}]":                                         "a row stands for up to 4",
+		"ranks: 1500\nsteps: [{collective: bcast}]":                                         "A row stands for up to 16 ranks",
 	} {
-		p := open(t, browser, html.Report{Runs: traced.Runs(t, scenario)})
+		p := open(t, b, html.Report{Runs: traced.Runs(t, scenario)})
 		p.press(kb.Home, kb.ArrowRight, "+")
 		assert.Contains(t, p.text("main"), want)
 		eval[bool](p, `page.cards.every((card) => card.views.every((v) => [0.1, 0.5, 0.9].every((f) => v.describe({x: f * v.pen.width, y: f * v.pen.height}))))`)
 	}
 
-	p := open(t, browser, html.Report{Curves: []byte(`<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>`)})
+	p := open(t, b, html.Report{Curves: []byte(`<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>`)})
 	assert.Equal(t, 30, eval[int](p, `{ const curves = document.querySelector("img"); return curves.decode().then(() => curves.naturalWidth) }`))
 }
 

@@ -20,9 +20,9 @@ type excerpt struct {
 	receivedAt []sim.Time // by message: the end of its Receive span
 }
 
-func newExcerpt(subject Subject, maxRows int) *excerpt {
+func newExcerpt(subject Subject) *excerpt {
 	r := subject.Run.Recording
-	x := &excerpt{Recording: r, seating: seat(r.Placement, maxRows), step: subject.Step}
+	x := &excerpt{Recording: r, step: subject.Step}
 	if x.step == WholeRun {
 		x.path = critical.NewFinder(r.Trace).Run()
 		for _, step := range r.Steps {

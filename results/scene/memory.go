@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
 	"github.com/collsim/collsim/sim/trace/provenance"
@@ -24,8 +23,8 @@ type Memory struct {
 	Segment *Segment `json:"segment,omitempty"`
 }
 
-// MaxMemoryRanks is the most ranks whose memory is shown.
-const MaxMemoryRanks = 256
+// maxMemoryRanks is the most ranks whose memory is shown.
+const maxMemoryRanks = 256
 
 // write is a move into memory, with what it put there, block by block.
 type write struct {
@@ -33,10 +32,11 @@ type write struct {
 	blocks []provenance.Stretch
 }
 
-func (s *Scene) followMemory(x *excerpt, maxChanges int) {
-	if x.Trace.Ranks > MaxMemoryRanks || x.band > 1 {
-		s.note("Buffers are shown for up to %d ranks.", MaxMemoryRanks)
-		return
+// followMemory returns how many changes to buffers the scene has.
+func (s *Scene) followMemory(x *excerpt, maxChanges int) (changes int) {
+	if x.Trace.Ranks > maxMemoryRanks {
+		s.note("Buffers are shown for up to %d ranks.", maxMemoryRanks)
+		return 0
 	}
 	c := &catalogue{
 		call: &x.Calls[x.step], ranks: x.Trace.Ranks, reduces: x.reduces,
@@ -49,14 +49,18 @@ func (s *Scene) followMemory(x *excerpt, maxChanges int) {
 	}
 	if !fits {
 		s.Memory = nil
-		s.note("Buffers are shown for up to %s changes to them.", table.Count(maxChanges))
-		return
+		s.note("The buffers change too often to be shown.")
+		return 0
 	}
 	s.Memory.Segment = s.followSegments(x, c, writes, maxChanges)
 	s.Memory.Contents, s.Memory.Key = c.contents, c.key()
 	for rank := range c.ranks {
 		s.Memory.Colours = append(s.Memory.Colours, byOrigin.at(rank, c.ranks-1).String())
 	}
+	for _, w := range writes {
+		changes += len(w.blocks)
+	}
+	return changes
 }
 
 // replay reports false if the moves write more than so many stretches.

@@ -40,7 +40,6 @@ type seating struct {
 	rows   []Row
 	levels []Level
 	rowOf  []int32 // by rank
-	band   int     // ranks to a row
 }
 
 func seat(placement *machine.Placement, maxRows int) seating {
@@ -51,11 +50,12 @@ func seat(placement *machine.Placement, maxRows int) seating {
 	}
 	slices.SortStableFunc(ranks, func(a, b Row) int { return cmp.Or(a.Node-b.Node, a.Socket-b.Socket) })
 
-	s := seating{rowOf: make([]int32, len(ranks)), band: 1, levels: []Level{}}
-	for s.band*maxRows < len(ranks) {
-		s.band *= 2 // so that rows seldom straddle two sockets
+	s := seating{rowOf: make([]int32, len(ranks)), levels: []Level{}}
+	band := 1
+	for band*maxRows < len(ranks) {
+		band *= 2 // so that rows seldom straddle two sockets
 	}
-	for members := range slices.Chunk(ranks, s.band) {
+	for members := range slices.Chunk(ranks, band) {
 		for _, member := range members {
 			s.rowOf[member.Rank] = int32(len(s.rows))
 		}

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -39,7 +38,8 @@ type Scene struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Limits say how much a picture can show before it has to summarise.
+// Limits say how much a picture can show before it has to summarise. Rows is
+// for each scene; the others are for all together, and go to the first ones.
 type Limits struct {
 	Rows, Transfers int
 	// Changes is the most changes to buffers that are followed; 0 leaves memory out.
@@ -93,7 +93,7 @@ const MaxScenes = 24
 func All(runs []results.Run, limits Limits) []*Scene {
 	subjects, scenes := Subjects(runs), []*Scene{}
 	for _, subject := range subjects[:min(len(subjects), MaxScenes)] {
-		scenes = append(scenes, subject.Scene(limits))
+		scenes = append(scenes, subject.scene(&limits))
 	}
 	if len(subjects) > MaxScenes {
 		scenes[0].note("Of %d steps, the first %d are drawn.", len(subjects), MaxScenes)
@@ -119,13 +119,20 @@ func failedStep(r *results.Recording) int {
 
 func isCompute(step results.Step) bool { return step.Collective == "compute" }
 
-// Scene works out the subject's pictures.
-func (subject Subject) Scene(limits Limits) *Scene {
-	x := newExcerpt(subject, limits.Rows)
-	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Rows: x.rows, Levels: x.levels}
-	s.Transfers = x.transfers()
+// scene works out the subject's pictures, and takes what they use out of the room.
+func (subject Subject) scene(room *Limits) *Scene {
+	x := newExcerpt(subject)
+	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Transfers: x.transfers()}
 	s.Rounds = x.numberRounds(s.Transfers)
 	startFragmentsWhenRead(s.Transfers)
+
+	tooLarge := x.Trace.Ranks > room.Rows || len(s.Transfers) > room.Transfers
+	if tooLarge {
+		x.seating = seat(x.Placement, min(room.Rows, summaryRows))
+	} else {
+		x.seating = seat(x.Placement, room.Rows)
+	}
+	s.Rows, s.Levels = x.rows, x.levels
 	s.Critical, s.Shares = x.criticalPath()
 	s.Spans = x.spans(s.Transfers)
 	s.Kinds = kindsIn(s.Spans)
@@ -135,16 +142,13 @@ func (subject Subject) Scene(limits Limits) *Scene {
 	}
 	s.Pattern = newPattern(s.Transfers, len(s.Rows))
 
-	if x.band > 1 {
-		s.note("Past %d ranks, a row stands for up to %d of them.", limits.Rows, x.band)
-	} else if len(s.Transfers) > limits.Transfers {
-		s.note("Past %s messages, they are summarised by pair of ranks.", table.Count(limits.Transfers))
-	}
-	if s.Notes != nil {
+	if tooLarge {
 		s.summarise()
+		return s
 	}
-	if limits.Changes > 0 && subject.Step != WholeRun {
-		s.followMemory(x, limits.Changes)
+	room.Transfers -= len(s.Transfers)
+	if room.Changes > 0 && subject.Step != WholeRun {
+		room.Changes = max(1, room.Changes-s.followMemory(x, room.Changes))
 	}
 	return s
 }

@@ -101,8 +101,8 @@ func TestEveryAlgorithmIsDrawnAsItRan(t *testing.T) {
 			runs := traced.Runs(t, fmt.Sprintf("ranks: %d\n%s\nsteps: [{collective: %v, datatype: float32, input: %s}]", ranks, setting, k, input))
 			subjects := scene.Subjects(runs)
 			require.NotEmpty(t, subjects)
-			for _, subject := range subjects {
-				s, step := subject.Scene(roomy), subject.Run.Steps[0]
+			for i, s := range scene.All(runs, roomy) {
+				step := subjects[i].Run.Steps[0]
 				var messages int64
 				var bytes sim.Bytes
 				for _, transfer := range s.Transfers {
@@ -199,7 +199,11 @@ func TestSummaryKeepsTheTotals(t *testing.T) {
 	}
 	tight := scene.All(runs, scene.Limits{Rows: 16, Transfers: 1000, Changes: 100})[0]
 	assert.Nil(t, tight.Memory)
-	assert.Equal(t, []string{"Buffers are shown for up to 100 changes to them."}, tight.Notes)
+	assert.Equal(t, []string{"The buffers change too often to be shown."}, tight.Notes)
+
+	both := scene.All(append(runs, runs[0]), scene.Limits{Rows: 16, Transfers: 300})
+	assert.Zero(t, both[0].Grain)
+	assert.Positive(t, both[1].Grain, "the first scene has used up the room")
 }
 
 func TestDeadlockIsShownAsFarAsItGot(t *testing.T) {

@@ -91,7 +91,7 @@ func (s *Scene) followSegments(x *excerpt, c *catalogue, writes []write, most in
 		return nil
 	}
 	if len(x.Trace.Writes) > most {
-		s.note("The shared segment is shown for up to %d writes to its words.", most)
+		s.note("The shared segment changes too often to be shown.")
 		return nil
 	}
 	f := slotFinder{excerpt: x, slots: map[trace.Place]*Slot{}}

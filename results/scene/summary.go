@@ -7,14 +7,17 @@ import (
 	"github.com/collsim/collsim/sim/trace"
 )
 
-// summaryStretches is how many parts a summary cuts time into.
-const summaryStretches = 120
+// A summary cuts time into so many parts, and has at most so many rows.
+const summaryStretches, summaryRows = 120, 128
 
 // summarise keeps, of each short stretch of a row, only how much went on each
 // activity; and of the transfers between two rows, only their totals.
 func (s *Scene) summarise() {
 	s.Grain = max(s.Duration/summaryStretches, 1)
-	s.note("The timeline shows each activity's share of the time, without arrows.")
+	s.note("This is too large to draw in full. The timeline is a summary: each activity's share of the time.")
+	if band := s.Rows[0].Ranks; band > 1 {
+		s.note("A row stands for up to %s.", count(band, "rank"))
+	}
 	for row := range s.Spans {
 		spans := []Span{}
 		for i, mix := range s.Mixes(row, summaryStretches) {

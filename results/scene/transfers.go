@@ -53,9 +53,7 @@ func (x *excerpt) transfers() []Transfer {
 		t := &all[i]
 		t.Count, t.Start, t.End, t.Tail, t.Head = 1, x.local(t.Start), x.local(t.End), x.local(t.Tail), x.local(t.Head)
 	}
-	if slices.SortStableFunc(all, byStart); all == nil {
-		return []Transfer{}
-	}
+	slices.SortStableFunc(all, byStart)
 	return all
 }
 
@@ -73,7 +71,7 @@ func startFragmentsWhenRead(transfers []Transfer) {
 }
 
 func (x *excerpt) messages() []Transfer {
-	var found []Transfer
+	found := make([]Transfer, 0, len(x.Trace.Messages)/len(x.Steps))
 	for i := range x.Trace.Messages {
 		m := &x.Trace.Messages[i]
 		if !x.hasMessage(m) {

@@ -12,7 +12,7 @@ import (
 )
 
 // Limits are the sizes past which a picture summarises a step.
-var Limits = scene.Limits{Rows: 64, Transfers: 2_000}
+var Limits = scene.Limits{Rows: 64, Transfers: 5_000}
 
 const margin = 20
 
