@@ -84,7 +84,7 @@ func checkTraceSize(points sweep.Points) error {
 func writeReport(path string, document results.Document) error {
 	report := html.Report{Runs: document.Runs}
 	traced := len(scene.Subjects(document.Runs)) > 0
-	if len(results.SweptKeys(document.Runs)) > 0 || !traced {
+	if len(results.Sweeps(document.Runs)) < len(document.Runs) || !traced {
 		var curves bytes.Buffer
 		if err := plot.Write(&curves, "curves.svg", plot.Charts(document.Runs)...); err == nil {
 			report.Curves = curves.Bytes()

@@ -41,12 +41,13 @@ type Report struct {
 
 // payload is the ReportData of assets/types.js.
 type payload struct {
-	Notes    []string          `json:"notes"`
-	Failures []string          `json:"failures"`
-	Curves   string            `json:"curves"`
-	Scenes   []*scene.Scene    `json:"scenes"`
-	Styles   []scene.Style     `json:"styles"`
-	Colours  map[string]string `json:"colours"`
+	Notes       []string          `json:"notes"`
+	Failures    []string          `json:"failures"`
+	Curves      string            `json:"curves"`
+	CurvesFirst bool              `json:"curvesFirst"`
+	Scenes      []*scene.Scene    `json:"scenes"`
+	Styles      []scene.Style     `json:"styles"`
+	Colours     map[string]string `json:"colours"`
 }
 
 // Write writes the report.
@@ -102,6 +103,26 @@ func (r Report) title() string {
 	return r.Runs[0].Name
 }
 
+// sweepsManyNumbers: the curves say more than the few points that fit side by side.
+func (r Report) sweepsManyNumbers() bool {
+	const few = 3
+	values := map[string]map[any]bool{}
+	for _, run := range r.Runs {
+		for _, c := range run.Point {
+			if _, kind := c.Quantity(); kind == results.Name {
+				continue
+			}
+			if values[c.Key] == nil {
+				values[c.Key] = map[any]bool{}
+			}
+			if values[c.Key][c.Value] = true; len(values[c.Key]) > few {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (r Report) payload() payload {
 	p := payload{
 		Notes: append([]string{}, r.Notes...), Failures: []string{}, Scenes: scene.All(r.Runs, Limits), Styles: scene.Styles[:],
@@ -109,16 +130,21 @@ func (r Report) payload() payload {
 	}
 	if r.Curves != nil {
 		p.Curves = "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(r.Curves)
+		p.CurvesFirst = r.sweepsManyNumbers()
 	}
 
 	const mostFailures = 5
+	var failed int
 	for i, run := range r.Runs {
-		if run.Error != "" && run.Recording == nil {
+		if run.Error == "" || run.Recording != nil && len(scene.Subjects(r.Runs[i:i+1])) > 0 {
+			continue
+		}
+		if failed++; failed <= mostFailures {
 			p.Failures = append(p.Failures, scene.Join(": ", scene.Label(r.Runs, i, scene.WholeRun), run.Error))
 		}
 	}
-	if more := len(p.Failures) - mostFailures; more > 1 {
-		p.Failures = append(p.Failures[:mostFailures], fmt.Sprintf("%d more runs failed.", more))
+	if failed > mostFailures {
+		p.Failures = append(p.Failures, fmt.Sprintf("In all, %d runs failed.", failed))
 	}
 	return p
 }

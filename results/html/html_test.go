@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -118,6 +119,18 @@ func playsAndZooms(t *testing.T, b browser) {
 	assert.InDelta(t, 4*whole, width(), 1e-6)
 	p.press("0")
 	assert.InDelta(t, whole, width(), 1e-6)
+
+	// The wheel zooms about the pointer, and then a drag moves the view.
+	moment := spot{"view(1, Timeline)", "v.point(5e6, 3)"}
+	x, y := p.locate(moment)
+	p.do(chromedp.MouseEvent(chromedp.MouseWheel, x, y, func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = 1, -120 }))
+	eval[bool](p, "new Promise(function poll(done) { page.stage.timeZoom.size < 1 ? done(true) : requestAnimationFrame(() => poll(done)) })")
+	assert.Greater(t, width(), whole)
+	zoomed, _ := p.locate(moment)
+	assert.InDelta(t, x, zoomed, 1)
+	p.do(chromedp.DragAndDropXY(x, y, x-40, y))
+	dragged, _ := p.locate(moment)
+	assert.InDelta(t, x-40, dragged, 2)
 }
 
 func showsTheSegment(t *testing.T, b browser) {

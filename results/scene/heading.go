@@ -13,8 +13,10 @@ import (
 
 // Heading is what is said about a scene in words.
 type Heading struct {
-	Title   string `json:"title"`
-	Label   string `json:"label"`
+	Title string `json:"title"`
+	Label string `json:"label"`
+	// Whole: it is of all of a run's steps.
+	Whole   bool   `json:"whole"`
 	Setting string `json:"setting"`
 	Idea    string `json:"idea"`
 	// Why is how the algorithm came to run.
@@ -44,7 +46,7 @@ func (h Heading) Name() string { return Join(" · ", h.Title, h.Label) }
 
 func (subject Subject) heading() Heading {
 	run := subject.Run
-	h := Heading{Title: "all steps", Label: subject.Label}
+	h := Heading{Title: "all steps", Label: subject.Label, Whole: subject.Step == WholeRun}
 	ranks := fmt.Sprintf("%s on %s", count(run.Ranks, "rank"), count(run.Nodes, "node"))
 	if subject.Step == WholeRun {
 		h.Setting = Join(", ", ranks, run.Machine)
@@ -71,7 +73,7 @@ func (subject Subject) heading() Heading {
 	if step.Textbook != nil {
 		t := step.Textbook
 		h.Formula, h.Textbook = fmt.Sprintf("%s; α = %v", t.Formula, t.Alpha), sim.Duration(t.Time)
-		if t.Beta > 0 && strings.Contains(t.Formula, "β") {
+		if t.Beta > 0 && step.Datatype != "" {
 			h.Formula += fmt.Sprintf(", 1/β = %v", sim.Rate(float64(sim.Second)/float64(t.Beta)))
 		}
 	}
@@ -121,7 +123,9 @@ func Label(runs []results.Run, index, step int) string {
 		parts = append(parts, run.Name)
 	}
 	for _, c := range run.Point {
-		if c.Key != "algorithm" || step == WholeRun || run.RecordedSteps()[step].Algorithm != fmt.Sprint(c.Value) {
+		varies := slices.ContainsFunc(runs, func(other results.Run) bool { return other.Point.Get(c.Key) != c.Value })
+		inTitle := c.Key == "algorithm" && step != WholeRun && run.RecordedSteps()[step].Algorithm == fmt.Sprint(c.Value)
+		if varies && !inTitle {
 			parts = append(parts, strings.TrimPrefix(c.Key, "mca.")+" "+c.Text())
 		}
 	}

@@ -11,7 +11,7 @@
 
 /** @type {PanelKind[]} */
 const PANELS = [
-  { name: "Timeline", width: 7.2, applies: () => true, caption: legend, make: (stage, scene) => new Timeline(stage, scene) },
+  { name: "Timeline", width: 7.2, applies: () => true, caption: timelineLegend, make: (stage, scene) => new Timeline(stage, scene) },
   {
     name: "Pattern", width: 2.8, applies: (scene) => scene.pattern.links.length > 0,
     caption: (_, { pattern }) => [
@@ -25,7 +25,7 @@ const PANELS = [
   },
   {
     name: "Segment", width: 5.5, applies: (scene) => Boolean(scene.memory?.segment),
-    caption: () => ["orange: being written; black: being read; pink: spun on"],
+    caption: segmentLegend,
     make: (stage, scene) => new SegmentView(stage, scene),
   },
   {
@@ -105,16 +105,33 @@ class Card {
 }
 
 /**
+ * One entry of a legend.
+ * @param {string} name
+ * @param {string} colour
+ * @param {"busy" | "idle" | "path" | "outline"} shape
+ */
+function legendKey(name, colour, shape) {
+  const swatch = element("i", shape);
+  swatch.style.color = colour;
+  return element("span", "key", swatch, name);
+}
+
+/**
  * @param {Stage} stage
  * @param {Scene} scene
  */
-function legend(stage, scene) {
-  const critical = { name: "critical path", colour: stage.colours.emphasis, idle: true };
-  return [...scene.kinds.map((kind) => stage.styles[kind]), ...(scene.critical.length ? [critical] : [])].map(({ name, colour, idle }) => {
-    const swatch = element("i", name === critical.name ? "path" : idle ? "idle" : "");
-    swatch.style.background = colour;
-    return element("span", "key", swatch, name);
-  });
+function timelineLegend({ styles, colours }, scene) {
+  const keys = scene.kinds.map((kind) => legendKey(styles[kind].name, styles[kind].colour, styles[kind].idle ? "idle" : "busy"));
+  return scene.critical.length ? [...keys, legendKey("critical path", colours.emphasis, "path")] : keys;
+}
+
+/** @param {Stage} stage */
+function segmentLegend({ styles, colours }) {
+  return [
+    legendKey("being written", colours.emphasis, "outline"),
+    legendKey("being read", colours.ink, "outline"),
+    legendKey("spun on", styles.find((style) => style.name === "spin")?.colour ?? "", "busy"),
+  ];
 }
 
 /**

@@ -25,7 +25,7 @@ class Controls {
       ["zoom-in", ["+", "="], () => stage.zoomTime(2)],
       ["zoom-out", ["-"], () => stage.zoomTime(1 / 2)],
       ["zoom-reset", ["0"], () => stage.resetZoom()],
-      ["critical", ["c"], () => (stage.showCritical = !stage.showCritical)],
+      ["critical", ["c", "C"], () => (stage.showCritical = !stage.showCritical)],
       ["", ["?"], () => byId("keys").togglePopover()],
       ...PANELS.map((_, i) => /** @type {[string, string[], () => void]} */ (["", [`${i + 1}`], () => togglePanel(i)])),
     ];

@@ -56,9 +56,9 @@ class PatternView extends View {
       pen.text(`${count(links.length, "pair")}: step through the rounds`, centre(this.plot), stage.colours.muted, { room: 0.9 * this.plot.width });
     }
     for (const [i, transfer] of current) {
-      this.#drawLink(links[i], stage.colours.emphasis, thickness * 1.8);
+      this.#drawLink(links[i], stage.colours.emphasis, thickness * (current.size > 100 ? 0.5 : 1.8));
       const progress = (stage.time - transfer.start) / (transfer.end - transfer.start);
-      if (progress < 1 && !scene.grain) pen.disc(this.along(links[i], progress), clamp(this.radius / 3, 1.5, 5), stage.colours.emphasis);
+      if (progress < 1 && !scene.grain && current.size <= 100) pen.disc(this.along(links[i], progress), clamp(this.radius / 3, 1.5, 5), stage.colours.emphasis);
     }
     if (scene.pattern.labelled) {
       links.forEach((link, i) => this.#label(link, current.has(i) ? stage.colours.emphasis : stage.colours.muted));

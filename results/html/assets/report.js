@@ -13,15 +13,11 @@ class Page {
   constructor(data) {
     this.data = data;
     this.stage = new Stage(data, () => this.draw());
-    this.stage.shown = data.scenes.slice(0, FIRST_SHOWN);
+    this.stage.shown = data.scenes.filter((scene) => scene.whole === data.scenes[0].whole).slice(0, FIRST_SHOWN);
     byId("remarks").append(
       ...data.failures.map((text) => element("p", "fault", text)),
       ...data.notes.map((text) => element("p", "note", text)));
-    if (data.curves) byId("curves").append(Object.assign(element("img", ""), { src: data.curves, alt: "Latency over the sweep" }));
-    byId("curves").hidden = !data.curves;
-    // With more points than fit side by side, the curves say more than any few of them.
-    if (data.scenes.length > FIRST_SHOWN + 1) byId("remarks").after(byId("curves"));
-    else document.body.classList.toggle("curves-below", Boolean(data.curves));
+    if (data.curves) showCurves(data);
     byId("controls").hidden = byId("cards").hidden = data.scenes.length === 0;
     if (data.scenes.length === 0) return;
 
@@ -79,6 +75,17 @@ class Page {
     this.controls?.draw();
     for (const card of this.cards) card.draw(em);
   }
+}
+
+/** @param {ReportData} data */
+function showCurves({ curves, curvesFirst }) {
+  const figure = byId("curves");
+  const image = figure.appendChild(Object.assign(element("img", ""), { src: curves, alt: "Latency over the sweep" }));
+  // One chart then takes about three quarters of the screen's height, however wide its legend is.
+  image.addEventListener("load", () => (image.style.width = `${image.naturalWidth / 5.7}vh`));
+  figure.hidden = false;
+  if (curvesFirst) byId("remarks").after(figure, byId("scenes"));
+  document.body.classList.add("with-curves");
 }
 
 /**

@@ -110,7 +110,8 @@ class SegmentView extends View {
     const spin = now.map((use) => stage.styles[use.kind]).find((style) => style.idle);
     pen.fill(box, spin?.colour ?? (set ? "#d5dae1" : EMPTY));
     const size = Math.min(0.85 * pen.em, 0.85 * box.height);
-    pen.text(words, centre(box), set ? stage.colours.ink : stage.colours.border, { size, bold: set, room: box.width - 2 });
+    const fits = pen.text(words, centre(box), set ? stage.colours.ink : stage.colours.border, { size, bold: set, room: box.width - 2 });
+    if (set && !fits) pen.disc(centre(box), Math.min(box.width, box.height) / 5, stage.colours.ink);
   }
 
   /** @param {Point} point */

@@ -2,11 +2,11 @@
 // fields mean. Times are in picoseconds, and -1 is no index.
 
 /**
- * @typedef {{notes: string[], failures: string[], curves: string, scenes: Scene[],
+ * @typedef {{notes: string[], failures: string[], curves: string, curvesFirst: boolean, scenes: Scene[],
  *   styles: Style[], colours: {ink: string, muted: string, border: string, faint: string, emphasis: string}}} ReportData
  * @typedef {{name: string, colour: string, idle: boolean}} Style
  *
- * @typedef {{title: string, label: string, setting: string, idea: string, why: string, latency: number,
+ * @typedef {{title: string, label: string, whole: boolean, setting: string, idea: string, why: string, latency: number,
  *   formula: string, textbook: number, traffic: string, fault: string, failed: boolean, duration: number,
  *   rows: Row[], levels: Level[], spans: Span[][], kinds: number[], transfers: Transfer[],
  *   rounds: number[], critical: Leg[], shares: {name: string, time: number}[], pattern: Pattern,

@@ -82,7 +82,8 @@ class View {
         const box = { x, y: top + 1, width: 1.15 * pen.em, height: height - 2 };
         const options = { size: 0.75 * pen.em, room: height - 4, angle: -Math.PI / 2 };
         pen.fill(box, name === "node" ? muted : faint);
-        [`${name} ${group.number}`, `${name[0]}${group.number}`].some((text) => pen.text(text, centre(box), name === "node" ? "#fff" : ink, options));
+        [`${name} ${group.number}`, `${name[0]}${group.number}`, `${group.number}`]
+          .some((text) => pen.text(text, centre(box), name === "node" ? "#fff" : ink, options));
       }
       x += 1.25 * pen.em;
     }
@@ -101,7 +102,7 @@ class View {
   forEachBorder(rule) {
     for (const { name, groups } of this.scene.levels) {
       for (const { first, rows } of groups.slice(1)) {
-        if (rows * this.rowHeight >= 8) rule(first, name === "node" ? [] : [3, 3]);
+        if (rows * this.rowHeight >= (name === "node" ? 10 : 20)) rule(first, name === "node" ? [] : [3, 3]);
       }
     }
   }
