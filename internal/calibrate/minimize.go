@@ -142,7 +142,7 @@ func family(p *machine.Parameter) string {
 	if p.Level != nil {
 		return "levels" + p.Path[strings.LastIndex(p.Path, "."):]
 	}
-	if p.Path == "network.send_overhead" {
+	if p.Path == "network.send_overhead" || p.Path == "mpi.skew" {
 		return "latency" // a slow network is mostly slow software
 	}
 	return p.Path

@@ -62,7 +62,7 @@ func WriteJSON(w io.Writer, predictions []Prediction) error {
 
 // Chart sets predictions against measurements.
 func Chart(predictions []Prediction) plot.Scatter {
-	chart := plot.Scatter{Title: "Error: " + Summarize(predictions).Error.String()}
+	chart := plot.Scatter{Title: "Error: " + Summarize(predictions).String()}
 	for _, benchmark := range groupBy(predictions, func(p Prediction) string { return p.Benchmark() }) {
 		series := plot.Series{Name: benchmark[0].Benchmark()}
 		for _, p := range benchmark {

@@ -128,10 +128,9 @@ func rehearse(m *machine.Machine, row *measured.Row, options *Options) (int64, *
 	if err != nil {
 		return 0, nil, err
 	}
-	choice := plan.Steps[0].Choice
-	if choice != nil && choice.Err != nil {
-		return 0, nil, nil // simulating it reports that
+	if choice := plan.Steps[0].Choice; choice != nil && choice.Err == nil {
+		effort, err := plan.Estimate()
+		return effort.Messages, choice, err
 	}
-	effort, err := plan.Estimate()
-	return effort.Messages, choice, err
+	return 0, nil, nil // it returns at once, or fails
 }

@@ -18,7 +18,8 @@ import (
 // times, and that skew is part of what a benchmark reports.
 type loop struct {
 	calls, warmUp int
-	barrier       bool // before each call
+	barrier       bool         // before each call
+	lateness      sim.Duration // of one rank at the first barrier
 }
 
 // loopFor shortens OSU's thousands of calls to the few that reach a steady state.
@@ -26,6 +27,12 @@ func (p *Plan) loopFor(step *scenarios.Step) loop {
 	switch measure := p.Scenario.Measure; {
 	case step.IsCompute || measure == scenarios.Once || measure == scenarios.Flow:
 		return loop{calls: 1}
+	case measure == scenarios.PICO && step.Collective.Rooted():
+		// The rank that ends such a call last leaves the next barrier first.
+		return loop{calls: 2, warmUp: 1, barrier: true}
+	case measure == scenarios.PICO && p.Scenario.Machine.Model == machine.Hierarchical:
+		// Any other call hands on the skew that noise has caused, and PICO takes each call's slowest rank.
+		return loop{calls: 1, barrier: true, lateness: p.Scenario.Machine.MPI.Skew}
 	case measure == scenarios.PICO:
 		return loop{calls: 1, barrier: true}
 	case step.Collective == coll.Barrier:
@@ -68,6 +75,9 @@ func (s *simulation) measure(c ranks.Comm, index, iteration int) {
 		occasion := (iteration+call)*len(s.steps) + index // one of iteration and call is 0
 		if l.barrier {
 			c.BeginStep(index, nil)
+			if call == 0 && c.Rank() == 0 && l.lateness > 0 {
+				c.Compute(l.lateness)
+			}
 			s.barrier.Bind(c, c.Rank(), &s.barrierCalls).Barrier()
 		}
 		tally, leave := (*ranks.Tally)(nil), leaves

@@ -76,6 +76,7 @@ type Library struct {
 	RendezvousFrom         sim.Bytes
 	BlockingRendezvousFrom sim.Bytes
 	CallOverhead           sim.Duration
+	Skew                   sim.Duration
 }
 
 const ns = sim.Nanosecond
@@ -114,7 +115,7 @@ func Default() Machine {
 			WorkStart: 35 * ns, CachePerCore: 2 * sim.MiB, UncachedRate: 7 * sim.GBps, DRAMBandwidth: 35 * sim.GBps,
 			MapFrom: 32 * sim.MiB, MapRate: 2.5 * sim.GBps,
 		},
-		MPI: Library{RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: singleCopyFrom, CallOverhead: 30 * ns},
+		MPI: Library{RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: singleCopyFrom, CallOverhead: 30 * ns, Skew: 4000 * ns},
 	}
 }
 

@@ -161,6 +161,7 @@ func library() []*Parameter {
 		size("mpi.rendezvous_from", "Size from which a non-blocking send waits for its receiver.", func(m *Machine) *sim.Bytes { return &m.MPI.RendezvousFrom }),
 		size("mpi.blocking_rendezvous_from", "The same for a blocking send.", func(m *Machine) *sim.Bytes { return &m.MPI.BlockingRendezvousFrom }),
 		duration("mpi.call_overhead", "What a benchmark adds to each call that it times.", 0, func(m *Machine) *sim.Duration { return &m.MPI.CallOverhead }),
+		duration("mpi.skew", "How late noise makes the last rank at a barrier of PICO's loop.", 1.5, func(m *Machine) *sim.Duration { return &m.MPI.Skew }),
 	}
 }
 
