@@ -24,6 +24,9 @@ const (
 	softness = 0.1
 	// enough is the gain in loss below which a step was not worth taking.
 	enough = 3e-4
+	// flat is a slope that is too small to follow.
+	flat        = 0.02
+	cheapEffort = 5000
 	// kinship is the correlation between parameters that tend to rise together.
 	kinship = 0.9
 )
@@ -45,7 +48,7 @@ type problem struct {
 
 	x, residuals *mat.VecDense
 	slopes       *mat.Dense
-	idle         [][]bool // by parameter and probe: it has had no effect
+	seen         []bool // by parameter: some row has shown its effect
 }
 
 func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe) error {
@@ -64,10 +67,13 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe) error
 	}
 	r.Machine = *p.machineAt(p.x)
 	for i, parameter := range p.free {
-		if slices.Contains(p.idle[i], false) {
+		switch {
+		case p.seen[i]:
 			r.mark(Fitted, parameter.Path)
-		} else if parameter.Number(&r.Machine) != parameter.Number(&p.start) {
+		case math.Abs(p.x.AtVec(i)) > flat:
 			r.mark(Estimated, parameter.Path)
+		default:
+			parameter.SetNumber(&r.Machine, parameter.Number(&p.start))
 		}
 	}
 	return nil
@@ -81,11 +87,12 @@ func (p *problem) solve(ctx context.Context) (err error) {
 	if err := p.setPrior(); err != nil {
 		return err
 	}
+	p.slopes, p.seen = mat.NewDense(p.residuals.Len(), len(p.free), nil), make([]bool, len(p.free))
 	damping, stalled := 0.02, 0
 	for step := 0; step < mostSteps && stalled < 3; step++ {
 		if round := slices.Index(slopesAt, step); round >= 0 {
 			p.pool.stage = stage{fmt.Sprintf("fitting, error %.1f%%", 100*p.typicalError()), roundsEnd[round], roundsEnd[round+1]}
-			if err := p.measureSlopes(ctx, round < 2); err != nil {
+			if err := p.measureSlopes(ctx, round); err != nil {
 				return err
 			}
 			p.pool.stage.from = p.pool.stage.to
@@ -190,15 +197,15 @@ func (p *problem) bounds(i int) (least, most float64) {
 	return math.Log(p.free[i].Min / start), math.Log(p.free[i].Max / start)
 }
 
-// measureSlopes nudges each parameter in turn. Unless it is thorough, it skips
-// the probes on which a parameter has had no effect so far.
-func (p *problem) measureSlopes(ctx context.Context, thorough bool) error {
+// worthMeasuring spares the simulations whose slopes were flat. The second round
+// looks again at the cheap ones: the first steps may have moved the bottleneck.
+func (p *problem) worthMeasuring(round, parameter int, probe *probe, row int) bool {
+	return round == 0 || round == 1 && probe.effort < cheapEffort || math.Abs(p.slopes.At(row, parameter)) > flat
+}
+
+// measureSlopes nudges each parameter in turn.
+func (p *problem) measureSlopes(ctx context.Context, round int) error {
 	type cell struct{ parameter, probe, firstRow int }
-	if p.idle == nil {
-		for range p.free {
-			p.idle = append(p.idle, slices.Repeat([]bool{true}, len(p.probes)))
-		}
-	}
 	var jobs []job
 	var cells []cell
 	nudges := make([]float64, len(p.free))
@@ -211,7 +218,7 @@ func (p *problem) measureSlopes(ctx context.Context, thorough bool) error {
 		x.SetVec(i, x.AtVec(i)+nudges[i])
 		m, row := p.machineAt(x), 0
 		for k := range p.probes {
-			if thorough || !p.idle[i][k] {
+			if p.worthMeasuring(round, i, &p.probes[k], row) {
 				jobs, cells = append(jobs, job{machine: m, row: &p.probes[k].simulated}), append(cells, cell{i, k, row})
 			}
 			row += len(p.probes[k].rows)
@@ -220,16 +227,13 @@ func (p *problem) measureSlopes(ctx context.Context, thorough bool) error {
 	if err := p.pool.run(ctx, jobs); err != nil {
 		return err
 	}
-	p.slopes = mat.NewDense(p.residuals.Len(), len(p.free), nil)
 	for j, c := range cells {
 		probe := &p.probes[c.probe]
 		for k := range probe.rows {
 			row := &probe.rows[k]
 			change := math.Log(float64(probe.timeOf(&jobs[j], row))/float64(row.Time)) - p.residuals.AtVec(c.firstRow+k)
 			p.slopes.Set(c.firstRow+k, c.parameter, change/nudges[c.parameter])
-			if change != 0 {
-				p.idle[c.parameter][c.probe] = false
-			}
+			p.seen[c.parameter] = p.seen[c.parameter] || math.Abs(change) > flat*nudge
 		}
 	}
 	return nil

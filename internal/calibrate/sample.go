@@ -17,7 +17,7 @@ import (
 const (
 	mostProbes = 400
 	// sampleEffort is the messages that one pass over the sample may take.
-	sampleEffort = 1_000_000
+	sampleEffort = 750_000
 	// leastProbes are taken even if they cost more.
 	leastProbes = 12
 	// A call with more messages than this is shrunk, if it can be.
