@@ -3,17 +3,16 @@
 package calibrate
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime"
-	"sync"
-	"sync/atomic"
+	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/measured"
-	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
@@ -23,10 +22,12 @@ import (
 type Options struct {
 	// MCA is what was set when the benchmarks ran.
 	MCA []mca.Setting
-	// Keep lists parameters, or whole sections, that fitting leaves alone.
+	// Keep lists parameters, or whole sections, that Fit leaves alone.
 	Keep []string
-	// Progress is called, from any goroutine, with the share of the work that is done.
+	// Progress is called by Fit, from any goroutine, with the share of its work that is done.
 	Progress func(stage string, done float64)
+	// Sweep is how Predict runs the collectives.
+	Sweep sweep.Options
 }
 
 // Prediction is what the simulator expects for a row.
@@ -41,122 +42,85 @@ type Prediction struct {
 
 // Predict simulates each row inside its benchmark's loop.
 func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, options Options) ([]Prediction, error) {
-	var jobs []job
-	jobOf := map[measured.Setup]int{}
-	for i := range rows {
-		if _, ok := jobOf[rows[i].Setup]; !ok {
-			jobOf[rows[i].Setup] = len(jobs)
-			jobs = append(jobs, job{machine: m, row: &rows[i]})
+	var pairs []job
+	calls := calls{settings: options.MCA}
+	for _, repeats := range groupBy(rows, func(row measured.Row) measured.Setup { return row.Setup }) {
+		if j := (job{machine: m, row: &repeats[0]}); j.row.Kind == measured.Collective {
+			calls.jobs = append(calls.jobs, j)
+		} else {
+			pairs = append(pairs, j)
 		}
 	}
-	p := newPool(options)
+	p := newPool(Options{})
 	defer p.close()
-	p.stage = stage{"predicting", 0, 1}
-	if err := p.run(ctx, jobs); err != nil {
+	if err := p.run(ctx, pairs); err != nil {
 		return nil, err
+	}
+	if err := calls.run(ctx, options.Sweep); err != nil {
+		return nil, err
+	}
+
+	done := map[measured.Setup]job{}
+	for _, j := range slices.Concat(pairs, calls.jobs) {
+		done[j.row.Setup] = j
 	}
 	predictions := make([]Prediction, len(rows))
 	for i := range rows {
-		j := &jobs[jobOf[rows[i].Setup]]
+		j := done[rows[i].Setup]
 		predictions[i] = Prediction{&rows[i], j.timeOf(&rows[i]), j.ran, j.failure}
 	}
 	return predictions, nil
 }
 
-// job is one simulation, and then its outcome.
-type job struct {
-	machine *machine.Machine
-	row     *measured.Row
-
-	mean, slowest sim.Duration
-	ran           string
-	failure       error
+// calls are collectives as the points of a sweep, which minds memory and warns of long runs.
+type calls struct {
+	jobs     []job
+	settings []mca.Setting
 }
 
-func (j *job) timeOf(row *measured.Row) sim.Duration {
-	if row.Slowest {
-		return j.slowest
-	}
-	return j.mean
+func (c calls) Len() int { return len(c.jobs) }
+
+func (calls) Label(int) (string, results.Point) { return "", nil }
+
+func (calls) Fingerprint() string { return "" }
+
+func (c calls) Scenario(i int) (*scenarios.Scenario, error) {
+	return scenarioOf(c.jobs[i].machine, c.jobs[i].row, c.settings)
 }
 
-// pool runs simulations side by side.
-type pool struct {
-	options Options
-	workers []worker
-	stage   stage
-}
-
-// stage is a stretch of the work, for showing progress.
-type stage struct {
-	name     string
-	from, to float64
-}
-
-type worker struct {
-	runner *run.Runner
-	world  *ranks.World // for point-to-point benchmarks, which are no scenario
-}
-
-func newPool(options Options) *pool {
-	p := &pool{options: options, workers: make([]worker, runtime.GOMAXPROCS(0))}
-	for i := range p.workers {
-		p.workers[i] = worker{run.NewRunner(run.Options{}), ranks.NewWorld()}
-	}
-	return p
-}
-
-func (p *pool) close() {
-	for _, w := range p.workers {
-		w.runner.Close()
-		w.world.Close()
-	}
-}
-
-// run does the jobs. Its error is that of the first job that has one.
-func (p *pool) run(ctx context.Context, jobs []job) error {
-	var group sync.WaitGroup
-	var next, done atomic.Int64
-	errs := make([]error, len(jobs))
-	for _, w := range p.workers {
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(jobs)); i = next.Add(1) - 1 {
-				if errs[i] = p.do(ctx, w, &jobs[i]); errs[i] != nil {
-					next.Store(int64(len(jobs)))
-				}
-				if p.options.Progress != nil {
-					p.options.Progress(p.stage.name, p.stage.from+(p.stage.to-p.stage.from)*float64(done.Add(1))/float64(len(jobs)))
-				}
-			}
-		})
-	}
-	group.Wait()
-	return cmp.Or(errs...)
-}
-
-func (p *pool) do(ctx context.Context, w worker, j *job) (err error) {
-	if err := ctx.Err(); err != nil {
+func (c calls) run(ctx context.Context, options sweep.Options) error {
+	if err := c.check(); err != nil {
 		return err
 	}
-	if j.row.Kind != measured.Collective {
-		j.mean, err = timePairs(ctx, w.world, j.machine, &j.row.Setup)
-		if err != nil {
-			return fmt.Errorf("%s: %w", j.row.Where, err)
-		}
-		return nil
-	}
-	s, err := scenarioOf(j.machine, j.row, p.options.MCA)
+	document, err := sweep.Run(ctx, c, options)
 	if err != nil {
 		return err
 	}
-	result, err := w.runner.Run(ctx, s)
-	if _, failed := errors.AsType[*run.Failure](err); failed {
-		j.failure = err
-		return nil
-	} else if err != nil {
-		return err
+	for i, result := range document.Runs {
+		switch j := &c.jobs[i]; result.ErrorKind {
+		case results.BadInput:
+			return errors.New(j.row.Where + ": " + strings.TrimPrefix(result.Error, j.row.Where+": "))
+		case results.ProgramFailed:
+			j.failure = errors.New(result.Error)
+		default:
+			j.record(&result.Steps[0])
+		}
 	}
-	step := result.Steps[0]
-	j.mean, j.slowest, j.ran = sim.Duration(step.Latency.Avg), sim.Duration(step.Latency.Max), step.Algorithm
+	return nil
+}
+
+// check finds rows that do not fit the nodes, and misspelt names, before any long run.
+func (c calls) check() error {
+	prepared := map[stratum]bool{}
+	for i, j := range c.jobs {
+		s, err := c.Scenario(i)
+		if kind := stratumOf(j.row); err == nil && !prepared[kind] {
+			prepared[kind] = true
+			_, err = run.Prepare(s, run.Options{})
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,8 +19,9 @@ const (
 	mostProbes = 400
 	// sampleEffort is the messages that one pass over the sample may take.
 	sampleEffort = 750_000
-	// leastProbes are taken even if they cost more.
+	// leastProbes are taken even if they cost more, up to mostEffort.
 	leastProbes = 12
+	mostEffort  = 20_000_000
 	// A call with more messages than this is shrunk, if it can be.
 	heavyEffort = 50_000
 	// effortPerRun is what starting a simulation costs, in messages.
@@ -35,15 +37,19 @@ type probe struct {
 	effort    int64
 }
 
+// stratum is one way of serving one benchmark.
+type stratum struct{ benchmark, algorithm, component string }
+
+func stratumOf(row *measured.Row) stratum {
+	return stratum{row.Benchmark(), row.Algorithm, row.Component}
+}
+
 // sample picks probes evenly from each benchmark and algorithm, as many as the limits allow.
 func sample(m *machine.Machine, rows []measured.Row, options *Options) ([]probe, error) {
-	type stratum struct{ benchmark, algorithm, component string }
 	setups := groupBy(rows, func(row measured.Row) measured.Setup { return row.Setup })
 	random := rand.New(rand.NewPCG(1, 1))
 	random.Shuffle(len(setups), func(i, j int) { setups[i], setups[j] = setups[j], setups[i] })
-	strata := groupBy(setups, func(rows []measured.Row) stratum {
-		return stratum{rows[0].Benchmark(), rows[0].Algorithm, rows[0].Component}
-	})
+	strata := groupBy(setups, func(rows []measured.Row) stratum { return stratumOf(&rows[0]) })
 
 	var candidates []probe
 	for turn := 0; len(candidates) < min(len(setups), mostProbes); turn++ {
@@ -58,7 +64,12 @@ func sample(m *machine.Machine, rows []measured.Row, options *Options) ([]probe,
 			candidates = append(candidates, p)
 		}
 	}
-	return withinEffort(candidates), nil
+	probes := withinEffort(candidates)
+	if len(probes) == 0 && len(candidates) > 0 {
+		return nil, fmt.Errorf("%s: this call has about %d messages, and no row has fewer than the %d that fitting can repeat; measure fewer ranks too",
+			candidates[0].rows[0].Where, candidates[0].effort, mostEffort)
+	}
+	return probes, nil
 }
 
 // withinEffort thins the probes out, the costly ones most: a probe stays with a
@@ -77,7 +88,7 @@ func withinEffort(probes []probe) []probe {
 	var kept []probe
 	var effort int64
 	for _, p := range all {
-		if effort+p.effort <= sampleEffort || len(kept) < leastProbes {
+		if total := effort + p.effort; total <= sampleEffort || len(kept) < leastProbes && total <= mostEffort {
 			kept, effort = append(kept, p.probe), effort+p.effort
 		}
 	}

@@ -3,10 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/calibrate"
+	"github.com/collsim/collsim/internal/progress"
 	"github.com/collsim/collsim/results/table"
 )
 
@@ -32,7 +34,7 @@ that it writes says where each value came from, and what error remains.` + dataH
 				return err
 			}
 			e.options.Keep = keep
-			stop := e.follow(a)
+			stop := followFit(a, &e.options)
 			fit, err := calibrate.Fit(c.Context(), &e.machine, e.Rows, e.options)
 			if stop(); err != nil {
 				return err
@@ -49,4 +51,12 @@ that it writes says where each value came from, and what error remains.` + dataH
 	c.Flags().StringVarP(&out.path, "output", "o", "", "write the machine to `FILE` in place of standard output")
 	c.Flags().StringSliceVar(&keep, "keep", nil, "leave a parameter or a section as it is, as in bandwidth or memory (`PATH`)")
 	return c
+}
+
+// followFit shows a fit's progress until stop is called.
+func followFit(a *app, options *calibrate.Options) (stop func()) {
+	var latest atomic.Pointer[progress.State]
+	latest.Store(new(progress.State))
+	options.Progress = func(stage string, done float64) { latest.Store(&progress.State{Fraction: done, Note: stage}) }
+	return a.stderr.Follow(func() progress.State { return *latest.Load() })
 }

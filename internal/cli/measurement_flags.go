@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"sync/atomic"
-
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/calibrate"
 	"github.com/collsim/collsim/internal/measured"
-	"github.com/collsim/collsim/internal/progress"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -68,12 +65,4 @@ func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err e
 	}
 	a.warn(e.Notes...)
 	return e, nil
-}
-
-// follow shows the experiment's progress until stop is called.
-func (e *experiment) follow(a *app) (stop func()) {
-	var latest atomic.Pointer[progress.State]
-	latest.Store(new(progress.State))
-	e.options.Progress = func(stage string, done float64) { latest.Store(&progress.State{Fraction: done, Note: stage}) }
-	return a.stderr.Follow(func() progress.State { return *latest.Load() })
 }

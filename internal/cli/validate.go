@@ -8,6 +8,8 @@ import (
 
 	"github.com/collsim/collsim/internal/calibrate"
 	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/results/table"
 )
@@ -38,7 +40,8 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 					return err
 				}
 			}
-			stop := e.follow(a)
+			e.options.Sweep = sweep.Options{Notice: a.note, Progress: new(sweep.Progress)}
+			stop := a.stderr.Follow(func() progress.State { return stateOf(e.options.Sweep.Progress) })
 			predictions, err := calibrate.Predict(c.Context(), &e.machine, e.Rows, e.options)
 			if stop(); err != nil {
 				return err
