@@ -7,39 +7,47 @@ import (
 
 // core is what a rank's processor has under way.
 //
-// It does not stop at a load: it guesses that a flag will be set, and goes on to
-// the next. So loads that follow each other directly, with no spinning or work
-// between them, form a burst whose lines are all on their way at once.
+// It does not stop at a load that misses: it guesses that the flag will be set,
+// and runs on a little. The lines that it needs next are then already on their
+// way, so a few misses in a row cost little more than one.
 type core struct {
+	prices  *cost.Shared
 	drained sim.Time // its stores so far are visible
 
-	burstStart, burstEnd sim.Time
-	burstLoads           int
+	resumed sim.Time     // when its last load came
+	stalled sim.Duration // how long that had been on its way
+	loads   int          // that have overlapped so far
 }
 
-// fetch returns when a line has come that has been there to fetch since settled.
-func (c *core) fetch(now, settled sim.Time, latency sim.Duration, overlap int) sim.Time {
-	if now != c.burstEnd || c.burstLoads >= overlap || c.burstLoads == 0 {
-		c.burstStart, c.burstLoads = now, 0
+// asked is when the core asked for a line that the program needs now.
+func (c *core) asked(now sim.Time) sim.Time {
+	if now-c.resumed > c.prices.RunAhead || c.loads >= c.prices.Overlap {
+		return now
 	}
-	c.burstStart = max(c.burstStart, settled)
-	c.burstEnd = max(now, c.burstStart+latency)
-	c.burstLoads++
-	return c.burstEnd
+	return now - c.stalled
 }
 
-// passed notes an access that does not stall the core, and so does not end a burst.
-func (c *core) passed(start, end sim.Time) {
-	if start == c.burstEnd {
-		c.burstEnd = end
+// load returns when a line has come that has been there to fetch since settled.
+func (c *core) load(now, settled sim.Time, latency sim.Duration) sim.Time {
+	start := c.asked(now)
+	if start == now {
+		c.loads = 0
 	}
+	start = max(start, settled)
+	c.resumed = max(now, start+latency)
+	c.stalled = c.resumed - start
+	c.loads++
+	return c.resumed
 }
+
+// spins notes a wrong guess, after which nothing is on its way.
+func (c *core) spins() { c.stalled = 0 }
 
 // FirstLine is when the data of a read that starts now begins to come.
 func (s *Segment) FirstLine(rank int32, misses cost.Misses, now sim.Time) sim.Time {
 	for level := len(misses) - 1; level >= 0; level-- {
 		if misses[level] > 0 {
-			return s.cores[rank].fetch(now, 0, s.prices.FirstLine[level], s.prices.Overlap)
+			return s.cores[rank].load(now, 0, s.prices.FirstLine[level])
 		}
 	}
 	return now

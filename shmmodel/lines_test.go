@@ -91,14 +91,14 @@ func TestStoresBecomeVisibleInOrder(t *testing.T) {
 }
 
 func TestLoadsInARowOverlap(t *testing.T) {
-	segment, _ := newSegment(t, &cost.Shared{Overlap: 3, Fetch: [...]sim.Duration{10, 20, 30, 40}})
+	segment, _ := newSegment(t, &cost.Shared{Overlap: 3, RunAhead: 4, Fetch: [...]sim.Duration{10, 20, 30, 40}})
 	var seen []sim.Time
 	now := sim.Time(100)
-	for i, work := range []sim.Duration{0, 0, 0, 0, 0, 5} {
+	for i, work := range []sim.Duration{0, 0, 4, 0, 0, 5} {
 		word := segment.Word(sim.Bytes(i) * shmmodel.LineBytes)
 		word.Set(1, 1, 0)
 		now = word.Await(shmmodel.Waiter{Rank: 0, Value: 1}, now+work)
 		seen = append(seen, now)
 	}
-	assert.Equal(t, []sim.Time{110, 110, 110, 120, 120, 135}, seen)
+	assert.Equal(t, []sim.Time{110, 110, 114, 124, 124, 139}, seen)
 }

@@ -55,7 +55,7 @@ func New(l Layout, ranks []int32, placement *machine.Placement, prices *cost.Sha
 		runs: []*lines{{end: lineAfter(l.Bytes), writer: nobody}},
 	}
 	for _, rank := range ranks {
-		s.cores[rank] = new(core)
+		s.cores[rank] = &core{prices: prices}
 		if s.widest = max(s.widest, placement.Level(int(ranks[0]), int(rank))); s.widest == machine.Network {
 			return nil, fmt.Errorf("ranks %d and %d are on different nodes, and share no memory", ranks[0], rank)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // WordBytes is the size of a word.
@@ -53,31 +54,34 @@ func (w *Word) Value() int32 { return w.value }
 // Set is a plain store. The rank goes on at once while the store waits for the
 // cache line; its stores become visible in order.
 func (w *Word) Set(rank, value int32, now sim.Time) Timing {
-	s := w.segment
+	s, c := w.segment, w.segment.cores[rank]
 	t := Timing{Free: now + s.prices.Access, Queued: max(w.line.settled-now, 0)}
-	t.Visible = max(t.Free, w.line.settled)
-	if from, missed := s.own(w.line, rank); missed {
-		t.Visible = now + t.Queued + s.prices.Claim[from]
-	}
-	c := s.cores[rank]
-	c.passed(now, t.Free)
-	t.Visible = max(t.Visible, t.Free, c.drained)
+	t.Visible = max(w.take(rank, now, &s.prices.Claim), t.Free, c.drained)
 	w.value, w.line.settled, c.drained = value, t.Visible, t.Visible
 	return t
 }
 
-// Add is an atomic addition. The rank waits for its own stores, then for its
+// Add is an atomic addition. The rank waits for its own stores, and for its
 // turn with the cache line.
 func (w *Word) Add(rank, amount int32, now sim.Time) Timing {
 	s := w.segment
-	start := max(now, w.line.settled)
-	t := Timing{Queued: start - now}
-	if from, missed := s.own(w.line, rank); missed {
-		start += s.prices.Fetch[from]
-	}
-	t.Visible = max(start, s.cores[rank].drained) + s.prices.Atomic
+	t := Timing{Queued: max(w.line.settled-now, 0)}
+	t.Visible = max(w.take(rank, now, &s.prices.Fetch), now, s.cores[rank].drained) + s.prices.Atomic
 	w.value, w.line.settled, t.Free = w.value+amount, t.Visible, t.Visible
 	return t
+}
+
+// take returns when a rank has the word's line to itself.
+func (w *Word) take(rank int32, now sim.Time, latency *[machine.Network]sim.Duration) sim.Time {
+	s := w.segment
+	if !slices.Contains(w.line.readers, rank) { // otherwise it had to wait for its own load of the line
+		now = s.cores[rank].asked(now)
+	}
+	start := max(now, w.line.settled)
+	if from, missed := s.own(w.line, rank); missed {
+		return start + latency[from]
+	}
+	return start
 }
 
 // Await returns when the waiter sees its value, or Never if the word does not
@@ -87,15 +91,16 @@ func (w *Word) Await(waiter Waiter, now sim.Time) sim.Time {
 	from, missed := s.share(w.line, waiter.Rank)
 	switch {
 	case !waiter.accepts(w.value):
+		c.spins()
 		w.waiters = append(w.waiters, waiter)
 		return sim.Never
 	case !missed:
-		c.passed(now, now+s.prices.Access)
 		return now + s.prices.Access
 	case w.line.settled > now: // it does spin, while the write is on its way
+		c.spins()
 		return w.line.settled + s.prices.Fetch[from]
 	}
-	return c.fetch(now, w.line.settled, s.prices.Fetch[from], s.prices.Overlap)
+	return c.load(now, w.line.settled, s.prices.Fetch[from])
 }
 
 // Wake ends the waits that the last write has satisfied.

@@ -16,8 +16,10 @@ type Shared struct {
 	Access, Atomic sim.Duration
 	// FirstLine is the time before a copy's data starts to come.
 	FirstLine [machine.Network]sim.Duration
-	// Overlap is how many fetches in a row can be on their way at once.
-	Overlap int
+	// Overlap is how many fetches in a row can be on their way at once, if no
+	// more than RunAhead of work lies between them.
+	Overlap  int
+	RunAhead sim.Duration
 
 	copyStart   sim.Duration
 	read, write [machine.Network]sim.Pace
@@ -50,10 +52,14 @@ const cacheAccess = sim.Nanosecond
 // memory as messages do.
 func (h *hierarchical) Shared() *Shared {
 	c := &h.machine.Caches
-	s := &Shared{Access: cacheAccess, Atomic: c.Atomic, Overlap: c.Overlap, copyStart: c.CopyStart}
+	s := &Shared{Access: cacheAccess, Atomic: c.Atomic, Overlap: c.Overlap, RunAhead: c.RunAhead, copyStart: c.CopyStart}
 	if h.memories != nil {
 		s.memory = func(rank int32, n sim.Bytes, now sim.Time) sim.Time {
-			return h.memoryAt(h.placement.Address(int(rank))).Reserve(now, h.memoryPace.Time(n))
+			need := h.memoryNeed(rank, n)
+			if n >= QueuedWorkFrom { // Work has queued the part that misses the cache
+				need = h.memoryPace.Time(n).Scale(1 - float64(h.ranks[rank].uncached))
+			}
+			return h.memoryAt(h.placement.Address(int(rank))).Reserve(now, need)
 		}
 	}
 	for level, link := range c.Between {

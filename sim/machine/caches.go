@@ -9,8 +9,10 @@ type Caches struct {
 	Between [Network]CacheLink
 	// Atomic is the time of an atomic addition on a line that the core holds.
 	Atomic sim.Duration
-	// Overlap is how many loads in a row a core can have on their way at once.
-	Overlap int
+	// Overlap is how many loads in a row a core can have on their way at once, if
+	// no more than RunAhead of work lies between them.
+	Overlap  int
+	RunAhead sim.Duration
 	// CopyStart is the time of a copy or reduction of no length.
 	CopyStart sim.Duration
 }
@@ -31,7 +33,7 @@ func defaultCaches() Caches {
 	}
 	return Caches{
 		Between: [Network]CacheLink{SameL3: link(45, 12), SameNuma: link(80, 8), SameSocket: link(100, 7), SameNode: link(140, 5)},
-		Atomic:  5 * ns, Overlap: 3, CopyStart: 15 * ns,
+		Atomic:  5 * ns, Overlap: 3, RunAhead: 30 * ns, CopyStart: 15 * ns,
 	}
 }
 
@@ -54,6 +56,7 @@ func cacheParameters() []*Parameter {
 		duration("caches.atomic", "Time of an atomic addition on a line that the core holds.", 0, func(m *Machine) *sim.Duration { return &m.Caches.Atomic }),
 		count("caches.overlap", "Flags and fragments in a row that a core fetches at once, by running ahead of its loads.", 1, 64,
 			func(m *Machine) *int { return &m.Caches.Overlap }),
+		duration("caches.run_ahead", "How much work a core looks past for the next line to fetch.", 0, func(m *Machine) *sim.Duration { return &m.Caches.RunAhead }),
 		duration("caches.copy_start", "Fixed time of a copy into or out of a shared segment.", 0, func(m *Machine) *sim.Duration { return &m.Caches.CopyStart }),
 	)
 }
