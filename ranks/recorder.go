@@ -8,12 +8,14 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// A recorder stops its program after this many words. The first window is long
-// enough for any logarithmic algorithm, so a million ranks need no more than
-// one coroutine between them; later windows are short, to stay in cache.
+// A recorder stops its program after a window of this many words. In a small
+// world the window is short, so that all ranks' operations stay in cache. In a
+// large one it holds any logarithmic algorithm whole, so that a million ranks
+// need one coroutine between them.
 const (
-	firstWindow = 512
-	laterWindow = 128
+	shortWindow = 96
+	longWindow  = 512
+	largeWorld  = 1 << 13
 )
 
 // recorder runs a rank's program ahead of virtual time, on a coroutine, and
@@ -49,7 +51,8 @@ type recorder struct {
 type abandon struct{}
 
 func newRecorder(w *World) *recorder {
-	s := &recorder{world: w}
+	// Room of a power of two would put every rank's operations in the same cache sets.
+	s := &recorder{world: w, ops: make([]op, 0, shortWindow+8)}
 	s.next, s.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
 			if reason := recover(); reason != nil && reason != (abandon{}) {
@@ -68,7 +71,10 @@ func newRecorder(w *World) *recorder {
 }
 
 func (s *recorder) begin(rank int32) {
-	s.rank, s.finished, s.window = rank, false, firstWindow
+	s.rank, s.finished, s.window = rank, false, shortWindow
+	if s.world.everyone.size > largeWorld {
+		s.window = longWindow
+	}
 	s.channel, s.step, s.site, s.tally = 0, 0, 0, nil
 	s.footprint, s.inCall = 0, false
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
@@ -81,7 +87,6 @@ func (s *recorder) record() bool {
 	clear(s.operands)
 	s.operands = s.operands[:0]
 	_, alive := s.next()
-	s.window = laterWindow
 	return alive
 }
 

@@ -146,7 +146,7 @@ func (f *File) override(o Override) error {
 	}
 	f.fixed = slices.DeleteFunc(f.fixed, func(c change) bool { return t.clashes(c.target) })
 	switch {
-	case sweeps, !t.isList && (n.Kind == document.List || isRange(n.Text) || t.isAll(n)):
+	case sweeps, isRange(n.Text), !t.isList && (n.Kind == document.List || t.isAll(n)):
 		return f.setAxis(t, n)
 	case slices.ContainsFunc(f.grid.axes, func(a axis) bool { return t.clashes(a.target) }):
 		return f.setAxis(t, &document.Node{Position: n.Position, Kind: document.List, Items: []*document.Node{n}})

@@ -27,3 +27,24 @@ func BenchmarkBasicBcastOnAMillionRanks(b *testing.B) {
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/(1<<20), "MiB")
 }
+
+// BenchmarkTypicalRuns is what cmd/collsim/default.pgo is a profile of: see docs/speed.md.
+func BenchmarkTypicalRuns(b *testing.B) {
+	const logGOPS = "{model: loggops, latency: 2500ns, overhead: 1500ns, gap: 1000ns, gap_per_byte: 6ns, overhead_per_byte: 0ns}"
+	for model, machine := range map[string]string{"loggops": logGOPS, "hierarchical": "ib-hdr"} {
+		for name, text := range map[string]string{
+			"tree":     "ranks: 100000\nsteps: [{collective: bcast, algorithm: binomial, size: 512}]",
+			"exchange": "ranks: 30000\nsteps: [{collective: allreduce, algorithm: recursive_doubling, size: 512}]",
+			"ring":     "ranks: 700\nsteps: [{collective: allreduce, algorithm: ring, size: 2MiB}]",
+			"alltoall": "ranks: 300\nsteps: [{collective: alltoall, size: 32KiB}]",
+		} {
+			s := scenarioOf(b, text+"\ndata: none\nmachine: "+machine)
+			b.Run(model+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					_, err := run.Run(b.Context(), s, run.Options{})
+					require.NoError(b, err)
+				}
+			})
+		}
+	}
+}

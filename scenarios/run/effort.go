@@ -65,7 +65,8 @@ const (
 	memoryPerOperation = 18
 	memoryPerRequest   = 120
 	memoryPerCoroutine = 16 * sim.KiB
-	memoryPerTraced    = 600 // per message
+	memoryPerListed    = 600  // per message, with Detail or Bottleneck
+	memoryPerDrawn     = 1400 // per message, with a trace and its pictures
 	// rehearsalLimit keeps an estimate quick. A rank with more to do is underestimated.
 	rehearsalLimit      = 1 << 22
 	rehearsedIterations = 32
@@ -111,8 +112,10 @@ func (p *Plan) Estimate() (Effort, error) {
 		effort.Memory += 2 * p.dataBytes() // algorithms have scratch buffers too
 	}
 	messages := float64(effort.Messages) * float64(iterations(p.Scenario)) / float64(iterations(&scenario))
-	if p.options.Trace || p.options.Detail || p.Scenario.Bottleneck {
-		effort.Memory += sim.Bytes(min(messages*memoryPerTraced, 1<<61))
+	if p.options.Trace {
+		effort.Memory += sim.Bytes(min(messages*memoryPerDrawn, 1<<61))
+	} else if p.options.Detail || p.Scenario.Bottleneck {
+		effort.Memory += sim.Bytes(min(messages*memoryPerListed, 1<<61))
 	}
 	effort.Messages = int64(min(messages*float64(p.simulations()), 1<<61))
 	return effort, nil

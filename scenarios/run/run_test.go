@@ -16,7 +16,7 @@ import (
 // A message of n bytes takes 1 µs + n ns.
 const textbookMachine = "machine: {model: hockney, latency: 1us, bandwidth: 1GB/s}\n"
 
-func scenarioOf(t *testing.T, text string) *scenarios.Scenario {
+func scenarioOf(t testing.TB, text string) *scenarios.Scenario {
 	t.Helper()
 	file, err := scenarios.Parse("test.yaml", text, scenarios.Options{})
 	require.NoError(t, err)

@@ -14,10 +14,21 @@ type logGOPS struct {
 	latency, overhead, gap      sim.Duration
 	gapPerByte, overheadPerByte sim.Pace
 	eagerLimit                  sim.Bytes
+
+	// (n-1)·G and (n-1)·O for the last size, which is usually the next one too.
+	size      sim.Bytes
+	wire, cpu sim.Duration
 }
 
 func newLogGOPS(m *machine.Machine, ranks int) *logGOPS {
-	return &logGOPS{make(ports, ranks), m.Latency, m.Overhead, m.Gap, m.GapPerByte, m.OverheadPerByte, m.EagerLimit}
+	return &logGOPS{
+		ports: make(ports, ranks), latency: m.Latency, overhead: m.Overhead, gap: m.Gap,
+		gapPerByte: m.GapPerByte, overheadPerByte: m.OverheadPerByte, eagerLimit: m.EagerLimit,
+	}
+}
+
+func (l *logGOPS) price(n sim.Bytes) {
+	l.size, l.wire, l.cpu = n, l.gapPerByte.Time(max(n-1, 0)), l.overheadPerByte.Time(max(n-1, 0))
 }
 
 func (*logGOPS) Traits() Traits {
@@ -25,10 +36,12 @@ func (*logGOPS) Traits() Traits {
 }
 
 func (l *logGOPS) Send(m *Message, now sim.Time, _ *trace.Ledger) Departure {
-	n := max(m.Bytes-1, 0)
-	l.ports[m.Src].out = now + l.gap + l.gapPerByte.Time(n)
+	if m.Bytes != l.size {
+		l.price(m.Bytes)
+	}
+	l.ports[m.Src].out = now + l.gap + l.wire
 	m.Rendezvous = m.Bytes > l.eagerLimit
-	d := Departure{Free: now + l.overhead + l.overheadPerByte.Time(n), Arrival: now + l.overhead + l.latency, Done: now}
+	d := Departure{Free: now + l.overhead + l.cpu, Arrival: now + l.overhead + l.latency, Done: now}
 	if m.Rendezvous || m.Synchronous {
 		d.Done = sim.Never
 	}
@@ -38,9 +51,10 @@ func (l *logGOPS) Send(m *Message, now sim.Time, _ *trace.Ledger) Departure {
 func (l *logGOPS) NextReceive(rank int32, now sim.Time) sim.Time { return max(now, l.ports[rank].in) }
 
 func (l *logGOPS) Receive(m *Message, now sim.Time, ledger *trace.Ledger) Leg {
-	n := max(m.Bytes-1, 0)
-	wire := l.gapPerByte.Time(n)
-	l.ports[m.Dst].in = now + l.gap + wire
-	ledger.AddWire(wire)
-	return Leg{End: now + l.overhead + max(wire, l.overheadPerByte.Time(n)), Busy: true, Last: true, Acked: now}
+	if m.Bytes != l.size {
+		l.price(m.Bytes)
+	}
+	l.ports[m.Dst].in = now + l.gap + l.wire
+	ledger.AddWire(l.wire)
+	return Leg{End: now + l.overhead + max(l.wire, l.cpu), Busy: true, Last: true, Acked: now}
 }
