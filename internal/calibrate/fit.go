@@ -58,6 +58,9 @@ func (o *Options) check() error {
 	return nil
 }
 
+// poorFit is a median error that points to wrong facts about the data.
+const poorFit = 0.3
+
 // Fit adopts the ping-pong curves among the rows, and then moves the other
 // parameters to where they best predict the other rows.
 func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, options Options) (*Result, error) {
@@ -101,7 +104,9 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	}
 	pool.stage = stage{"checking", 1, 1}
 	after, err := pool.predict(ctx, &r.Machine, probes)
-	r.After = Summarize(after).Error
+	if r.After = Summarize(after).Error; r.After.Median > poorFit {
+		r.Warnings = append(r.Warnings, "the fit is poor: check the node's layout, and each file's ranks, nodes, algorithm and units; fit jobs with different placements apart")
+	}
 	return r, err
 }
 

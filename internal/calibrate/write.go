@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -24,12 +25,12 @@ func (r *Result) Write(w io.Writer, sources []string) error {
 	}
 	m.Name, m.Description, m.Source = "", "", "Fitted to "+strings.Join(names, ", ")
 	_, err := fmt.Fprintf(w, `# Written by collsim calibrate.
-# Error on the %d rows that were fitted: %v
+# Error on what was fitted, %s: %v
 # (at the start: %v). Expect more on other rows: see collsim validate.
 #
 # measured:  read off ping-pong times      fitted: moved to match the other rows
 # estimated: follows from related values   given, default: the data did not change it
-`, r.After.Rows, r.After, r.Before)
+`, table.Plural(r.After.Rows, "row"), r.After, r.Before)
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ that it writes says where each value came from, and what error remains.` + dataH
 			if err := out.write(a, func(w io.Writer, _ table.Style) error { return fit.Write(w, e.Paths) }); err != nil {
 				return err
 			}
-			a.note(fmt.Sprintf("error on %s that were fitted: %v (at the start: %v)", table.Plural(fit.After.Rows, "row"), fit.After, fit.Before))
+			a.note(fmt.Sprintf("error on what was fitted, %s: %v (at the start: %v)", table.Plural(fit.After.Rows, "row"), fit.After, fit.Before))
 			return nil
 		},
 	}

@@ -23,9 +23,13 @@ type sweepFlags struct {
 
 func (f *sweepFlags) bind(c *cobra.Command) {
 	c.Flags().StringVar(&f.shard, "shard", "", "run only part `K/N` (K from 0) for collsim merge; \"slurm\" takes both from the job array")
+	f.bindResources(c)
+	c.Flags().StringVar(&f.checkpoints, "checkpoints", "", "keep finished points in `DIR` until the end; by default, in your cache folder")
+}
+
+func (f *sweepFlags) bindResources(c *cobra.Command) {
 	c.Flags().IntVarP(&f.jobs, "jobs", "j", 0, "run up to `N` points at once; by default, one for each core")
 	c.Flags().StringVar(&f.memory, "memory", "", "keep the points that run at once within `SIZE`; by default, half the machine's memory")
-	c.Flags().StringVar(&f.checkpoints, "checkpoints", "", "keep finished points in `DIR` until the end; by default, in your cache folder")
 }
 
 func (f *sweepFlags) options() (options sweep.Options, err error) {

@@ -17,6 +17,7 @@ import (
 func validateCommand(a *app) *cobra.Command {
 	var data measurementFlags
 	var out outputFlags
+	var resources sweepFlags
 	var picture string
 	c := &cobra.Command{
 		Use:   "validate --machine MACHINE.yaml DATA...",
@@ -40,7 +41,10 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 					return err
 				}
 			}
-			e.options.Sweep = sweep.Options{Notice: a.note, Progress: new(sweep.Progress)}
+			if e.options.Sweep, err = resources.options(); err != nil {
+				return err
+			}
+			e.options.Sweep.Notice, e.options.Sweep.Progress = a.note, new(sweep.Progress)
 			stop := a.stderr.Follow(func() progress.State { return stateOf(e.options.Sweep.Progress) })
 			predictions, err := calibrate.Predict(c.Context(), &e.machine, e.Rows, e.options)
 			if stop(); err != nil {
@@ -63,5 +67,6 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 	data.bind(c, "the preset or `FILE` to predict with")
 	out.bind(c, "table", "json")
 	c.Flags().StringVar(&picture, "plot", "", "draw predicted against measured times in `FILE`, an .svg or .png")
+	resources.bindResources(c)
 	return c
 }
