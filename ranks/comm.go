@@ -101,7 +101,7 @@ func (c Comm) RecvAny(buf data.Buffer) int {
 func (c Comm) Wait(r Request) {
 	if s := c.recorder; s.pending(r) {
 		s.release(r.slot)
-		s.emit(opWait, r.slot, 0, 0)
+		s.emit(opWait|thenWait, r.slot, 0, 0)
 	}
 }
 

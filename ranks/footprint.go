@@ -27,6 +27,12 @@ func (s *recorder) isUnmapped(size sim.Bytes) bool {
 
 // write notes that a stretch of a region is written, and maps what is new of it.
 func (s *recorder) write(r *region, offset, n sim.Bytes) {
+	if offset < r.writtenFrom || offset+n > r.writtenTo {
+		s.grow(r, offset, n)
+	}
+}
+
+func (s *recorder) grow(r *region, offset, n sim.Bytes) {
 	if n <= 0 {
 		return
 	}

@@ -82,7 +82,7 @@ func (s *recorder) countSend(peer int32, n sim.Bytes) {
 		return
 	}
 	p := s.world.config.Placement
-	from, to := p.Address(int(s.rank)), p.Address(int(peer))
+	from, to := s.place, p.Address(int(peer))
 	if from.Node != to.Node && t.Links != nil {
 		t.Fabric.Carry(t.Links, from, to, n)
 	}

@@ -42,10 +42,8 @@ type mailbox struct{ world *World }
 
 func (m mailbox) PostUserMessage(event any) { m.world.queue.Push(*event.(*sim.Event)) }
 
-// PostSystemMessage gets Started, for the actor that has just been spawned.
-func (m mailbox) PostSystemMessage(message any) {
-	m.world.actors[len(m.world.actors)-1].InvokeSystemMessage(message)
-}
+// PostSystemMessage only ever gets Started, for which a rank has nothing to do.
+func (mailbox) PostSystemMessage(any) {}
 
 func (m mailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
 	m.world.actors = append(m.world.actors, invoker)
@@ -76,13 +74,14 @@ func (w *World) startActorSystem() {
 // take longer to make than a broadcast takes to simulate.
 func (w *World) spawn(count int) error {
 	w.actors = slices.Grow(w.actors, max(count-len(w.actors), 0))
+	const name = ""
+	registry := w.system.ProcessRegistry.LocalPIDs.GetBucket(name)
 	for len(w.actors) < count {
 		w.ranks.extend(int32(len(w.actors)))
-		pid, err := w.system.Root.SpawnNamed(w.props, "rank")
-		if err != nil {
+		if _, err := w.system.Root.SpawnNamed(w.props, name); err != nil {
 			return fmt.Errorf("spawning a rank: %w", err)
 		}
-		w.system.ProcessRegistry.Remove(pid)
+		registry.Remove(name)
 	}
 	return nil
 }

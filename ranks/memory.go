@@ -63,13 +63,16 @@ func (s *recorder) address(buf data.Buffer) address {
 }
 
 func (s *recorder) checkBounds(r *region, offset, n sim.Bytes) {
-	if n != 0 && (offset|n < 0 || n > r.size-offset) {
+	if offset|n|(r.size-offset-n) < 0 {
 		s.failBounds(r, offset, n)
 	}
 }
 
+//go:noinline
 func (s *recorder) failBounds(r *region, offset, n sim.Bytes) {
-	s.failf("uses bytes %d to %d of a buffer of %d", offset, offset+n, r.size)
+	if n != 0 { // an empty buffer may point anywhere
+		s.failf("uses bytes %d to %d of a buffer of %d", offset, offset+n, r.size)
+	}
 }
 
 func (r *region) isFresh(offset, n sim.Bytes) bool {

@@ -87,7 +87,10 @@ func (r *rank) postReceive(o op, slot int32, room sim.Bytes, extra *operands) {
 	if extra != nil {
 		w.cargo.at(id).to = extra.to
 	}
-	early := r.takeUnexpected(posted.Src, posted.channel)
+	early := noMessage
+	if r.unexpected != noMessage || r.hasBacklog() {
+		early = r.takeUnexpected(posted.Src, posted.channel)
+	}
 	if early == noMessage {
 		r.addPosted(id, posted)
 		return

@@ -1,6 +1,7 @@
 package ranks
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -9,16 +10,17 @@ import (
 )
 
 // prefetchFrom is the size of world whose state no longer fits a core's cache.
-const prefetchFrom = 512
+const prefetchFrom = 2048
 
 // prefetch reads what a batch of events is about to need. Handling an event
 // follows pointers from one cache miss to the next; these loops have no such
 // chains, so the processor fetches for many events at once. It changes nothing.
 func (w *World) prefetch(batch []sim.Event) {
 	var sum uint64
+	contextSize := reflect.TypeOf(w.actors[0]).Elem().Size()
 	for _, e := range batch {
 		r := w.ranks.at(e.Target)
-		sum += uint64(r.clock) + uint64(r.id) + touch(w.actors[e.Target])
+		sum += uint64(r.clock) + uint64(r.id) + touch(w.actors[e.Target], contextSize)
 		if kind, subject := decodeEvent(e.What); kind == messageArrives || kind == legEnds {
 			m := w.messages.at(subject)
 			sum += uint64(m.Src) + uint64(m.state)
@@ -40,11 +42,12 @@ func (w *World) prefetch(batch []sim.Event) {
 	w.prefetched = sum // or the compiler would drop the reads
 }
 
-// touch reads the first word of an actor's context, whose type Proto.Actor keeps to itself.
-func touch(context actor.MessageInvoker) uint64 {
+// touch reads both ends of an actor's context, whose type Proto.Actor keeps to itself.
+func touch(context actor.MessageInvoker, size uintptr) uint64 {
 	type interfaceValue struct {
 		_     uintptr
-		value *uintptr
+		value *byte
 	}
-	return uint64(*(*interfaceValue)(unsafe.Pointer(&context)).value)
+	memory := unsafe.Slice((*interfaceValue)(unsafe.Pointer(&context)).value, size)
+	return uint64(memory[0] + memory[size-1])
 }

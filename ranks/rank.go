@@ -57,10 +57,7 @@ func (r *rank) extra() *rareState {
 
 // Receive handles one event, then does all that the rank can do.
 func (r *rank) Receive(ctx actor.Context) {
-	e, ok := ctx.Message().(*sim.Event)
-	if !ok {
-		return // Proto.Actor's lifecycle messages
-	}
+	e := ctx.Message().(*sim.Event)
 	r.world.context = ctx
 	switch kind, subject := decodeEvent(e.What); kind {
 	case messageArrives:
@@ -79,9 +76,11 @@ func (r *rank) Receive(ctx actor.Context) {
 func (r *rank) advance() {
 	w := r.world
 	for r.busyWith == noMessage && !r.finished && w.failure == nil {
-		until, waiting := r.execute()
+		until, waiting := r.blocked()
 		if !waiting {
-			return
+			if until, waiting = r.execute(); !waiting {
+				return
+			}
 		}
 		now := w.queue.Now()
 		if r.ready.head != noMessage {
@@ -118,17 +117,20 @@ func (r *rank) sleepUntil(t sim.Time) {
 	}
 }
 
+// blocked reports whether the rank still waits for a request, and until when.
+func (r *rank) blocked() (until sim.Time, waiting bool) {
+	if r.awaiting != noSlot && r.slots[r.awaiting] > r.clock {
+		return r.slots[r.awaiting], true
+	}
+	r.awaiting = noSlot
+	return 0, false
+}
+
 // execute carries out operations until one cannot start. If the rank is then
 // idle, it returns the time at which the wait ends, as far as that is known.
 func (r *rank) execute() (until sim.Time, waiting bool) {
 	w := r.world
 	for {
-		if r.awaiting != noSlot {
-			if done := r.slots[r.awaiting]; done > r.clock {
-				return done, true
-			}
-			r.awaiting = noSlot
-		}
 		if len(r.ops) == 0 {
 			if !r.refill() {
 				return 0, false
@@ -152,8 +154,7 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			r.send(o, slot, sim.Bytes(amount), extra)
 		case opReceive:
 			r.postReceive(o, slot, sim.Bytes(amount), extra)
-		case opWait:
-			r.awaiting = slot
+		case opWait: // its flag does the waiting
 		case opWaitAny:
 			if !r.mayActAt(r.clock) {
 				return 0, false
@@ -163,6 +164,8 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 				return r.slots[first], true
 			}
 			r.rare.recorder.answer = int(first)
+		case opMark:
+			w.config.OnMark(int(r.id), int(amount), r.clock)
 		case opChannel:
 			r.channel = uint32(o.peer())<<tagBits | uint32(amount)
 		case opCopyShared, opCombineShared, opSet, opAdd, opAwait:
@@ -177,12 +180,13 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 		default:
 			r.executeLocal(kind, slot, amount, extra)
 		}
-		if o&thenWait != 0 {
-			r.awaiting = slot
-		}
 		if r.ops = r.ops[words:]; extra != nil {
 			*extra = operands{} // lets go of the memory
 			r.rare.operands = r.rare.operands[1:]
+		}
+		if o&thenWait != 0 && r.slots[slot] > r.clock {
+			r.awaiting = slot
+			return r.slots[slot], true
 		}
 	}
 }
@@ -201,8 +205,6 @@ func (r *rank) executeLocal(kind op, moreRuns int32, amount int64, extra *operan
 		w.model.Hold(r.id, n)
 	case opMap:
 		r.occupy(trace.Copy, w.model.Map(r.id, n, r.clock), n)
-	case opMark:
-		w.config.OnMark(int(r.id), int(amount), r.clock)
 	case opStep:
 		r.step = int32(amount)
 	case opSite:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // A recorder stops its program after a window of this many words. In a small
@@ -28,6 +29,7 @@ type recorder struct {
 	yield func(struct{}) bool
 
 	rank     int32
+	place    machine.Address
 	finished bool
 	window   int
 	ops      []op
@@ -75,6 +77,7 @@ func (s *recorder) begin(rank int32) {
 	if s.world.everyone.size > largeWorld {
 		s.window = longWindow
 	}
+	s.place = s.world.config.Placement.Address(int(rank))
 	s.channel, s.step, s.site, s.tally = 0, 0, 0, nil
 	s.footprint, s.inCall = 0, false
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's

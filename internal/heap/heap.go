@@ -1,27 +1,39 @@
-// Package heap tunes Go's memory for a large run. Its settings hold for the
+// Package heap tunes Go's memory for simulations. Its settings hold for the
 // whole process, so they are for a command to make, not for a library.
 package heap
 
 import (
 	"runtime"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
+
+	cmap "github.com/orcaman/concurrent-map"
 
 	"github.com/collsim/collsim/sim"
 )
 
 const (
-	// firstCollection is the heap at which Go first collects, at GOGC=100.
-	firstCollection = 4 * sim.MiB
-	smallRun        = 12 * sim.MiB
-	// worthwhile is the least memory for which tuning pays.
-	worthwhile = 8 * sim.MiB
+	// smallRun is memory that is not worth a collection.
+	smallRun = 12 * sim.MiB
 	// mostExpected keeps a wild estimate from switching the collector off.
 	mostExpected = 2 * sim.GiB
 )
 
-var tuned atomic.Bool
+var (
+	// ballast is never touched, so it takes no memory; but the collector, which
+	// lets the heap double between collections, counts it.
+	ballast  []byte
+	expected atomic.Bool
+)
+
+// Start is for the beginning of a process. It spares small runs most collections.
+func Start() {
+	ballast = make([]byte, smallRun)
+	runtime.KeepAlive(ballast)
+	// Proto.Actor's registry is 1,024 maps of this many shards each. Ranks do not
+	// stay in it, and making the usual 32 takes longer than a small run.
+	cmap.SHARD_COUNT = 1
+}
 
 // Expect says that about n bytes are going to be allocated and to stay in use.
 // Collecting on the way there would find nothing, so the next collection waits
@@ -29,28 +41,15 @@ var tuned atomic.Bool
 // which saves most page faults and misses of the TLB. Only the first large
 // call counts: after it the heap has grown.
 func Expect(n sim.Bytes) {
-	if n < worthwhile || tuned.Swap(true) {
+	if n < smallRun || expected.Swap(true) {
 		return
 	}
-	n = min(max(n, smallRun), mostExpected)
-	suspend()
-	reserveHugePages(int(n))
-	postpone(n)
-}
+	n = min(n, mostExpected)
+	usual := debug.SetGCPercent(-1)
+	adviseHugePages(make([]byte, n))
+	runtime.GC() // frees that block for what follows, and leaves little but the ballast
 
-// Start lets a small run finish without a collection, which would double its time.
-func Start() { postpone(smallRun) }
-
-// usual is the user's GOGC. The first call switches the collector off.
-var usual = sync.OnceValue(func() int { return debug.SetGCPercent(-1) })
-
-func suspend() {
-	usual()
-	debug.SetGCPercent(-1)
-}
-
-// postpone makes the next collection, and only that, wait for a heap of n bytes.
-func postpone(n sim.Bytes) {
-	debug.SetGCPercent(max(usual(), int(100*n/firstCollection)))
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual())
+	// Go starts to collect from 70% of its goal, so the goal is half as much again.
+	debug.SetGCPercent(max(usual, int(150*n/smallRun)))
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -1,14 +1,7 @@
 package heap
 
-import (
-	"runtime"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-// reserveHugePages grows the heap by n untouched bytes, asks for huge pages
-// there, and frees them for the allocations that follow.
-func reserveHugePages(n int) {
-	_ = unix.Madvise(make([]byte, n), unix.MADV_HUGEPAGE) // it is only advice
-	runtime.GC()
+func adviseHugePages(block []byte) {
+	_ = unix.Madvise(block, unix.MADV_HUGEPAGE) // it is only advice
 }

@@ -2,4 +2,4 @@
 
 package heap
 
-func reserveHugePages(int) {}
+func adviseHugePages([]byte) {}
