@@ -7,7 +7,6 @@ import (
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -41,13 +40,15 @@ func candidates() []candidate {
 	return found
 }
 
-// scenario has an element for each rank where fewer would make an algorithm fall back.
+// vector is long enough that no algorithm falls back, on any number of ranks tried.
+const vector = 16 * sim.MiB
+
 func (c candidate) scenario(ranks int) string {
 	size := ", size: 8, datatype: int64"
 	if c.collective == coll.Barrier {
 		size = ""
 	} else if c.collective.Flow() == coll.Whole || c.collective.Reduces() {
-		size = fmt.Sprintf(", size: %d, datatype: int64", sim.Bytes(ranks)*data.Int64.Size())
+		size = fmt.Sprintf(", size: %d, datatype: int64", vector-vector%sim.Bytes(8*ranks)) // in equal shares
 	}
 	return fmt.Sprintf("ranks: %d\ndata: none\nsteps: [{collective: %v, %s: %s%s}]\n", ranks, c.collective, c.key, c.value, size)
 }

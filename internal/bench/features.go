@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"strings"
 )
 
@@ -20,7 +21,7 @@ func features() []feature {
 		ring     = "ranks: %d\nsteps: [{collective: allreduce, algorithm: ring, size: 64KiB}]\n"
 		real     = "ranks: 24\ndata: real\nsteps: [{collective: "
 		none     = "data: none\n"
-		tiny     = "ranks: 6\nsteps: [{collective: allreduce, count: 1}]\nsweep: {count: 1..%d step 1}\n"
+		tiny     = "ranks: 6\nsteps: [{collective: allreduce, count: 8}]\nsweep: {mca.coll_basic_crossover: 1..%d step 1}\n"
 	)
 	return []feature{
 		{"start-up", "run", "ranks: %d\nsteps: [{collective: barrier}]\n", 2, 20},
@@ -36,7 +37,7 @@ func features() []feature {
 		{"sweep, JSON", "run --format json", tiny, 1000, 10000},
 		{"sweep, CSV", "run --format csv", tiny, 1000, 10000},
 		{"sweep, one core", "run --jobs 1", tiny, 1000, 10000},
-		{"--plot", "run --plot plot.svg", tiny, 100, 1000},
+		{"--plot", "run --plot plot.svg", strings.Replace(tiny, "mca.coll_basic_crossover", "count", 1), 100, 1000},
 		{"--html", "run --html report.html", ring, 70, 220},
 		{"--trace", "run --trace trace.json", ring, 70, 220},
 		{"explain", "explain", doubling, 100_000, 1_000_000},
@@ -55,8 +56,7 @@ func (b *bench) features() error {
 				if err := b.write("scenario.yaml", fmt.Sprintf(f.scenario, n)); err != nil {
 					return usage{}, err
 				}
-				used, _, err := b.command(b.collsim, append(strings.Fields(f.command), "scenario.yaml")...)
-				return used, err
+				return b.command(io.Discard, b.collsim, append(strings.Fields(f.command), "scenario.yaml")...)
 			}
 		}
 		used, err := b.interleave(at(f.small), at(f.large))

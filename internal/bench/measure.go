@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,21 +28,20 @@ func (u usage) String() string { return fmt.Sprintf("%.3g s, %.0f MiB", u.cpu, u
 // program is something to time.
 type program func() (usage, error)
 
-// command runs a program in the scratch folder, and returns its standard output.
-func (b *bench) command(name string, args ...string) (usage, []byte, error) {
+// command runs a program in the scratch folder.
+func (b *bench) command(stdout io.Writer, name string, args ...string) (usage, error) {
 	cmd := exec.Command(name, args...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = b.dir, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, stdout, &stderr
 	start := time.Now()
-	output, err := cmd.Output()
-	if err != nil {
-		return usage{}, nil, fmt.Errorf("%s %v: %w\n%.2000s", name, args, err, &stderr)
+	if err := cmd.Run(); err != nil {
+		return usage{}, fmt.Errorf("%s %v: %w\n%.2000s", name, args, err, &stderr)
 	}
 	state := cmd.ProcessState
 	return usage{
 		cpu: (state.UserTime() + state.SystemTime()).Seconds(), wall: time.Since(start).Seconds(),
 		peakMiB: float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024,
-	}, output, nil
+	}, nil
 }
 
 func (b *bench) write(name, text string) error {
@@ -54,12 +54,13 @@ func (b *bench) simulate(scenario string, step *results.Step) program {
 		if err := b.write("scenario.yaml", scenario); err != nil {
 			return usage{}, err
 		}
-		used, output, err := b.command(b.collsim, "run", "scenario.yaml", "--format", "json")
+		var output bytes.Buffer
+		used, err := b.command(&output, b.collsim, "run", "scenario.yaml", "--format", "json")
 		if err != nil {
 			return used, err
 		}
 		var document results.Document
-		if err := json.Unmarshal(output, &document); err != nil {
+		if err := json.Unmarshal(output.Bytes(), &document); err != nil {
 			return used, err
 		}
 		*step = document.Runs[0].Steps[0]

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -53,28 +54,27 @@ func (b *bench) peers() error {
 
 func (b *bench) againstLogGOPSim(c contest) error {
 	// The first two stages take up to a minute, and are timed once.
-	generate, _, err := b.command(filepath.Join(b.logGOPSim, "schedgen"),
+	generate, err := b.command(nil, filepath.Join(b.logGOPSim, "schedgen"),
 		"-p", c.theirs, "-s", strconv.Itoa(c.ranks), "-d", strconv.Itoa(int(c.size)), "-o", "schedule.goal")
 	if err != nil {
 		return err
 	}
-	compile, _, err := b.command(filepath.Join(b.logGOPSim, "txt2bin"), "-i", "schedule.goal", "-o", "schedule.bin")
+	compile, err := b.command(nil, filepath.Join(b.logGOPSim, "txt2bin"), "-i", "schedule.goal", "-o", "schedule.bin")
 	if err != nil {
 		return err
 	}
 
 	var step results.Step
-	var theirs []byte
-	used, err := b.interleave(b.simulate(c.scenario("data: none\n"+logGOPSDefaults), &step), func() (used usage, err error) {
-		used, theirs, err = b.command(filepath.Join(b.logGOPSim, "LogGOPSim"), "-b", "-f", "schedule.bin")
-		return used, err
+	var theirs bytes.Buffer
+	used, err := b.interleave(b.simulate(c.scenario("data: none\n"+logGOPSDefaults), &step), func() (usage, error) {
+		return b.command(&theirs, filepath.Join(b.logGOPSim, "LogGOPSim"), "-b", "-f", "schedule.bin")
 	})
 	if err != nil {
 		return err
 	}
 	ours := sim.Time(step.Latency.Max) / sim.Nanosecond
-	if !regexp.MustCompile(fmt.Sprintf(`finishing time at host \d+: %d `, ours)).Match(theirs) {
-		return fmt.Errorf("%v: collsim predicts %d ns, but LogGOPSim says:\n%s", c, ours, theirs)
+	if !regexp.MustCompile(fmt.Sprintf(`finishing time at host \d+: %d `, ours)).Match(theirs.Bytes()) {
+		return fmt.Errorf("%v: collsim predicts %d ns, but LogGOPSim says:\n%s", c, ours, &theirs)
 	}
 	compare(c.String(), "LogGOPSim", used, times((generate.cpu+compile.cpu+used[1].cpu)/used[0].cpu))
 	return nil

@@ -55,7 +55,7 @@ func (b *bench) buildSMPI() (bool, error) {
 	if err := b.write("coll.c", smpiProgram); err != nil {
 		return false, err
 	}
-	_, _, err := b.command("smpicc", "-O2", "-o", "coll.bin", "coll.c")
+	_, err := b.command(nil, "smpicc", "-O2", "-o", "coll.bin", "coll.c")
 	return err == nil, err
 }
 
@@ -98,7 +98,7 @@ func (b *bench) smpi(c contest, mode smpiMode) program {
 			fmt.Fprintf(&hosts, "n%d\n", rank/ranksPerNode)
 			if mode == smpiReplay {
 				fmt.Fprintf(&traces, "trace%d\n", rank)
-				files[fmt.Sprint("trace", rank)] = fmt.Sprintf("%[1]d init\n%[1]d %s %d 0 0\n%[1]d finalize\n", rank, c.collective, c.size/8)
+				files[fmt.Sprint("trace", rank)] = fmt.Sprintf("%[1]d init\n%[1]d %s\n%[1]d finalize\n", rank, c.replayed())
 			}
 		}
 		files["hosts"], files["traces"] = hosts.String(), traces.String()
@@ -121,7 +121,7 @@ func (b *bench) smpi(c contest, mode smpiMode) program {
 		} else {
 			args = append(args, "./coll.bin", c.collective, strconv.Itoa(int(c.size)), string(mode))
 		}
-		if _, _, err := b.command("smpirun", args...); err != nil {
+		if _, err := b.command(nil, "smpirun", args...); err != nil {
 			return used, err
 		}
 		report, err := os.ReadFile(filepath.Join(b.dir, "usage"))
@@ -133,4 +133,16 @@ func (b *bench) smpi(c contest, mode smpiMode) program {
 		used.cpu, used.peakMiB = user+system, peakKiB/1024
 		return used, err
 	}
+}
+
+// replayed is the call in SMPI's trace format. The zeros are no computation, root 0 and doubles.
+func (c contest) replayed() string {
+	count := c.size / 8
+	switch c.collective {
+	case "reduce":
+		return fmt.Sprintf("reduce %d 0 0 0", count)
+	case "allgather", "alltoall":
+		return fmt.Sprintf("%s %d %[2]d 0 0", c.collective, count)
+	}
+	return fmt.Sprintf("%s %d 0 0", c.collective, count)
 }
