@@ -3,7 +3,6 @@ package calibrate
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
@@ -17,12 +16,11 @@ import (
 )
 
 // scenarioOf is the scenario that repeats a measurement of a collective.
-func scenarioOf(m *machine.Machine, row *measured.Row, settings []mca.Setting) (*scenarios.Scenario, error) {
+func scenarioOf(m *machine.Machine, row *measured.Row, settings []mca.Setting) *scenarios.Scenario {
 	s := &scenarios.Scenario{Ranks: row.Ranks, Machine: *m, MCA: settings, Data: scenarios.DataNone, Measure: scenarios.OSU}
-	cores, even := m.Node.Cores(), (row.Ranks+row.Nodes-1)/row.Nodes
-	if even > cores {
-		return nil, fmt.Errorf("%s: %d ranks on %d nodes need %d cores a node, but the machine's node has %d", row.Where, row.Ranks, row.Nodes, even, cores)
-	}
+	even := ranksPerNode(&row.Setup)
+	makeRoom(&s.Machine, even)
+	cores := s.Machine.Node.Cores()
 	s.MapBy, s.RanksPerNode = machine.Mapping(row.MapBy), even
 	if row.MapBy == "slot" {
 		s.MapBy = machine.ByCore
@@ -43,7 +41,28 @@ func scenarioOf(m *machine.Machine, row *measured.Row, settings []mca.Setting) (
 		s.Measure = scenarios.PICO
 	}
 	s.Steps = []scenarios.Step{step}
-	return s, nil
+	return s
+}
+
+// ranksPerNode is the least that the fullest node can have had.
+func ranksPerNode(s *measured.Setup) int {
+	switch {
+	case s.Kind == measured.Collective:
+		return (s.Ranks + s.Nodes - 1) / s.Nodes
+	case s.Level == machine.Network:
+		return s.Pairs
+	}
+	return 2 * s.Pairs
+}
+
+// makeRoom lets ranks beyond a node's cores share its L3 caches, as hardware threads do.
+func makeRoom(m *machine.Machine, ranks int) {
+	if cores := m.Node.Cores(); ranks > cores {
+		caches := cores / m.Node.CoresPerL3
+		sharers := (ranks + caches - 1) / caches
+		m.Memory.CachePerCore = m.Memory.CachePerCore * sim.Bytes(m.Node.CoresPerL3) / sim.Bytes(sharers)
+		m.Node.CoresPerL3 = sharers
+	}
 }
 
 // datatypeOf is the type that a row states, or else its benchmark's usual one.
@@ -71,6 +90,9 @@ const (
 
 // timePairs is what a point-to-point benchmark would report, as a time per message.
 func timePairs(ctx context.Context, world *ranks.World, m *machine.Machine, s *measured.Setup) (sim.Duration, error) {
+	roomy := *m
+	makeRoom(&roomy, ranksPerNode(s))
+	m = &roomy
 	placement, err := placePairs(m.Node, s)
 	if err != nil {
 		return 0, err
@@ -143,9 +165,6 @@ func placePairs(node machine.Node, s *measured.Setup) (*machine.Placement, error
 		return machine.Place(node, 2*s.Pairs, s.Pairs, machine.ByCore)
 	}
 	level := node.Innermost(s.Level)
-	if 2*s.Pairs > node.Cores() {
-		return nil, fmt.Errorf("the machine's node has %d cores, too few for %d ranks", node.Cores(), 2*s.Pairs)
-	}
 	if node.CoresPerL3 = s.Pairs; level == machine.SameL3 {
 		node.CoresPerL3 *= 2
 	}

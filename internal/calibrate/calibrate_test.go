@@ -78,12 +78,29 @@ func TestPlacementOfRows(t *testing.T) {
 	}{{"core", 6, 2, 4}, {"socket", 6, 2, 4}, {"slot", 6, 2, 3}, {"node", 6, 2, 3}, {"core", 4, 4, 1}} {
 		row := call(coll.Bcast, "", test.ranks, test.nodes, 1)
 		row.MapBy = test.mapBy
-		s, err := scenarioOf(&m, &row, nil)
-		require.NoError(t, err)
-		assert.Equal(t, test.perNode, s.RanksPerNode, test)
+		assert.Equal(t, test.perNode, scenarioOf(&m, &row, nil).RanksPerNode, test)
 	}
-	_, err := Predict(t.Context(), &m, []measured.Row{call(coll.Bcast, "", 9, 2, 1)}, Options{})
-	assert.ErrorContains(t, err, "f:1: 9 ranks on 2 nodes need 5 cores a node")
+}
+
+func TestRanksBeyondTheCoresShareThem(t *testing.T) {
+	m, threads := smallNodes(), smallNodes()
+	threads.Node.CoresPerL3, threads.Memory.CachePerCore = 4, m.Memory.CachePerCore/2
+	rows := measuredOn(t, &threads, []measured.Row{call(coll.Allreduce, "", 16, 2, sim.MiB)})
+	predictions, err := Predict(t.Context(), &m, rows, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, rows[0].Time, predictions[0].Predicted)
+	assert.Contains(t, Warnings(&m, predictions)[0], "f:1: a node has 8 ranks but 4 cores")
+}
+
+func TestARowOfZeroIsPredictedButNotScored(t *testing.T) {
+	m := smallNodes()
+	rows := []measured.Row{pair(measured.PingPong, machine.Network, 4, 0), pair(measured.PingPong, machine.Network, 8, 2*us)}
+	fit, err := Fit(t.Context(), &m, rows, Options{})
+	require.NoError(t, err)
+	predictions, err := Predict(t.Context(), &fit.Machine, rows, Options{})
+	require.NoError(t, err)
+	assert.Equal(t, 2*us, predictions[0].Predicted)
+	assert.Equal(t, Error{Rows: 1}, Summarize(predictions).Error)
 }
 
 func TestFitRecoversATextbookMachine(t *testing.T) {
@@ -173,4 +190,33 @@ func TestSummary(t *testing.T) {
 	assert.InDelta(t, 0.5, s.P90, 1e-9)
 	require.Len(t, s.Groups, 3)
 	assert.Equal(t, []any{"1 to 16 KiB", 3}, []any{s.Groups[2].Sizes, s.Groups[2].Rows})
+}
+
+func TestPingPongsAreReproduced(t *testing.T) {
+	start := machine.Default()
+	start.Node = machine.Node{Sockets: 2, NumaPerSocket: 4, L3PerNuma: 2, CoresPerL3: 4}
+	for _, sizes := range [][]sim.Bytes{{1, 16, 256, 4 * sim.KiB, 64 * sim.KiB, sim.MiB}, {8, sim.MiB}, {sim.KiB}, {sim.MiB}, {8, 64 * sim.KiB, sim.MiB, 16 * sim.MiB}} {
+		var rows []measured.Row
+		for level, rate := range []sim.Rate{20, 12, 10, 5, 1} {
+			for _, n := range sizes {
+				rows = append(rows, pair(measured.PingPong, machine.Level(level), n, us/4*sim.Duration(1+level)+(rate*sim.GBps).Time(n)))
+			}
+		}
+		fit, err := Fit(t.Context(), &start, rows, Options{})
+		require.NoError(t, err)
+		predictions, err := Predict(t.Context(), &fit.Machine, rows, Options{})
+		require.NoError(t, err)
+		for _, p := range predictions {
+			assert.InEpsilon(t, float64(p.Time), float64(p.Predicted), closeFit, "%v at %v, of %v", p.Level, p.Bytes, sizes)
+		}
+	}
+}
+
+func TestTwoRowsSettleATextbookMachine(t *testing.T) {
+	start := smallNodes()
+	start.Model = machine.Hockney
+	fit, err := Fit(t.Context(), &start, []measured.Row{pair(measured.PingPong, machine.Network, 0, 50*us), pair(measured.PingPong, machine.Network, 1e6, 8050*us)}, Options{})
+	require.NoError(t, err)
+	assert.InEpsilon(t, 50, fit.Machine.Latency.Microseconds(), 0.005)
+	assert.InEpsilon(t, 125e6, float64(fit.Machine.Bandwidth), 0.005)
 }

@@ -10,14 +10,15 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-// adoptCurves gives the hierarchical model its ping-pong times as they were measured.
-func (r *Result) adoptCurves(rows []measured.Row, options *Options) error {
+// adoptCurves gives the hierarchical model its ping-pong times as they were
+// measured, and returns a row for each of them.
+func (r *Result) adoptCurves(rows []measured.Row, options *Options) (adopted []measured.Row, err error) {
 	m := &r.Machine
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Kind != measured.PingPong })
 	for _, level := range groupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) }) {
 		curve, at := curveOf(level), m.Node.Innermost(level[0].Level)
 		if err := curve.Check(); err != nil {
-			return fmt.Errorf("%s: %w", level[0].Where, err)
+			return nil, fmt.Errorf("%s: %w", level[0].Where, err)
 		}
 		prefix := "levels." + at.String() + "."
 		if at == machine.Network {
@@ -31,9 +32,14 @@ func (r *Result) adoptCurves(rows []measured.Row, options *Options) error {
 		} else {
 			r.adoptLink(prefix, at, curve)
 		}
+		for _, sample := range curve {
+			row := level[0]
+			row.Level, row.Bytes, row.Time = at, sample.Size, sample.Time
+			adopted = append(adopted, row)
+		}
 	}
 	r.borrowLinks()
-	return nil
+	return adopted, nil
 }
 
 // curveOf takes the median of repeats.
@@ -50,16 +56,9 @@ func curveOf(rows []measured.Row) machine.Curve {
 	return curve
 }
 
-// A curve shows the latency if it starts this low.
-const latencyUpTo = 64
-
 func (r *Result) adoptNetwork(curve machine.Curve) {
 	m, before := &r.Machine, r.Machine
-	if curve[0].Size > latencyUpTo {
-		curve = slices.Insert(curve, 0, machine.Sample{Size: 8, Time: min(m.Latency, curve[0].Time)})
-	} else {
-		r.mark(Measured, "latency")
-	}
+	r.markLatency(machine.Network, curve)
 	if m.SetNetworkCurve(curve); curve.ShowsBandwidth() {
 		r.mark(Measured, "bandwidth", "network.protocol_cost")
 	}
@@ -76,16 +75,13 @@ func (r *Result) adoptNetwork(curve machine.Curve) {
 
 func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Curve) {
 	link := &r.Machine.Levels[level]
-	if curve[0].Size > latencyUpTo {
-		curve = slices.Insert(curve, 0, machine.Sample{Size: 8, Time: min(link.Latency, curve[0].Time)})
-	} else {
-		r.mark(Measured, prefix+"latency")
-	}
+	r.markLatency(level, curve)
+	curve = curve.FromLatency(link.PingPong)
 	if r.isTypical(level) {
 		*link = machine.TypicalLink(curve.Latency())
 		r.mark(Estimated, prefix+"step", prefix+"eager_bandwidth")
 	}
-	if curve[len(curve)-1].Size <= latencyUpTo {
+	if curve[len(curve)-1:].ShowsLatency() { // and nothing else
 		link.Latency = curve.Latency()
 		return
 	}
@@ -95,7 +91,23 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 		r.mark(Measured, prefix+"step", prefix+"eager_bandwidth")
 	}
 	if curve.ShowsSingleCopy() {
-		r.mark(Measured, prefix+"setup", prefix+"bandwidth")
+		r.mark(Measured, prefix+"bandwidth")
+	}
+	if curve.ShowsSetup() {
+		r.mark(Measured, prefix+"setup")
+	}
+}
+
+func latencyPath(level machine.Level) string {
+	if level == machine.Network {
+		return "latency"
+	}
+	return "levels." + level.String() + ".latency"
+}
+
+func (r *Result) markLatency(level machine.Level, curve machine.Curve) {
+	if r.mark(Estimated, latencyPath(level)); curve.ShowsLatency() {
+		r.mark(Measured, latencyPath(level))
 	}
 }
 
@@ -112,7 +124,7 @@ func (r *Result) borrowLinks() {
 	m, typical := &r.Machine, machine.Default().Levels
 	var known []machine.Level
 	for level := range machine.Network {
-		if r.Origins["levels."+level.String()+".latency"] == Measured {
+		if r.Origins[latencyPath(level)] != Unchanged {
 			known = append(known, level)
 		}
 	}

@@ -68,22 +68,22 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 		return nil, err
 	}
 	r := &Result{Start: *start, Machine: *start, Origins: map[string]Origin{}}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Time == 0 })
 	targets := slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool {
 		return row.Bytes == 0 && row.Kind == measured.Collective && row.Benchmark() != "barrier" // MPI returns at once
 	})
-	if start.Model == machine.Hierarchical {
-		if err := r.adoptCurves(rows, &options); err != nil {
-			return nil, err
-		}
-		// Curves would dilute the error of the rest, which they are not fitted to.
-		if rest := slices.DeleteFunc(slices.Clone(targets), func(row measured.Row) bool { return row.Kind == measured.PingPong }); len(rest) > 0 {
-			targets = rest
-		}
-	}
-	r.restoreKept(&options)
-
 	pool := newPool(options)
 	defer pool.close()
+	if start.Model == machine.Hierarchical {
+		loose, err := r.followPingPongs(ctx, pool, rows)
+		if err != nil {
+			return nil, err
+		}
+		// The other ping-pongs would dilute the error of the rest, which cannot move them.
+		if rest := slices.DeleteFunc(slices.Clone(targets), isPingPong); len(rest) > 0 {
+			targets = append(rest, loose...)
+		}
+	}
 	probes, err := sample(&r.Machine, targets, &options)
 	if err != nil {
 		return nil, err
@@ -93,12 +93,12 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	if err != nil {
 		return nil, err
 	}
-	r.Before, r.Warnings = Summarize(before).Error, Failures(before)
+	r.Before, r.Warnings = Summarize(before).Error, Warnings(start, before)
 	if probes = withoutFailures(probes, before); len(probes) == 0 {
 		return nil, noUsableRow(before)
 	}
 	if start.Model != machine.Hierarchical || targets[0].Kind != measured.PingPong {
-		if err := r.minimize(ctx, pool, probes); err != nil {
+		if err := r.minimize(ctx, pool, probes, ""); err != nil {
 			return nil, err
 		}
 	}
@@ -108,6 +108,44 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 		r.Warnings = append(r.Warnings, "the fit is poor: check the node's layout, and each file's ranks, nodes, algorithm and units; fit jobs with different placements apart")
 	}
 	return r, err
+}
+
+func isPingPong(row measured.Row) bool { return row.Kind == measured.PingPong }
+
+// closeFit is the error up to which a ping-pong counts as reproduced.
+const closeFit = 0.05
+
+// followPingPongs makes the machine reproduce the ping-pongs. It returns those
+// that depend on more than their curve, and so must have a say in the fit.
+func (r *Result) followPingPongs(ctx context.Context, pool *pool, rows []measured.Row) (loose []measured.Row, err error) {
+	pingPongs, err := r.adoptCurves(rows, &pool.options)
+	if err != nil {
+		return nil, err
+	}
+	r.restoreKept(&pool.options)
+	var probes, held []probe
+	for _, row := range pingPongs {
+		probes = append(probes, probe{rows: []measured.Row{row}, simulated: row, scale: 1})
+	}
+	pool.stage = stage{"starting", 0, 0}
+	predictions, err := pool.predict(ctx, &r.Machine, probes)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range predictions {
+		slow := p.Level != machine.Network && p.Predicted > p.Time.Scale(1+closeFit) && p.Bytes >= sim.KiB
+		if slow {
+			held = append(held, probes[i])
+		}
+		if slow || r.Origins[latencyPath(p.Level)] == Estimated {
+			loose = append(loose, *p.Row)
+		}
+	}
+	if held == nil {
+		return loose, nil
+	}
+	// Only the memory holds back a message that is alone, so it is faster than was assumed.
+	return loose, r.minimize(ctx, pool, held, "memory")
 }
 
 func (r *Result) restoreKept(options *Options) {
@@ -127,7 +165,7 @@ func withoutFailures(probes []probe, predictions []Prediction) []probe {
 
 func noUsableRow(predictions []Prediction) error {
 	if len(predictions) == 0 {
-		return errors.New("there is nothing to fit: every row is of a call that moves no data")
+		return errors.New("there is nothing to fit: every row has the value 0, or is of a call that moves no data")
 	}
 	return fmt.Errorf("no row can be simulated: %v", predictions[0].Err) //nolint:errorlint // bad input, not a failed run
 }

@@ -45,17 +45,20 @@ type problem struct {
 	free   []*machine.Parameter
 	probes []probe
 	prior  *mat.SymDense
+	// determined: the parameters are so few that the prior need only break ties.
+	determined bool
 
 	x, residuals *mat.VecDense
 	slopes       *mat.Dense
 	seen         []bool // by parameter: some row has shown its effect
 }
 
-func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe) error {
-	p := &problem{pool: pool, start: r.Machine, probes: probes}
+// minimize fits the parameters of a section, or all if that is "".
+func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, section string) error {
+	p := &problem{pool: pool, start: r.Machine, probes: probes, determined: section != "" || r.Machine.Model != machine.Hierarchical}
 	for _, parameter := range machine.Parameters() {
 		if parameter.Spread > 0 && parameter.Matters(&p.start) && parameter.Number(&p.start) > 0 &&
-			r.Origins[parameter.Path] != Measured && !pool.options.keeps(parameter.Path) {
+			r.Origins[parameter.Path] != Measured && !pool.options.keeps(parameter.Path) && (section == "" || covers(section, parameter.Path)) {
 			p.free = append(p.free, parameter)
 		}
 	}
@@ -139,7 +142,11 @@ func (p *problem) setPrior() error {
 	if err := factors.InverseTo(p.prior); err != nil {
 		return err
 	}
-	p.prior.ScaleSym(max(0.003, 0.5/float64(p.residuals.Len())), p.prior)
+	firmness := max(0.003, 0.5/float64(p.residuals.Len()))
+	if p.determined {
+		firmness = 0.001
+	}
+	p.prior.ScaleSym(firmness, p.prior)
 	return nil
 }
 

@@ -103,11 +103,7 @@ func (p *pool) do(ctx context.Context, w worker, j *job) (err error) {
 		}
 		return nil
 	}
-	s, err := scenarioOf(j.machine, j.row, p.options.MCA)
-	if err != nil {
-		return err
-	}
-	result, err := w.runner.Run(ctx, s)
+	result, err := w.runner.Run(ctx, scenarioOf(j.machine, j.row, p.options.MCA))
 	if _, failed := errors.AsType[*run.Failure](err); failed {
 		j.failure = err
 		return nil

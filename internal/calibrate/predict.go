@@ -85,7 +85,7 @@ func (calls) Label(int) (string, results.Point) { return "", nil }
 func (calls) Fingerprint() string { return "" }
 
 func (c calls) Scenario(i int) (*scenarios.Scenario, error) {
-	return scenarioOf(c.jobs[i].machine, c.jobs[i].row, c.settings)
+	return scenarioOf(c.jobs[i].machine, c.jobs[i].row, c.settings), nil
 }
 
 func (c calls) run(ctx context.Context, options sweep.Options) error {
@@ -109,17 +109,15 @@ func (c calls) run(ctx context.Context, options sweep.Options) error {
 	return nil
 }
 
-// check finds rows that do not fit the nodes, and misspelt names, before any long run.
+// check finds misspelt names before any long run.
 func (c calls) check() error {
 	prepared := map[stratum]bool{}
-	for i, j := range c.jobs {
-		s, err := c.Scenario(i)
-		if kind := stratumOf(j.row); err == nil && !prepared[kind] {
+	for _, j := range c.jobs {
+		if kind := stratumOf(j.row); !prepared[kind] {
 			prepared[kind] = true
-			_, err = run.Prepare(s, run.Options{})
-		}
-		if err != nil {
-			return err
+			if _, err := run.Prepare(scenarioOf(j.machine, j.row, c.settings), run.Options{}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

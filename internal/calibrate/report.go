@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // reportRow is a prediction as JSON.
@@ -73,8 +75,13 @@ func Chart(predictions []Prediction) plot.Scatter {
 	return chart
 }
 
-// Failures says why rows have no prediction.
-func Failures(predictions []Prediction) (texts []string) {
+// Warnings says why rows have no prediction, and if rows do not fit the machine's nodes.
+func Warnings(m *machine.Machine, predictions []Prediction) (texts []string) {
+	cores := m.Node.Cores()
+	if i := slices.IndexFunc(predictions, func(p Prediction) bool { return ranksPerNode(&p.Setup) > cores }); i >= 0 {
+		texts = append(texts, fmt.Sprintf("%s: a node has %d ranks but %s; rows like this are taken to run on hardware threads. If they did not, correct the machine's node",
+			predictions[i].Where, ranksPerNode(&predictions[i].Setup), table.Plural(cores, "core")))
+	}
 	for _, p := range predictions {
 		if p.Err != nil {
 			texts = append(texts, "left out: "+p.Err.Error())

@@ -131,11 +131,7 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 
 // rehearse estimates a row's messages, and says which algorithm sends them.
 func rehearse(m *machine.Machine, row *measured.Row, options *Options) (int64, *coll.Choice, error) {
-	s, err := scenarioOf(m, row, options.MCA)
-	if err != nil {
-		return 0, nil, err
-	}
-	plan, err := run.Prepare(s, run.Options{})
+	plan, err := run.Prepare(scenarioOf(m, row, options.MCA), run.Options{})
 	if err != nil {
 		return 0, nil, err
 	}

@@ -55,9 +55,9 @@ var sizeRanges = []struct {
 	{"256 KiB to 4 MiB", 4 * sim.MiB}, {"4 MiB and more", math.MaxInt64},
 }
 
-// Summarize scores the predictions that have a time.
+// Summarize scores the rows that have both times.
 func Summarize(all []Prediction) Summary {
-	all = slices.DeleteFunc(slices.Clone(all), func(p Prediction) bool { return p.Err != nil })
+	all = slices.DeleteFunc(slices.Clone(all), func(p Prediction) bool { return p.Err != nil || p.Time == 0 })
 	s := Summary{Error: errorOf(all), Picks: picksOf(all), Groups: []Group{}}
 	for _, benchmark := range groupBy(all, func(p Prediction) string { return p.Benchmark() }) {
 		name := benchmark[0].Benchmark()

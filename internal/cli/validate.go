@@ -50,7 +50,7 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 			if stop(); err != nil {
 				return err
 			}
-			a.warn(calibrate.Failures(predictions)...)
+			a.warn(calibrate.Warnings(&e.machine, predictions)...)
 			err = out.write(a, func(w io.Writer, style table.Style) error {
 				if out.format == "json" {
 					return calibrate.WriteJSON(w, predictions)

@@ -114,10 +114,11 @@ func (f *file) rows(given Facts) ([]Row, error) {
 			if row.Where = f.where(r.line); err != nil {
 				return nil, fmt.Errorf("%s: %w", row.Where, err)
 			}
-			if row.Time > 0 {
+			if row.Time == 0 && row.Bytes > 0 {
+				f.notef(r.line, "the value is 0, so this row is neither fitted nor scored")
+			}
+			if row.Time > 0 || !row.isStream() {
 				rows = append(rows, row)
-			} else if row.Bytes > 0 {
-				f.notef(r.line, "skipped: the value is 0")
 			}
 		}
 	}

@@ -28,6 +28,7 @@ type Row struct {
 	Where string // file and line
 	Setup
 	// Time is one call's or, in a stream, that of one message at the measured rate.
+	// It is 0 if the benchmark printed 0, which says nothing of the machine.
 	Time sim.Duration
 	// Slowest: Time is the slowest rank's, not the mean over ranks.
 	Slowest bool
@@ -59,6 +60,8 @@ func (s *Setup) Benchmark() string {
 	}
 	return [...]string{PingPong: "latency", Stream: "bandwidth", TwoStreams: "bibw"}[s.Kind]
 }
+
+func (s *Setup) isStream() bool { return s.Kind == Stream || s.Kind == TwoStreams }
 
 // Data is what some files hold.
 type Data struct {

@@ -99,6 +99,13 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestATimeOfZeroKeepsItsRow(t *testing.T) {
+	d, err := parse(layout+"bcast,0,1,1,core,8,0.00,avg\n", nil)
+	require.NoError(t, err)
+	assert.Len(t, d.Rows, 2)
+	assert.Len(t, d.Notes, 1)
+}
+
 func TestRunsAreKeptApart(t *testing.T) {
 	twice := osuLatency + osuRate + osuLatency + osuRate
 	_, err := parse(twice, Facts{levelFact: "node"})
@@ -195,7 +202,7 @@ func FuzzRead(f *testing.F) {
 			assert.True(t, strings.HasPrefix(err.Error(), "f:"), err)
 		}
 		for _, row := range d.Rows {
-			assert.True(t, row.Time > 0 && row.Bytes >= 0 && (row.Pairs > 0 || row.Ranks >= row.Nodes && row.Nodes > 0), row)
+			assert.True(t, row.Time >= 0 && row.Bytes >= 0 && (row.Pairs > 0 || row.Ranks >= row.Nodes && row.Nodes > 0), row)
 		}
 	})
 }

@@ -59,7 +59,7 @@ func (r *record) row(facts Facts) (Row, error) {
 }
 
 func (r *record) readValue(row *Row) (err error) {
-	isStream := row.Kind == Stream || row.Kind == TwoStreams
+	isStream := row.isStream()
 	if r.unit == megabytesPerSecond && !isStream {
 		return fmt.Errorf("this is bandwidth in MB/s, and %s needs times", row.Benchmark())
 	}

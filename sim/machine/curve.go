@@ -21,6 +21,8 @@ type Sample struct {
 const (
 	// shortMessage is the size whose time is called the latency.
 	shortMessage sim.Bytes = 8
+	// slopeShowsFrom is the size from which bytes take a good part of a message's time.
+	slopeShowsFrom = 4 * sim.KiB
 	// singleCopyFrom is where a ping-pong inside a node changes from two copies to one.
 	singleCopyFrom = 256 * sim.KiB
 )
@@ -50,7 +52,7 @@ func (c Curve) search(n sim.Bytes) int {
 func (c Curve) last() Sample { return c[len(c)-1] }
 
 // finalPace is the slope over the last doubling of size.
-func (c Curve) finalPace() sim.Pace { return c.pace(c.last().Size/2, c.last().Size) }
+func (c Curve) finalPace() sim.Pace { return c.pace(max(c.last().Size/2, c[0].Size), c.last().Size) }
 
 // pace is the slope between two sizes within the curve. Where noise or a change
 // of protocol makes the curve fall, it is half the mean pace instead.
@@ -66,13 +68,30 @@ func (c Curve) pace(from, to sim.Bytes) sim.Pace {
 
 func rateOf(p sim.Pace) sim.Rate { return sim.Rate(float64(sim.Second) / float64(p)) }
 
+// ShowsLatency reports whether the curve starts with a short message.
+func (c Curve) ShowsLatency() bool { return c[0].Size <= 64 }
+
+// FromLatency gives a curve that does not show the latency an estimate of it,
+// in proportion to another curve.
+func (c Curve) FromLatency(other func(sim.Bytes) sim.Duration) Curve {
+	if c.ShowsLatency() {
+		return c
+	}
+	share := float64(other(shortMessage)) / float64(max(other(c[0].Size), 1))
+	return append(Curve{{shortMessage, max(c[0].Time.Scale(share), sim.Nanosecond)}}, c...)
+}
+
 // continued extends a curve that stops short of a size, by the rise of another.
+// If it goes far enough to show that it is steeper or flatter, it stays so.
 func (c Curve) continued(to sim.Bytes, rise func(sim.Bytes) sim.Duration) Curve {
-	end := c.last()
+	end, steepness := c.last(), 1.0
+	if own, other := end.Time-c.At(end.Size/4), rise(end.Size)-rise(end.Size/4); end.Size >= slopeShowsFrom && own > 0 && other > 0 {
+		steepness = float64(own) / float64(other)
+	}
 	c = slices.Clip(c)
 	for size := sim.Bytes(16); size <= to; size *= 2 {
 		if size >= 2*end.Size {
-			c = append(c, Sample{size, end.Time + max(rise(size)-rise(end.Size), 0)})
+			c = append(c, Sample{size, end.Time + max(rise(size)-rise(end.Size), 0).Scale(steepness)})
 		}
 	}
 	return c
@@ -97,7 +116,12 @@ func (c Curve) Check() error {
 func (c Curve) ShowsBandwidth() bool { return c.last().Size >= 256*sim.KiB }
 
 // ShowsEagerBandwidth reports whether it shows the rate of two copies inside a node.
-func (c Curve) ShowsEagerBandwidth() bool { return c.last().Size >= singleCopyFrom/4 }
+func (c Curve) ShowsEagerBandwidth() bool {
+	return c.search(singleCopyFrom/4) < c.search(singleCopyFrom)
+}
 
-// ShowsSingleCopy reports whether it shows the setup and rate of a single copy.
-func (c Curve) ShowsSingleCopy() bool { return len(c)-c.search(singleCopyFrom) >= 2 }
+// ShowsSingleCopy reports whether it shows the rate of a single copy.
+func (c Curve) ShowsSingleCopy() bool { return len(singleCopyPart(c)) > 0 }
+
+// ShowsSetup reports whether it also shows the fixed time of a single copy.
+func (c Curve) ShowsSetup() bool { return len(singleCopyPart(c)) > 1 }

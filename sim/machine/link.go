@@ -42,16 +42,31 @@ func TypicalLink(latency sim.Duration) Link {
 
 // SetCurve makes the link follow a measured curve as far as that goes.
 func (l *Link) SetCurve(c Curve) {
+	c = c.FromLatency(l.PingPong)
 	l.Latency = c.Latency()
 	if !c.ShowsEagerBandwidth() {
-		c = c.continued(singleCopyFrom/2, l.Eager)
+		c = l.withEagerPart(c)
 	}
 	eager := eagerPart(c)
 	l.Curve, l.EagerBandwidth = c, rateOf(eager.finalPace())
 	l.Step = max(eager.At(stepSize)-l.Latency, 0)
 	if setup, pace, ok := singleCopyLine(c); ok {
 		l.Setup, l.Bandwidth = setup, rateOf(pace)
+	} else if only := c.last(); c.ShowsSingleCopy() {
+		l.Setup = min(l.Setup, only.Time/2)
+		l.Bandwidth = rateOf(sim.Pace(only.Time-l.Setup) / sim.Pace(only.Size))
 	}
+}
+
+// withEagerPart fills in the sizes that are copied twice. Two copies are taken
+// to be no faster than the straight line to a single copy that was measured.
+func (l *Link) withEagerPart(c Curve) Curve {
+	eager := eagerPart(c)
+	filled := eager.continued(singleCopyFrom/2, l.Eager)
+	for i := len(eager); i < len(filled) && c.ShowsSingleCopy(); i++ {
+		filled[i].Time = max(filled[i].Time, c.At(filled[i].Size))
+	}
+	return append(filled, singleCopyPart(c)...)
 }
 
 func (l *Link) shape() Curve {
@@ -61,24 +76,29 @@ func (l *Link) shape() Curve {
 	return l.Curve
 }
 
-func eagerPart(c Curve) Curve {
-	if eager := c[:c.search(singleCopyFrom)]; len(eager) > 1 {
-		return eager
-	}
-	return c
-}
+func eagerPart(c Curve) Curve { return c[:c.search(singleCopyFrom)] }
+
+func singleCopyPart(c Curve) Curve { return c[c.search(singleCopyFrom):] }
 
 // singleCopyLine is the straight line through the start of a curve's single-copy part.
 func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
-	if !c.ShowsSingleCopy() {
+	if !c.ShowsSetup() {
 		return 0, 0, false
 	}
-	long := c[c.search(singleCopyFrom):]
+	long := singleCopyPart(c)
 	first := long[0]
 	least := min(2*c.Latency(), first.Time/2)
 	pace = long.pace(first.Size, min(2*first.Size, long.last().Size))
 	pace = min(pace, sim.Pace(first.Time-least)/sim.Pace(first.Size))
 	return first.Time - pace.Time(first.Size), pace, true
+}
+
+// PingPong is the one-way time of a blocking send.
+func (l *Link) PingPong(n sim.Bytes) sim.Duration {
+	if n < singleCopyFrom {
+		return l.Eager(n)
+	}
+	return l.Setup + l.SingleCopy(n)
 }
 
 // Eager is the one-way time of a message that is copied twice.
@@ -97,8 +117,8 @@ func (l *Link) Eager(n sim.Bytes) sim.Duration {
 func (l *Link) SingleCopy(n sim.Bytes) sim.Duration {
 	c := l.shape()
 	setup, pace, ok := singleCopyLine(c)
-	if !ok || n <= c[c.search(singleCopyFrom)].Size {
+	if !ok || n <= singleCopyPart(c)[0].Size {
 		return l.Bandwidth.Time(n)
 	}
-	return max(c.At(n)-setup, 0).Scale(float64(l.Bandwidth.Pace() / pace))
+	return max(singleCopyPart(c).At(n)-setup, 0).Scale(float64(l.Bandwidth.Pace() / pace))
 }

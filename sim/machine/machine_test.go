@@ -83,3 +83,22 @@ func TestAlphaBetaIsOfTheFarthestLevel(t *testing.T) {
 		assert.Equal(t, want, alpha, ranks)
 	}
 }
+
+func TestASparseCurveIsFollowed(t *testing.T) {
+	line := func(sizes ...sim.Bytes) (c Curve) {
+		for _, n := range sizes {
+			c = append(c, Sample{n, 500*ns + sim.GBps.Time(n)})
+		}
+		return c
+	}
+	for _, c := range []Curve{line(8, sim.MiB), line(8, 16, sim.MiB), line(1, 256, 64*sim.KiB, sim.MiB), line(8, 256*sim.KiB, 384*sim.KiB)} {
+		link := Default().Levels[SameL3]
+		link.SetCurve(c)
+		assert.InEpsilon(t, 66.04, link.Eager(64*sim.KiB).Microseconds(), 0.01, c)
+		assert.InEpsilon(t, 1049.08, link.PingPong(sim.MiB).Microseconds(), 0.001, c)
+	}
+
+	m := Default()
+	m.SetNetworkCurve(line(8, 128*sim.KiB))
+	assert.InEpsilon(t, 1e9, float64(m.Bandwidth), 0.15, "a slow network stays slow beyond its curve")
+}

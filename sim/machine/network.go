@@ -42,7 +42,7 @@ var typicalNetwork = Curve{
 
 // SetNetworkCurve makes the network follow a measured curve as far as that goes.
 func (m *Machine) SetNetworkCurve(c Curve) {
-	if !c.ShowsBandwidth() {
+	if c = c.FromLatency(m.NetworkTime); !c.ShowsBandwidth() {
 		c = c.continued(sim.MiB, m.NetworkTime)
 	}
 	m.Network.Curve, m.Network.ProtocolCost = c, 1
