@@ -187,5 +187,5 @@ func (r *Report) Charts() (charts []plot.Chart) {
 	}
 	add(r.Target.Latency.Microseconds(), plot.Axis{Label: "time", Unit: plot.Microseconds}, func(t Trial) float64 { return t.Time.Microseconds() })
 	add(r.Target.Efficiency, plot.Axis{Label: "parallel efficiency", Unit: plot.Fraction}, func(t Trial) float64 { return t.Efficiency })
-	return charts
+	return plot.Selection(charts, len(charts))
 }

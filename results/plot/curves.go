@@ -32,6 +32,8 @@ type Curves struct {
 	Series []Series
 	// Target, if not 0, is a level to draw across the chart.
 	Target float64
+	// Omitted is how many more series there was no room for.
+	Omitted int
 }
 
 // MaxSeries is the most curves in one chart.
@@ -46,6 +48,9 @@ func (c Curves) build() (*panel, error) {
 	}
 	p := newPanel(c.Title, c.X.Label, c.Y.Label)
 	p.Add(faintGrid())
+	if c.Omitted > 0 {
+		p.explain(fmt.Sprintf("Only %d of %d curves are drawn:", len(c.Series), len(c.Series)+c.Omitted))
+	}
 	var xs, ys []float64
 	var cliffs plotter.XYs
 	for i, series := range c.Series {

@@ -24,6 +24,16 @@ type Chart interface {
 	build() (*panel, error)
 }
 
+// Heading is a line of text above the first panel.
+type Heading string
+
+func (h Heading) build() (*panel, error) {
+	p := newPanel(string(h), "", "")
+	p.HideAxes()
+	p.height = titleHeight
+	return p, nil
+}
+
 // MaxCharts is the most panels that one picture has.
 const MaxCharts = 24
 
@@ -45,7 +55,7 @@ func Write(w io.Writer, name string, charts ...Chart) error {
 	if len(charts) == 0 {
 		return errors.New("there is nothing to plot")
 	}
-	if len(charts) > MaxCharts {
+	if _, headed := charts[0].(Heading); len(charts) > MaxCharts && (!headed || len(charts) > MaxCharts+1) {
 		return fmt.Errorf("the plot would have %d panels, and the limit is %d; sweep fewer keys", len(charts), MaxCharts)
 	}
 	var panels []*panel

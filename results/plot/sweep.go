@@ -12,8 +12,9 @@ import (
 
 // Charts chooses the pictures of a document's runs: for each sweep, the map of
 // algorithms if it covers ranks and size, and then curves. Of more panels or
-// curves than a picture holds, it takes an even selection.
+// curves than a picture holds, it takes an even selection and says so.
 func Charts(runs []results.Run) (charts []Chart) {
+	total := 0
 	for _, sweep := range results.Sweeps(runs) {
 		done := slices.DeleteFunc(compare.Each(sweep), func(r *results.Run) bool { return r.Error != "" })
 		if len(done) == 0 {
@@ -21,20 +22,32 @@ func Charts(runs []results.Run) (charts []Chart) {
 		}
 		keys := varyingKeys(done)
 		if len(keys) == 0 {
-			charts = append(charts, stepsOf(done[0]))
+			charts, total = append(charts, stepsOf(done[0])), total+1
 			continue
 		}
-		charts = append(charts, spaced(algorithmMaps(done, keys), MaxCharts/2)...)
+		maps := algorithmMaps(done, keys)
+		charts, total = append(charts, spaced(maps, MaxCharts/2)...), total+len(maps)
 		key := across(done, keys)
 		all := measures(done, key)
 		room := max((MaxCharts-len(charts))/len(all), 1)
 		for _, m := range all {
-			for _, curves := range spaced(Over(done, key, m), room) {
+			panels := Over(done, key, m)
+			total += len(panels)
+			for _, curves := range spaced(panels, room) {
 				charts = append(charts, curves)
 			}
 		}
 	}
-	return spaced(charts, MaxCharts)
+	return Selection(charts, total)
+}
+
+// Selection is as many of the charts as a picture holds. If that is fewer than
+// the total that there are to draw, a line above them says so.
+func Selection(charts []Chart, total int) []Chart {
+	if charts = spaced(charts, MaxCharts); len(charts) == total {
+		return charts
+	}
+	return append([]Chart{Heading(fmt.Sprintf("Only %d of %d panels are drawn. To see the others, narrow the sweep.", len(charts), total))}, charts...)
 }
 
 // spaced picks at most n items, evenly from the first to the last.
@@ -209,8 +222,9 @@ func Over(runs []*results.Run, key string, m Measure) (charts []Curves) {
 		panels = compare.Groups(runs, append(slices.Clone(inLegend), key)...)
 	}
 	for _, panel := range panels {
-		chart := Curves{Title: title(panel[0], m.Title, inTitle), X: x, Y: m.Axis}
-		for _, line := range spaced(compare.Groups(panel, key), MaxSeries) {
+		lines := compare.Groups(panel, key)
+		chart := Curves{Title: title(panel[0], m.Title, inTitle), X: x, Y: m.Axis, Omitted: max(len(lines)-MaxSeries, 0)}
+		for _, line := range spaced(lines, MaxSeries) {
 			series := Series{Name: strings.TrimPrefix(only(line[0].Point, inLegend).Text(), "algorithm ")}
 			for _, r := range line {
 				if point, has := m.Of(r); has {

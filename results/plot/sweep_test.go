@@ -2,7 +2,9 @@ package plot_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,6 +39,11 @@ func TestCrossoverByHand(t *testing.T) {
 }
 
 func TestALargeSweepGetsASelection(t *testing.T) {
+	drawn := func(charts []plot.Chart) string {
+		var svg strings.Builder
+		require.NoError(t, plot.Write(&svg, "a.svg", charts...))
+		return svg.String()
+	}
 	var runs []results.Run
 	for i := range 50 * 60 * 8 {
 		number := func(n int) json.Number { return json.Number(strconv.Itoa(n + 1)) }
@@ -46,7 +53,11 @@ func TestALargeSweepGetsASelection(t *testing.T) {
 		})
 	}
 	charts := plot.Charts(runs)
-	require.Len(t, charts, plot.MaxCharts)
-	assert.Equal(t, "root 1", charts[0].(plot.Curves).Title)
-	assert.Equal(t, "root 50", charts[plot.MaxCharts-1].(plot.Curves).Title)
+	require.Len(t, charts, 1+plot.MaxCharts)
+	assert.Equal(t, "root 1", charts[1].(plot.Curves).Title)
+	assert.Equal(t, "root 50", charts[plot.MaxCharts].(plot.Curves).Title)
+	assert.Contains(t, drawn(charts[:2]), "Only 24 of 50 panels are drawn")
+
+	runs = slices.DeleteFunc(runs, func(r results.Run) bool { return r.Point.Get("radix") != json.Number("1") })
+	assert.Contains(t, drawn(plot.Charts(runs)), "Only 42 of 50 curves are drawn")
 }
