@@ -24,6 +24,8 @@ type call struct {
 	line       int // of the operation under way
 	volumeLeft float64
 	pending    map[use][]*request
+	started    int           // messages and collectives
+	repeats    map[any]int64 // by peer or collective, once baseRepeats have started
 }
 
 // use is the allocation that a request reads from, or writes to.
@@ -91,6 +93,22 @@ func (c *call) spend(bytes float64) error {
 			sim.Bytes(min(limit, float64(sim.MaxBytes))))
 	}
 	return nil
+}
+
+// repeat counts a message to a peer, or a call of a collective.
+func repeat[T peer | coll.Collective](c *call, of T) error {
+	if c.started++; c.started <= baseRepeats {
+		return nil
+	}
+	if c.repeats == nil {
+		c.repeats = map[any]int64{}
+	}
+	c.repeats[of]++
+	limit := repeatsPerUnit * (int64(max(c.comm.Size(), c.comm.RemoteSize())) + c.args.Send.Count() + c.args.Recv.Count())
+	if c.repeats[of] <= limit {
+		return nil
+	}
+	return mistakef("is still going after %d messages and collectives, too many for a call of this size: is this an endless loop?", c.started)
 }
 
 // read checks that the rank may read a buffer now.

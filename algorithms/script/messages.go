@@ -29,7 +29,7 @@ func (c *communicator) send(a arguments) (starlark.Value, error) {
 		return nil, err
 	}
 	comm, err := c.tagged(tag)
-	if err = cmp.Or(err, c.read(to.reaches(buf))); err != nil {
+	if err = cmp.Or(err, c.read(to.reaches(buf)), repeat(c.call, to)); err != nil {
 		return nil, err
 	}
 	switch a.method {
@@ -73,7 +73,7 @@ func (c *communicator) sendrecv(a arguments) (starlark.Value, error) {
 		return nil, err
 	}
 	comm, err := c.tagged(tag)
-	if err = cmp.Or(err, c.read(to.reaches(out)), c.write(source.reaches(in))); err != nil {
+	if err = cmp.Or(err, c.read(to.reaches(out)), c.write(source.reaches(in)), repeat(c.call, to)); err != nil {
 		return nil, err
 	}
 	if to.reaches(out).Overlaps(source.reaches(in)) {

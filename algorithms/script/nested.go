@@ -18,7 +18,7 @@ func (c *communicator) nested(k coll.Collective, given arguments) error {
 		return mistakef("calls %v, which this kind of communicator does not have", k)
 	}
 	send, recv, a, err := c.unpackNested(k, given)
-	if err != nil {
+	if err = cmp.Or(err, repeat(c.call, k)); err != nil {
 		return err
 	}
 	sends, receives := c.roles(k, a.Root)
