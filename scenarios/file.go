@@ -128,14 +128,36 @@ func (f *File) Scenario(i int) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.fault != nil {
-		return nil, d.fault
+	if err = d.fault; err == nil {
+		err = d.Validate()
 	}
-	if err := d.Validate(); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, &PointError{err, d}
 	}
 	d.Baseline = f.baseline
 	return &d.Scenario, nil
+}
+
+// PointError is why one point of a sweep is not valid.
+type PointError struct {
+	error
+	draft *draft
+}
+
+func (e *PointError) Unwrap() error { return e.error }
+
+// Remainder is the point with only those steps that are valid, which may be none.
+func (e *PointError) Remainder() *Scenario {
+	d := e.draft
+	rest, alone := d.Scenario, d.Scenario
+	rest.Steps = nil
+	for i := range d.Steps {
+		alone.Steps = d.Steps[i : i+1]
+		if !slices.Contains(d.faultyParts, 0) && !slices.Contains(d.faultyParts, i+1) && alone.Validate() == nil {
+			rest.Steps = append(rest.Steps, d.Steps[i])
+		}
+	}
+	return &rest
 }
 
 // Fingerprint changes when the scenario does, or any file that it names. It

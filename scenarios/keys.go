@@ -15,9 +15,12 @@ type draft struct {
 	// changes are the overrides and the swept values of this point.
 	changes []change
 	// fault is the first thing that is wrong with this point, but may be right in others.
-	fault    error
-	warnings []string
-	used     []string // the changes that some step took
+	fault error
+	// Steps are numbered from 1 here, and 0 is the rest of the scenario.
+	readingStep int
+	faultyParts []int
+	warnings    []string
+	used        []string // the changes that some step took
 
 	root     *document.Node // with the changes
 	layout   layout
@@ -90,6 +93,7 @@ func (d *draft) failPoint(err error) {
 	if d.fault == nil {
 		d.fault = err
 	}
+	d.faultyParts = append(d.faultyParts, d.readingStep)
 }
 
 func (d *draft) warn(at document.Position, format string, args ...any) {

@@ -104,10 +104,11 @@ func (t stepTable) stepsKey() document.Key[draft] {
 			d.Steps = make([]Step, len(n.Items))
 			for i, item := range n.Items {
 				s := stepDraft{Step: Step{Where: item.Where()}, scenario: d, node: item}
+				d.readingStep = i + 1
 				if err := t.read(&s, i+1); err != nil {
 					return err
 				}
-				d.Steps[i] = s.Step
+				d.Steps[i], d.readingStep = s.Step, 0
 			}
 			return nil
 		},

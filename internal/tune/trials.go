@@ -51,7 +51,11 @@ func New(ctx context.Context, source sweep.Points, options Options) (*Search, er
 		scenario, err := source.Scenario(i)
 		if err != nil {
 			firstFault, invalid = cmp.Or(firstFault, err), invalid+1
-			continue
+			partly, ok := errors.AsType[*scenarios.PointError](err)
+			if !ok {
+				continue
+			}
+			scenario = partly.Remainder()
 		}
 		_, point := source.Label(i)
 		if err := cmp.Or(c.addPoint(scenario, point), ctx.Err()); err != nil {
@@ -63,11 +67,11 @@ func New(ctx context.Context, source sweep.Points, options Options) (*Search, er
 		reasons = append(reasons, fmt.Sprintf("left out %s: %s", table.Plural(count, "call"), reason))
 	}
 	slices.Sort(reasons)
-	if invalid == source.Len() {
+	if invalid == source.Len() && c.series == nil {
 		return nil, firstFault
 	}
 	if invalid > 0 {
-		reasons = append(reasons, fmt.Sprintf("left out %s of the sweep, the first for this: %v", table.Plural(invalid, "point"), firstFault))
+		reasons = append(reasons, fmt.Sprintf("left out the steps that are not valid at %s of the sweep, the first for this: %v", table.Plural(invalid, "point"), firstFault))
 	}
 	if c.series == nil {
 		return nil, errors.New(strings.Join(append([]string{"there is nothing to tune"}, reasons...), "; "))

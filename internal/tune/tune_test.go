@@ -228,3 +228,12 @@ func TestWhatCannotBeTuned(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAnInvalidStepLeavesTheOthersOfItsPoint(t *testing.T) {
+	const scenario = textbook + "ranks: 4\nsteps: [{collective: reduce_scatter_block}, {collective: allreduce}, {collective: bcast}]\nsweep: {size: 1..32}"
+	sizes := map[string]int{}
+	for _, series := range search(t, scenario, tune.Options{}) {
+		sizes[series.Collective] = len(series.Points)
+	}
+	assert.Equal(t, map[string]int{"bcast": 6, "allreduce": 4, "reduce_scatter_block": 2}, sizes)
+}
