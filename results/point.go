@@ -45,7 +45,7 @@ func (c Coordinate) Text() string {
 		return ""
 	}
 	if number, kind := c.Quantity(); kind == Size {
-		return sim.Bytes(number).String()
+		return sim.Bytes(number).Exact()
 	}
 	return fmt.Sprint(c.Value)
 }

@@ -18,15 +18,28 @@ func (b Bytes) String() string {
 	return scaled(float64(b), 1024, "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
 }
 
+// Exact is String if that loses nothing, and otherwise the number of bytes. It is
+// for the size of a call, where one byte more can select another algorithm.
+func (b Bytes) Exact() string {
+	if shown, err := ParseBytes(b.String()); err == nil && shown == b {
+		return b.String()
+	}
+	return strconv.FormatInt(int64(b), 10) + " B"
+}
+
 // String shows a rate in decimal units, as network vendors do.
 func (r Rate) String() string {
 	return scaled(float64(r), 1000, "B/s", "kB/s", "MB/s", "GB/s", "TB/s")
 }
 
 func scaled(value, step float64, units ...string) string {
-	for math.Abs(value) >= step && len(units) > 1 {
-		value, units = value/step, units[1:]
+	for math.Abs(rounded(value)) >= step && len(units) > 1 {
+		value, units = math.Copysign(max(math.Abs(value)/step, 1), value), units[1:]
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64) + " " + units[0]
+	return strconv.FormatFloat(rounded(value), 'f', -1, 64) + " " + units[0]
+}
+
+func rounded(value float64) float64 {
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
+	return value
 }

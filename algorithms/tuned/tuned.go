@@ -128,7 +128,7 @@ func (t *tuned) findRule(k coll.Collective, s coll.Shape) (rule *rules.Rule, whe
 		covers = fmt.Sprintf("for %d ranks, which as the first band also covers fewer", band.Ranks)
 	}
 	if measure != Unsized && len(band.Rules) > 1 {
-		covers += fmt.Sprintf("; %v from %v", measure, rule.Size)
+		covers += fmt.Sprintf("; %v from %v", measure, rule.Size.Exact())
 	}
 	return rule, fmt.Sprintf("the rule at %s:%d (%s)", t.MCA.Text(RulesFilename), rule.Line, covers)
 }

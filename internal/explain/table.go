@@ -26,7 +26,7 @@ func (d Document) Write(w io.Writer, style table.Style) {
 		for _, s := range step.selections() {
 			call := step.Collective
 			if step.Size > 0 {
-				call += " of " + step.Size.String()
+				call += " of " + step.Size.Exact()
 			}
 			fmt.Fprintf(w, "\nStep %d: %s on %s\n", i+1, call, table.Plain(strings.TrimSpace(table.Plural(s.Ranks, "rank")+" "+inComm(step.Comm))))
 			writeSelection(w, style, s)
@@ -55,7 +55,7 @@ func writeSelection(w io.Writer, style table.Style, s Selection) {
 		fmt.Fprintf(w, "It falls back to %s: %s.\n", f.To, f.Because)
 	}
 	if s.SegmentSize > 0 {
-		fmt.Fprintf(w, "The segment size is %v.\n", s.SegmentSize)
+		fmt.Fprintf(w, "The segment size is %v.\n", s.SegmentSize.Exact())
 	}
 	if s.Fails != "" {
 		fmt.Fprintf(w, "It fails: %s.\n", table.Plain(s.Fails))

@@ -64,7 +64,7 @@ func stepColumns(n *notes) []stepColumn {
 		}},
 		{Column: Column{"collective", false}, text: func(l line) string { return l.Collective }, inHeading: true},
 		{Column: Column{"comm", false}, text: func(l line) string { return l.Comm }},
-		{Column: Column{"size", true}, text: ofCollective(func(l line) string { return l.Size.String() }), inHeading: true},
+		{Column: Column{"size", true}, text: ofCollective(func(l line) string { return l.Size.Exact() }), inHeading: true},
 		{Column: Column{"component", false}, text: func(l line) string { return ServedBy(l.Choice) }},
 		{Column: Column{"algorithm", false}, text: func(l line) string { return RanAs(l.Choice) + n.mark(l) }},
 		{Column: Column{"messages", true}, text: ofCollective(func(l line) string { return Count(l.Messages) })},
@@ -198,7 +198,7 @@ func RanAs(c results.Choice) string {
 		text = c.Selected + " → " + text
 	}
 	if c.SegmentSize > 0 {
-		text += " (" + c.SegmentSize.String() + " segments)"
+		text += " (" + c.SegmentSize.Exact() + " segments)"
 	}
 	return text
 }
