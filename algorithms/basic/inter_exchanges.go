@@ -3,7 +3,6 @@ package basic
 import (
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 )
 
 // In these collectives on an intercommunicator, every rank talks to the whole
@@ -25,8 +24,7 @@ var (
 	alltoallwInter = exchangeAcross(coll.Alltoallw, exchangeUnlessEmpty)
 )
 
-// Open MPI 4.1.4: mca_coll_basic_allgatherv_inter. It calls alltoallv, which on an
-// intercommunicator only basic has.
+// Open MPI 4.1.4: mca_coll_basic_allgatherv_inter.
 var allgathervInter = &coll.Algorithm{
 	Collective: coll.Allgatherv,
 	Inter:      true,
@@ -34,7 +32,8 @@ var allgathervInter = &coll.Algorithm{
 	Idea:       "An all-to-all in which a rank sends the same block to every rank of the other side.",
 	Cost:       base.ForEqualBlocks(queueingAcross),
 	Run: func(c coll.Comm, a coll.Args) {
-		base.ExchangeInRankOrder(c, func(int) data.Buffer { return a.Send }, a.RecvBlock, base.SkipEmpty)
+		a.SameToAll = true
+		c.Call(coll.Alltoallv, a)
 	},
 }
 

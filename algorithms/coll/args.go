@@ -25,11 +25,18 @@ type Args struct {
 	// root's own block of Send, and in the rest both start at one address. So
 	// Copy(result, input) is right either way, and few algorithms need to ask.
 	InPlace bool
+	// SameToAll: every peer's block is the whole of Send, as if each displacement were 0.
+	SameToAll bool
 	Tuning
 }
 
 // SendBlock is the part of Send that is meant for a peer.
-func (a *Args) SendBlock(peer int) data.Buffer { return a.SendBlocks.Of(a.Send, peer) }
+func (a *Args) SendBlock(peer int) data.Buffer {
+	if a.SameToAll {
+		return a.Send
+	}
+	return a.SendBlocks.Of(a.Send, peer)
+}
 
 // RecvBlock is the part of Recv that comes from a peer.
 func (a *Args) RecvBlock(peer int) data.Buffer { return a.RecvBlocks.Of(a.Recv, peer) }

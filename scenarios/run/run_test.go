@@ -133,3 +133,13 @@ func TestEstimatesAreWithinAFactorOfTwo(t *testing.T) {
 		assert.InDelta(t, 1.25, float64(effort.Messages)/float64(result.Steps[0].Messages), 0.75, step)
 	}
 }
+
+func TestBasicsAllgathervAcrossCallsAlltoallv(t *testing.T) {
+	step := resultOf(t, `ranks: 3
+communicators: {sides: {inter: [[0], [1, 2]]}}
+steps: [{collective: allgatherv, comm: sides, counts: [1, 2, 3], component: basic}]`).Steps[0]
+	require.Len(t, step.Nested, 1)
+	assert.Equal(t, "alltoallv", step.Nested[0].Collective)
+	assert.Equal(t, [][][2]int64{{{1, 1}, {2, 1}}, {{0, 2}}, {{0, 3}}}, step.Sends)
+	assert.Equal(t, results.OK, step.Check)
+}
