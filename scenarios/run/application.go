@@ -38,7 +38,9 @@ func (s *simulation) application(steps []results.Step) *results.Application {
 			a.Compute += steps[i].Latency.Avg
 			stated, alone = stated+float64(step.Compute), alone+float64(cmp.Or(step.Alone, step.Compute))
 		} else {
-			a.Communication += steps[i].Latency.Avg
+			// The mean of all ranks, also of those that an intercommunicator leaves out.
+			skipping := float64(s.watch.steps[i].skippers) / float64(scenario.Ranks)
+			a.Communication += steps[i].Latency.Avg - results.Time(sim.Duration(steps[i].Latency.Avg).Scale(skipping))
 		}
 	}
 	if a.Communication > 0 {

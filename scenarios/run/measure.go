@@ -82,7 +82,7 @@ func (s *simulation) measure(c ranks.Comm, index, iteration int) {
 		}
 		tally, leave := (*ranks.Tally)(nil), leaves
 		if last {
-			tally, leave = &step.tally, leavesForGood
+			tally, leave = &step.tally, step.lastMark(c.Rank())
 		}
 		c.BeginStep(index, tally)
 		if s.noise != nil && !step.IsCompute {
@@ -103,8 +103,18 @@ const (
 	enters = iota
 	leaves
 	leavesForGood
+	skipsForGood // of a rank that is not in the step's communicator
 	markKinds
 )
+
+func (s *stepState) lastMark(worldRank int) int {
+	if !s.IsCompute {
+		if group, _ := s.comm.seat(worldRank); group < 0 {
+			return skipsForGood
+		}
+	}
+	return leavesForGood
+}
 
 // stopwatch turns marks into latencies.
 type stopwatch struct {
@@ -121,7 +131,7 @@ type timing struct {
 	slowest         int
 	least, most     sim.Duration
 	sumHigh, sumLow uint64 // a million ranks' times can overflow 64 bits
-	ranks           uint64
+	ranks, skippers uint64 // that are done with the step
 }
 
 func newStopwatch(s *scenarios.Scenario) stopwatch {
@@ -164,6 +174,9 @@ func (w *stopwatch) mark(rank, mark int, at sim.Time) {
 		t.sumLow, carry = bits.Add64(t.sumLow, uint64(total), 0)
 		t.sumHigh += carry
 		t.ranks++
+	case skipsForGood:
+		*elapsed, t.End = 0, max(t.End, at)
+		t.skippers++
 	}
 }
 

@@ -143,3 +143,15 @@ steps: [{collective: allgatherv, comm: sides, counts: [1, 2, 3], component: basi
 	assert.Equal(t, [][][2]int64{{{1, 1}, {2, 1}}, {{0, 2}}, {{0, 3}}}, step.Sends)
 	assert.Equal(t, results.OK, step.Check)
 }
+
+func TestRanksOutsideACommunicatorHaveNoLatency(t *testing.T) {
+	const pair = textbookMachine + `ranks: 4
+communicators: {sides: {inter: [[1], [3]]}}
+steps: [{collective: alltoall, comm: sides, size: 1000}]
+`
+	for _, measure := range []string{"once", "osu", "flow"} {
+		assert.Equal(t, [3]float64{2, 2, 2}, microseconds(resultOf(t, pair+"measure: "+measure).Steps[0].Latency), measure)
+	}
+	application := resultOf(t, pair+"iterations: 3").Application
+	assert.Equal(t, [2]float64{2, 1}, [2]float64{application.Iteration.Microseconds(), application.Communication.Microseconds()})
+}

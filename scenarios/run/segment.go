@@ -18,7 +18,7 @@ func (s *simulation) onMark(world *ranks.World) func(rank, mark int, at sim.Time
 		s.watch.mark(rank, mark, at)
 		index := mark / markKinds
 		step := &s.steps[index]
-		if step.IsCompute || s.watch.steps[index].ranks < uint64(s.plan.Scenario.Ranks) {
+		if t := &s.watch.steps[index]; step.IsCompute || t.ranks+t.skippers < uint64(s.plan.Scenario.Ranks) {
 			return
 		}
 		if segment := world.Mapped(step.Table.Group(), sm.SegmentName); segment != nil {
