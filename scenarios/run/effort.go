@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
@@ -67,7 +68,7 @@ const (
 	memoryPerCoroutine = 16 * sim.KiB
 	memoryPerListed    = 600  // per message, with Detail or Bottleneck
 	memoryPerDrawn     = 1400 // per message, with a trace and its pictures
-	// rehearsalLimit keeps an estimate quick. A rank with more to do is underestimated.
+	// rehearsalLimit keeps an estimate quick. Beyond it, only segments are counted.
 	rehearsalLimit      = 1 << 22
 	rehearsedIterations = 32
 )
@@ -100,6 +101,9 @@ func (p *Plan) Estimate() (Effort, error) {
 	}
 	slices.SortFunc(samples[:], func(a, b ranks.Rehearsal) int { return cmp.Compare(a.Operations, b.Operations) })
 	typical := samples[1]
+	if typical.Operations >= rehearsalLimit {
+		typical.Operations = max(typical.Operations, s.segmentOperations())
+	}
 
 	perRank := sim.Bytes(memoryPerRank + typical.Requests*memoryPerRequest)
 	if typical.Parked {
@@ -107,7 +111,7 @@ func (p *Plan) Estimate() (Effort, error) {
 	} else {
 		perRank += sim.Bytes(typical.Operations * memoryPerOperation)
 	}
-	effort := Effort{Messages: size * ((typical.Operations + 1) / 2), Memory: sim.Bytes(size) * perRank}
+	effort := Effort{Messages: int64(min(float64(size)*float64((typical.Operations+1)/2), 1<<61)), Memory: sim.Bytes(size) * perRank}
 	if unchecked == "" {
 		effort.Memory += 2 * p.dataBytes() // algorithms have scratch buffers too
 	}
@@ -119,4 +123,31 @@ func (p *Plan) Estimate() (Effort, error) {
 	}
 	effort.Messages = int64(min(messages*float64(p.simulations()), 1<<61))
 	return effort, nil
+}
+
+// segmentOperations is a receive and a send for each segment of each call, as far as they were rehearsed.
+func (s *simulation) segmentOperations() int64 {
+	var operations float64
+	for i := range s.steps {
+		if step := &s.steps[i]; step.Choice != nil {
+			first, _ := step.comm.seat(0)
+			calls := append([]*coll.Call{{Choice: step.Choice}}, step.calls[max(first, 0)].Nested...)
+			if segment := smallestSegment(calls); segment > 0 {
+				operations += 2 * float64(step.size()/max(segment, step.Type.Size())) * float64(s.plan.loopFor(step.Step).calls)
+			}
+		}
+	}
+	return int64(min(operations*float64(iterations(s.plan.Scenario)), 1<<61))
+}
+
+// smallestSegment is 0 if no call cuts its data.
+func smallestSegment(calls []*coll.Call) (least sim.Bytes) {
+	for _, call := range calls {
+		for _, size := range []sim.Bytes{call.Choice.Tuning.SegmentSize, smallestSegment(call.Nested)} {
+			if size > 0 && (least == 0 || size < least) {
+				least = size
+			}
+		}
+	}
+	return least
 }

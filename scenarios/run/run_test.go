@@ -155,3 +155,11 @@ steps: [{collective: alltoall, comm: sides, size: 1000}]
 	application := resultOf(t, pair+"iterations: 3").Application
 	assert.Equal(t, [2]float64{2, 1}, [2]float64{application.Iteration.Microseconds(), application.Communication.Microseconds()})
 }
+
+func TestAnEstimateCountsSegmentsThatItHasNoTimeToRehearse(t *testing.T) {
+	plan, err := run.Prepare(scenarioOf(t, "ranks: 8\nsteps: [{collective: bcast, size: 1TiB, algorithm: pipeline, segment_size: 1KiB}]"), run.Options{})
+	require.NoError(t, err)
+	effort, err := plan.Estimate()
+	require.NoError(t, err)
+	assert.InEpsilon(t, 7<<30, effort.Messages, 0.2)
+}
