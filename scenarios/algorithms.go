@@ -57,6 +57,32 @@ func (s *stepDraft) readAlgorithm(n *document.Node) error {
 	return nil
 }
 
+// knobKeys are the settings of a forced algorithm, in the order of the bits of coll.Knobs.
+var knobKeys = []string{"segment_size", "fanout", "radix", "max_requests"}
+
+// warnOfIdleKnobs is quiet in a sweep of algorithms, where a knob is for those that have it.
+func (s *stepDraft) warnOfIdleKnobs() {
+	f := s.scenario.file
+	if s.Forcing.Algorithm == "" || slices.ContainsFunc(f.grid.axes, func(a axis) bool { return a.path[0] == "algorithm" || a.path[0] == "collective" }) {
+		return
+	}
+	for bit, key := range knobKeys {
+		var heeding []string
+		for _, a := range f.tunedAlgorithms(s.Collective) {
+			if a.Knobs&(1<<bit) != 0 {
+				heeding = append(heeding, a.Name)
+			}
+		}
+		switch n := s.node.Get(key); {
+		case n == nil || slices.Contains(heeding, s.Forcing.Algorithm):
+		case heeding == nil:
+			s.scenario.warn(n.Position, "%s has no effect on any algorithm of %s", key, s.Collective)
+		default:
+			s.scenario.warn(n.Position, "%s has no effect on %s, only on %s", key, s.Forcing.Algorithm, strings.Join(heeding, ", "))
+		}
+	}
+}
+
 func (f *File) unknownAlgorithm(n *document.Node, k coll.Collective) error {
 	var names []string
 	for _, a := range f.tunedAlgorithms(k) {

@@ -253,7 +253,12 @@ func (f *File) probe() error {
 		targets = append(targets, a.target)
 	}
 	for _, t := range targets {
-		if t.inSteps && !used[t.name] {
+		switch {
+		case !t.inSteps || used[t.name]:
+		case t.step == 0 && slices.ContainsFunc(targets, func(other target) bool { return other.name == "collective" && used[other.name] }):
+			// The key may well be meant for other collectives than these.
+			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: no step has a use for %s in %s", t.at.Where(), t.name, f.Path))
+		default:
 			return t.at.Errorf("no step has a use for %s in %s", t.name, f.Path)
 		}
 	}

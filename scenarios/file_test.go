@@ -158,6 +158,19 @@ func TestKeysWithoutEffectAreReported(t *testing.T) {
 	file, err := parse(withStep("collective: allgather, root: 9, segment_size: 1K"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"s.yaml:7: root has no effect on allgather", "s.yaml:7: segment_size has no effect unless the step forces an algorithm"}, file.Warnings)
+
+	const ring = "collective: allreduce, algorithm: ring, segment_size: 1K"
+	file, err = parse(withStep(ring + ", radix: 2"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"s.yaml:7: segment_size has no effect on ring, only on segmented_ring", "s.yaml:7: radix has no effect on any algorithm of allreduce"}, file.Warnings)
+	file, err = parse(withStep(ring), "algorithm=all")
+	require.NoError(t, err)
+	assert.Empty(t, file.Warnings)
+
+	// A sweep that was written for one collective can be tried on another.
+	file, err = parse(withStep("collective: bcast")+"sweep: {root: [0, 1]}", "collective=barrier")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"s.yaml:8: no step has a use for root in s.yaml"}, file.Warnings)
 }
 
 func TestValidateGuardsScenariosBuiltInGo(t *testing.T) {

@@ -155,6 +155,7 @@ func (t stepTable) read(s *stepDraft, number int) error {
 	if s.IsCompute || s.Collective == coll.Barrier {
 		s.Count = 0
 	}
+	s.warnOfIdleKnobs()
 	return nil
 }
 
@@ -189,7 +190,7 @@ func (s *stepDraft) ignore(entry document.Entry, quietly bool) {
 		return
 	case s.IsCompute:
 		s.scenario.warn(entry.Position, "%s has no effect on compute", key)
-	case slices.Contains([]string{"segment_size", "fanout", "radix", "max_requests"}, key):
+	case slices.Contains(knobKeys, key):
 		s.scenario.warn(entry.Position, "%s has no effect unless the step forces an algorithm", key)
 	default:
 		s.scenario.warn(entry.Position, "%s has no effect on %s", key, s.Collective)

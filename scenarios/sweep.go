@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/document"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim"
@@ -74,7 +75,8 @@ func parseTarget(at document.Position, key string) (target, error) {
 		}
 		return t, at.Wrap(suggest.Unknown("key", t.path[0], names))
 	}
-	t.isList = schema["type"] == "array" || t.path[0] == "mca" || t.path[0] == "communicators"
+	takesNames := t.path[0] == "mca" && !strings.HasPrefix(name, "mca.coll_") // as coll and btl do
+	t.isList = schema["type"] == "array" || takesNames || t.path[0] == "communicators"
 	return t, nil
 }
 
@@ -208,6 +210,10 @@ func (t target) label(n *document.Node) any {
 	case "in_place":
 		on, _ := document.Bool().Read(n)
 		return on
+	case "mca":
+		if number, ok := mca.Number(n.Text); ok {
+			return json.Number(strconv.Itoa(number))
+		}
 	}
 	if size, err := sim.ParseBytes(n.Text); err == nil {
 		return json.Number(strconv.FormatInt(int64(size), 10))

@@ -36,6 +36,7 @@ func TestPoints(t *testing.T) {
 		"size: 1M..3M step 1M":                                  "1048576 2097152 3145728",
 		"machine.network.hop_latency: 500ns..2us":               "500ns 1000ns 2000ns",
 		"machine.network.hop_latency: 0..0.3us step 100ns":      "0us 0.1us 0.2us 0.3us",
+		"mca.coll_sm_fragment_size: [4kB, 010, 0x10]": "4096 8 16",
 		"mca: {coll_sm_priority: [0, '90']}":                    "0 90",
 		"collective: [MPI_Bcast, Gather], datatype: MPI_DOUBLE": "bcast/float64 gather/float64",
 	} {
@@ -87,6 +88,7 @@ func TestOverrides(t *testing.T) {
 	text := sweepOf("collective: bcast", "root: [0, 1], count: [1, 2]")
 	for set, want := range map[string]string{
 		"root=3": "3/1 3/2", "size=8..16": "0/8 0/16 1/8 1/16", "ROOT=[2]": "2/1 2/2", "name=x": "0/1 0/2 1/1 1/2", "sweep.map_by=node": "0/1/node 0/2/node 1/1/node 1/2/node",
+		"mca.coll_sm_priority=[90]": "0/1/90 0/2/90 1/1/90 1/2/90", "mca.coll=[basic, self]": "0/1 0/2 1/1 1/2",
 	} {
 		file, err := parse(text, set)
 		require.NoError(t, err, set)

@@ -53,6 +53,12 @@ func LeadingNumber(text string) (number int64, length int) {
 	return number, len(text) - len(after)
 }
 
+// Number is what a text means as the value of an Int parameter, if it is one.
+func Number(text string) (number int, ok bool) {
+	number, _, err := readInt(strings.TrimSpace(text))
+	return number, err == nil && text != ""
+}
+
 func readInt(text string) (int, string, error) {
 	number, length := LeadingNumber(text)
 	suffix := strings.ToLower(strings.TrimSpace(text[length:]))
