@@ -49,10 +49,10 @@ const (
 type Run struct {
 	Name    string `json:"name,omitempty"`
 	Point   Point  `json:"point"`
-	Ranks   int    `json:"ranks"`
-	Nodes   int    `json:"nodes"`
+	Ranks   int    `json:"ranks,omitempty"`
+	Nodes   int    `json:"nodes,omitempty"`
 	Machine string `json:"machine,omitempty"`
-	Model   string `json:"model"`
+	Model   string `json:"model,omitempty"`
 	Steps   []Step `json:"steps"`
 	// Application is there if the steps flow into each other.
 	Application *Application `json:"application,omitempty"`

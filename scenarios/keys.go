@@ -39,7 +39,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 		machineKey(),
 		document.Field("map_by", "How ranks are placed, as for mpirun",
 			document.Named("mapping", machine.ByCore, machine.BySocket, machine.ByNuma, machine.ByNode), func(d *draft) *machine.Mapping { return &d.MapBy }),
-		document.Field("ranks_per_node", "By default, one rank for each core", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.RanksPerNode }),
+		ranksPerNodeKey(),
 		{Name: "mca_file", Doc: "An openmpi-mca-params.conf file; mca wins over it", Schema: document.Text().Schema, Read: (*draft).readMCAFile},
 		{Name: "mca", Doc: "MCA parameters, under Open MPI's names", Schema: document.Schema{"type": "object"}, Read: (*draft).readMCA},
 		document.Field("data", "Whether buffers hold real bytes; times never depend on it",
@@ -79,6 +79,9 @@ func (f *File) decode(values []value) (*draft, error) {
 		return nil, err
 	}
 	d.root = root
+	if err := checkPlaces(root, grammar().top, grammar().step.keys, "in one of the steps, or under sweep"); err != nil {
+		return nil, err
+	}
 	if err := grammar().top.Decode(root, d); err != nil {
 		return nil, err
 	}

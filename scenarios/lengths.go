@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -104,6 +105,9 @@ func inputKey() document.Key[stepDraft] {
 					if s.Input[rank], err = appendElement(s.Input[rank], s.Type, item, rank); err != nil {
 						return err
 					}
+					if s.comparesNaN(item) {
+						s.scenario.failPoint(item.Errorf("NaN has no order, so MPI defines no result for %s", s.Op))
+					}
 				}
 			}
 			if !s.has("size") && !s.has("count") && !s.has("counts") && s.scenario.fault == nil && len(s.Input) == s.scenario.Ranks {
@@ -112,6 +116,11 @@ func inputKey() document.Key[stepDraft] {
 			return nil
 		},
 	}
+}
+
+// comparesNaN takes a value that has been read without error.
+func (s *stepDraft) comparesNaN(value *document.Node) bool {
+	return slices.Contains([]data.Op{data.Min, data.Max, data.Minloc, data.Maxloc}, s.Op) && strings.Contains(strings.ToLower(value.String()), "nan")
 }
 
 // lengthFromInput makes the count that the first sender's input implies.
@@ -158,6 +167,8 @@ func appendElement(memory []byte, t data.Type, n *document.Node, rank int) ([]by
 		hint := ""
 		if !t.IsFloat() && strings.Contains(n.Text, ".") {
 			hint = "; for fractions, set datatype: float64"
+		} else if t == data.Byte {
+			hint = ", which goes from 0 to 255"
 		}
 		return nil, n.Errorf("%.40q is not a value of the datatype %s%s", n.Text, t, hint)
 	}

@@ -128,6 +128,10 @@ func (t stepTable) read(s *stepDraft, number int) error {
 		return s.node.Errorf("a step is either a collective or compute, not both")
 	}
 
+	if err := checkPlaces(s.node, t.keys, grammar().top, "at the top level"); err != nil {
+		return err
+	}
+
 	// What a step has a use for depends on its collective, so that comes first.
 	ownKeys, chosen := s.node.Entries, s.takeChanges(t, 0, number)
 	if n := s.node.Get("collective"); n != nil {

@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,6 +73,7 @@ func (c Catalog) Open(env Env, placement *machine.Placement, preferred []string)
 		env.Warn(note)
 	}
 	if exclude {
+		c.warnOfUnknown(env, listed)
 		c = c.withUnmodelled(env.MCA, nil)
 	} else {
 		c = c.withUnmodelled(env.MCA, listed)
@@ -120,6 +122,15 @@ func (c Catalog) parseList(list string) (names []string, exclude bool, err error
 	return names, exclude, nil
 }
 
+// warnOfUnknown is for an exclude list, in which Open MPI ignores a name that it does not know.
+func (c Catalog) warnOfUnknown(env Env, excluded []string) {
+	for _, name := range excluded {
+		if known := append(c.Names(), otherNames()...); !slices.Contains(known, name) && !slices.Contains(otherBuilds, name) {
+			env.Warn(fmt.Sprintf("%s: nothing is left out for the %v", env.MCA.Source("coll"), suggest.Unknown("component", name, known)))
+		}
+	}
+}
+
 // Select enables the components that bid for a communicator, from the lowest
 // priority to the highest, and each takes over the collectives that it has. A
 // preferred component, if not "", goes last whatever its priority.
@@ -160,15 +171,26 @@ func (f *Framework) Select(g *ranks.Group, preferred string) (*Table, error) {
 		f.logSelection(g, standings[i])
 	}
 
-	err := t.complete()
-	if err == nil && g.IsInter() {
-		t.local, err = f.Select(g.Local(), "")
+	if err := t.complete(); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.whatRemovedBasic(), err)
 	}
-	if err != nil {
-		return nil, err
+	if g.IsInter() {
+		var err error
+		if t.local, err = f.Select(g.Local(), ""); err != nil {
+			return nil, err
+		}
 	}
 	f.tables[tableKey{g, preferred}] = t
 	return t, nil
+}
+
+// whatRemovedBasic is the source of the setting to blame for a collective that nothing serves.
+func (f *Framework) whatRemovedBasic() string {
+	const priority = "coll_basic_priority"
+	if source := f.env.MCA.Source(priority); source != "" && f.env.MCA.Int(priority) < 0 {
+		return source
+	}
+	return cmp.Or(f.env.MCA.Source("coll"), "the catalog")
 }
 
 func (f *Framework) query(g *ranks.Group) []Bid {

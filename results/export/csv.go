@@ -30,8 +30,8 @@ func columns(runs []results.Run) []column {
 		all = append(all, column{"point." + key, false, func(r row) any { return r.Point.Get(key) }})
 	}
 	return slices.Concat(all, []column{
-		{"ranks", false, func(r row) any { return r.Ranks }},
-		{"nodes", false, func(r row) any { return r.Nodes }},
+		{"ranks", false, func(r row) any { return unlessZero(r.Ranks) }},
+		{"nodes", false, func(r row) any { return unlessZero(r.Nodes) }},
 		{"step", true, func(r row) any { return r.number }},
 		{"collective", true, func(r row) any { return r.step.Collective }},
 		{"comm", true, func(r row) any { return r.step.Comm }},
@@ -54,6 +54,14 @@ func columns(runs []results.Run) []column {
 		{"check", true, func(r row) any { return string(r.step.Check) }},
 		{"error", false, func(r row) any { return r.Error }},
 	}, findingColumns(runs))
+}
+
+// unlessZero leaves a cell empty where a point failed before the number was known.
+func unlessZero(n int) any {
+	if n == 0 {
+		return nil
+	}
+	return n
 }
 
 // shared is a column that is empty unless the step used a shared segment.

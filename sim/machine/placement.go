@@ -50,8 +50,8 @@ func Place(node Node, ranks, perNode int, by Mapping) (*Placement, error) {
 	if perNode == 0 {
 		perNode = node.Cores()
 	}
-	if perNode > node.Cores() {
-		return nil, fmt.Errorf("%d ranks per node do not fit on nodes of %d cores", perNode, node.Cores())
+	if err := node.Holds(perNode); err != nil {
+		return nil, err
 	}
 	p := &Placement{
 		ranks:   uint32(ranks),
@@ -69,6 +69,14 @@ func Place(node Node, ranks, perNode int, by Mapping) (*Placement, error) {
 		p.sharers[p.seats[position].L3]++
 	}
 	return p, nil
+}
+
+// Holds is an error unless each of so many ranks has a core.
+func (n Node) Holds(ranks int) error {
+	if ranks > n.Cores() {
+		return fmt.Errorf("%d ranks per node do not fit on nodes of %d cores; describe a larger node under machine", ranks, n.Cores())
+	}
+	return nil
 }
 
 func (n Node) seat(position int, by Mapping) Seat {
