@@ -36,7 +36,7 @@ func TestPoints(t *testing.T) {
 		"size: 1M..3M step 1M":                                  "1048576 2097152 3145728",
 		"machine.network.hop_latency: 500ns..2us":               "500ns 1000ns 2000ns",
 		"machine.network.hop_latency: 0..0.3us step 100ns":      "0us 0.1us 0.2us 0.3us",
-		"mca.coll_sm_fragment_size: [4kB, 010, 0x10]": "4096 8 16",
+		"mca.coll_sm_fragment_size: [4kB, 010, 0x10]":           "4096 8 16",
 		"mca: {coll_sm_priority: [0, '90']}":                    "0 90",
 		"collective: [MPI_Bcast, Gather], datatype: MPI_DOUBLE": "bcast/float64 gather/float64",
 	} {

@@ -56,14 +56,6 @@ func columns(runs []results.Run) []column {
 	}, findingColumns(runs))
 }
 
-// unlessZero leaves a cell empty where a point failed before the number was known.
-func unlessZero(n int) any {
-	if n == 0 {
-		return nil
-	}
-	return n
-}
-
 // shared is a column that is empty unless the step used a shared segment.
 func shared(value func(*results.Shared) int64) func(row) any {
 	return func(r row) any {

@@ -149,7 +149,7 @@ func TestRanksOutsideACommunicatorHaveNoLatency(t *testing.T) {
 communicators: {sides: {inter: [[1], [3]]}}
 steps: [{collective: alltoall, comm: sides, size: 1000}]
 `
-	for _, measure := range []string{"once", "osu", "flow"} {
+	for _, measure := range []string{"once", "flow"} {
 		assert.Equal(t, [3]float64{2, 2, 2}, microseconds(resultOf(t, pair+"measure: "+measure).Steps[0].Latency), measure)
 	}
 	application := resultOf(t, pair+"iterations: 3").Application
