@@ -63,6 +63,8 @@ type Module struct {
 	Serves   Servers
 	// Force, if not nil, serves a collective with the algorithm that a step names.
 	Force func(Collective, Forcing) (Server, error)
+	// SharedBytes is the memory that it maps for the communicator, once it serves a call.
+	SharedBytes sim.Bytes
 }
 
 // Servers has the server of each collective, or nil.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/sim"
 )
 
 // Table says which component serves each collective of one communicator.
@@ -43,6 +44,16 @@ func (t *Table) Group() *ranks.Group { return t.group }
 
 // Owner is the component that serves a collective.
 func (t *Table) Owner(k Collective) string { return t.entries[k].component }
+
+// SharedBytes is the memory that the owners of its collectives may map.
+func (t *Table) SharedBytes() (total sim.Bytes) {
+	for _, s := range t.Standings {
+		if s.module.SharedBytes > 0 && slices.ContainsFunc(t.entries[:], func(e entry) bool { return e.component == s.Component }) {
+			total += s.module.SharedBytes
+		}
+	}
+	return total
+}
 
 // Choose asks the collective's owner how it would carry out a call.
 func (t *Table) Choose(k Collective, s Shape) *Choice {

@@ -94,11 +94,15 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 			return choice
 		}
 	}
-	enable := func(below coll.Servers) coll.Module {
+	enable := func(below coll.Servers, ranks int) coll.Module {
 		if below[coll.Reduce] == nil {
 			return coll.Module{Declined: "no component of lower priority provides reduce; raise coll_sm_priority"}
 		}
-		return module
+		sized := module
+		if g.check(ranks) == nil {
+			sized.SharedBytes = g.bytes(ranks)
+		}
+		return sized
 	}
 	return func(site coll.Site) coll.Bid {
 		switch {
@@ -109,7 +113,7 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 		case !site.OneNode:
 			return coll.Decline("the ranks are not all on one node")
 		}
-		return coll.Bid{Priority: env.MCA.Int("coll_sm_priority"), Enable: enable}
+		return coll.Bid{Priority: env.MCA.Int("coll_sm_priority"), Enable: func(below coll.Servers) coll.Module { return enable(below, site.Group.Size()) }}
 	}, nil
 }
 

@@ -19,7 +19,11 @@ type geometry struct {
 
 var defaults = geometry{control: 4096, fragment: 8192, sets: 2, slots: 8, degree: 4}
 
-const maxDegree = 255
+const (
+	maxDegree = 255
+	// maxFragments is collsim's limit, as it keeps track of each one in the segment.
+	maxFragments = 1 << 20
+)
 
 func readGeometry(env coll.Env) (geometry, error) {
 	get := func(name string) int { return env.MCA.Int("coll_sm_" + name) }
@@ -69,6 +73,8 @@ func (g geometry) check(ranks int) error {
 	case (barrierUnits-g.slots)*ranks >= barrierUnits:
 		return fmt.Errorf("with %d segments and %d ranks Open MPI would write past the end of its mapping, "+
 			"which has room for only one rank's barrier area: set coll_sm_comm_num_segments to at least %d", g.slots, ranks, barrierUnits)
+	case g.slots*ranks > maxFragments:
+		return fmt.Errorf("%d segments for %d ranks are more than the limit of %d fragments: lower coll_sm_comm_num_segments", g.slots, ranks, maxFragments)
 	case float64(g.slots)*float64(ranks)*float64(2*g.control+g.fragment) > float64(shmmodel.MaxBytes) || g.bytes(ranks) > shmmodel.MaxBytes:
 		return fmt.Errorf("%d segments with fragments of %v for %d ranks take more than the limit of %v: "+
 			"lower coll_sm_comm_num_segments or coll_sm_fragment_size", g.slots, g.fragment, ranks, shmmodel.MaxBytes)

@@ -35,14 +35,18 @@ func (p *Plan) chooseData() (string, error) {
 	return "", nil
 }
 
-// dataBytes is the memory for the buffers that can be in use at once.
+// dataBytes is the memory for the buffers that can be in use at once, and for shared segments.
 func (p *Plan) dataBytes() sim.Bytes {
-	var most, all float64
+	var most, all, shared float64
+	counted := map[*coll.Table]bool{}
 	for _, step := range p.Steps {
 		var bytes float64
 		for _, g := range step.groups {
 			for rank := range g.Table.Group().Size() {
 				bytes += float64(g.call.Memory(rank))
+			}
+			if mapped := g.Table.SharedBytes(); mapped > 0 && !counted[g.Table] {
+				shared, counted[g.Table] = shared+float64(mapped), true
 			}
 		}
 		most, all = max(most, bytes), all+bytes
@@ -50,7 +54,7 @@ func (p *Plan) dataBytes() sim.Bytes {
 	if p.Scenario.Measure == scenarios.Flow {
 		most = all
 	}
-	return sim.Bytes(min(most, 1<<62)) + sim.Bytes(p.Scenario.Ranks)*dataPerRank
+	return sim.Bytes(min(most+shared, 1<<62)) + sim.Bytes(p.Scenario.Ranks)*dataPerRank
 }
 
 // Effort is roughly what it takes to simulate a scenario.

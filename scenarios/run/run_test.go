@@ -69,6 +69,11 @@ func TestDataIsDroppedOrRefusedWhenItDoesNotFit(t *testing.T) {
 
 	_, err := run.Run(t.Context(), scenarioOf(t, huge+"data: real"), run.Options{})
 	assert.ErrorContains(t, err, "limit of 8 GiB")
+
+	const sm = "ranks: 4\nsteps: [{collective: bcast, component: sm}]\n"
+	assert.Contains(t, resultOf(t, sm+"mca: {coll_sm_fragment_size: 64M}").Unchecked, "2 GiB")
+	_, err = run.Run(t.Context(), scenarioOf(t, sm+"mca: {coll_sm_fragment_size: 32, coll_sm_control_size: 32, coll_sm_comm_num_segments: 4M}"), run.Options{})
+	assert.ErrorContains(t, err, "limit of 1048576 fragments")
 }
 
 func TestAWrongResultSaysWhoseContributionIsAmiss(t *testing.T) {
