@@ -32,6 +32,8 @@ func mcaText(n *document.Node) (string, error) {
 	case document.List:
 		parts, err := document.ListOf(document.Text()).Read(n)
 		return strings.Join(parts, ","), err
+	case document.Null:
+		return "", n.Errorf("an MCA parameter has no value; inside {…}, put quotes around a value that has a comma")
 	case document.Mapping:
 		return "", n.Wrap(errors.New("an MCA parameter takes a string, a number or a boolean"))
 	default:

@@ -27,15 +27,15 @@ func ParseDatatype(name string) (data.Type, error) {
 	switch plain := strings.TrimSuffix(mpiName(name), "_t"); plain {
 	case "char", "unsigned_char", "uint8":
 		return data.Byte, nil
-	case "int", "integer":
+	case "int", "integer", "integer4":
 		return data.Int32, nil
-	case "long", "long_long", "long_long_int":
+	case "long", "long_long", "long_long_int", "integer8":
 		return data.Int64, nil
 	case "unsigned_long", "unsigned_long_long":
 		return data.Uint64, nil
-	case "float", "real":
+	case "float", "real", "real4":
 		return data.Float32, nil
-	case "double", "double_precision":
+	case "double", "double_precision", "real8":
 		return data.Float64, nil
 	default:
 		return parseName("datatype", plain, name, data.Types())

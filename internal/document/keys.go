@@ -3,6 +3,7 @@ package document
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/internal/suggest"
 )
@@ -64,7 +65,9 @@ func (keys Keys[T]) Decode(n *Node, into *T) error {
 	values := make([]*Node, len(keys))
 	for _, entry := range n.Entries {
 		i := keys.Index(entry.Key)
-		if i < 0 {
+		if i < 0 && entry.Value.Kind == Null && strings.IndexAny(entry.Key, "0123456789") == 0 {
+			return entry.Errorf("the comma before %.40s is ambiguous: it may mark decimals, thousands or a list; write 1.5, 1500 or [1, 5]", entry.Key)
+		} else if i < 0 {
 			return entry.Wrap(suggest.Unknown("key", entry.Key, keys.Names()))
 		}
 		values[i] = entry.Value

@@ -70,6 +70,8 @@ func (c *converter) parse(text string) (*Node, error) {
 		cause := syntax.GetMessage()
 		if strings.Contains(cause, "\t") {
 			cause = "the line is indented with a tab; use spaces"
+		} else if strings.Contains(cause, "non-map value") {
+			cause = "expected a key, a colon, a space and a value"
 		}
 		return nil, c.at(syntax.GetToken()).Errorf("this is not valid YAML: %s", cause)
 	} else if err != nil {

@@ -213,6 +213,9 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 
 func whyNot(table *coll.Table, component string, k coll.Collective) error {
 	because := fmt.Sprintf("it has no %v", k)
+	if component == "tuned" && (k == coll.Scan || k == coll.Exscan) {
+		because = fmt.Sprintf("it has no default for %v; name an algorithm", k)
+	}
 	for _, s := range table.Standings {
 		if s.Component == component && s.Declined != "" {
 			because = s.Declined
