@@ -73,11 +73,11 @@ func (g geometry) check(ranks int) error {
 	case (barrierUnits-g.slots)*ranks >= barrierUnits:
 		return fmt.Errorf("with %d segments and %d ranks Open MPI would write past the end of its mapping, "+
 			"which has room for only one rank's barrier area: set coll_sm_comm_num_segments to at least %d", g.slots, ranks, barrierUnits)
-	case g.slots*ranks > maxFragments:
-		return fmt.Errorf("%d segments for %d ranks are more than the limit of %d fragments: lower coll_sm_comm_num_segments", g.slots, ranks, maxFragments)
 	case float64(g.slots)*float64(ranks)*float64(2*g.control+g.fragment) > float64(shmmodel.MaxBytes) || g.bytes(ranks) > shmmodel.MaxBytes:
 		return fmt.Errorf("%d segments with fragments of %v for %d ranks take more than the limit of %v: "+
 			"lower coll_sm_comm_num_segments or coll_sm_fragment_size", g.slots, g.fragment, ranks, shmmodel.MaxBytes)
+	case g.slots*ranks > maxFragments:
+		return fmt.Errorf("%d segments for %d ranks are more than the limit of %d fragments: lower coll_sm_comm_num_segments", g.slots, ranks, maxFragments)
 	}
 	return nil
 }
