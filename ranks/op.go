@@ -3,8 +3,9 @@ package ranks
 import "github.com/collsim/collsim/ranks/data"
 
 // op is one operation of a rank, packed into a word because a large run holds
-// a hundred million at once. From the lowest bit: kind, flags, request slot,
-// peer, amount. If slot or amount does not fit, both follow in words of their own.
+// a hundred million at once. From the lowest bit: kind, flags, peer, request
+// slot, amount. If slot or amount does not fit, the slot takes the room of both
+// and the amount follows in a word of its own.
 type op uint64
 
 const (
@@ -44,10 +45,10 @@ const (
 )
 
 const (
-	slotShift   = 10
-	slotLimit   = 1 << 7
-	peerShift   = 17
+	peerShift   = 10
 	peerLimit   = 1 << 23
+	slotShift   = 33
+	slotLimit   = 1 << 7
 	amountShift = 40
 	amountLimit = 1 << 24
 )
@@ -58,7 +59,7 @@ const MaxRanks = peerLimit / 2
 func appendOp(ops []op, o op, slot, peer int32, amount int64) []op {
 	o |= op(peer-AnySource) << peerShift
 	if slot >= slotLimit || amount >= amountLimit {
-		return append(ops, o|wide, op(slot), op(amount))
+		return append(ops, o|wide|op(slot)<<slotShift, op(amount))
 	}
 	return append(ops, o|op(slot)<<slotShift|op(amount)<<amountShift)
 }
@@ -67,7 +68,7 @@ func appendOp(ops []op, o op, slot, peer int32, amount int64) []op {
 func decodeOp(ops []op) (o op, slot int32, amount int64, words int) {
 	o = ops[0]
 	if o&wide != 0 {
-		return o, int32(ops[1]), int64(ops[2]), 3
+		return o, int32(o >> slotShift), int64(ops[1]), 2
 	}
 	return o, int32(o >> slotShift % slotLimit), int64(o >> amountShift), 1
 }

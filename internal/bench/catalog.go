@@ -17,6 +17,7 @@ import (
 type candidate struct {
 	collective coll.Collective
 	key, value string
+	shares     bool // it cuts the vector into a share for each rank
 }
 
 func (c candidate) String() string { return fmt.Sprintf("%v %s", c.collective, c.value) }
@@ -28,27 +29,31 @@ func candidates() []candidate {
 		for _, a := range component.Algorithms {
 			// That of two_proc is no size to time.
 			if component.Name == "tuned" && a.Name != "two_proc" {
-				found = append(found, candidate{a.Collective, "algorithm", a.Name})
+				found = append(found, candidate{a.Collective, "algorithm", a.Name, a.Fallback != nil || a.Collective.Flow() == coll.Scattering})
 			}
 		}
 	}
 	for _, k := range coll.Collectives() {
 		if !k.Neighbourly() {
-			found = append(found, candidate{k, "component", "basic"})
+			found = append(found, candidate{k, "component", "basic", k.Flow() == coll.Scattering})
 		}
 	}
 	return found
 }
 
-// vector is long enough that no algorithm falls back, on any number of ranks tried.
-const vector = 16 * sim.MiB
+// sharedVector has a byte for each rank, on any number of ranks tried, so that nothing falls back.
+const sharedVector = 2 * sim.MiB
 
+// scenario has blocks of 8 bytes, or a vector of 1 KiB where that will do.
 func (c candidate) scenario(ranks int) string {
-	size := ", size: 8, datatype: int64"
-	if c.collective == coll.Barrier {
+	size := ", size: 8"
+	switch isVector := c.collective.Flow() == coll.Whole || c.collective.Reduces(); {
+	case c.collective == coll.Barrier:
 		size = ""
-	} else if c.collective.Flow() == coll.Whole || c.collective.Reduces() {
-		size = fmt.Sprintf(", size: %d, datatype: int64", vector-vector%sim.Bytes(8*ranks)) // in equal shares
+	case isVector && c.shares:
+		size = fmt.Sprintf(", size: %d, datatype: byte", sharedVector-sharedVector%sim.Bytes(ranks))
+	case isVector:
+		size = ", size: 1KiB"
 	}
 	return fmt.Sprintf("ranks: %d\ndata: none\nsteps: [{collective: %v, %s: %s%s}]\n", ranks, c.collective, c.key, c.value, size)
 }
@@ -96,7 +101,7 @@ func (b *bench) scale() error {
 // algorithms compares the cost of a message in a run and in one ten times larger.
 func (b *bench) algorithms() error {
 	const small = 100_000 // messages
-	idle, err := b.interleave(b.simulate(candidate{coll.Barrier, "component", "basic"}.scenario(2), new(results.Step)))
+	idle, err := b.interleave(b.simulate(candidate{coll.Barrier, "component", "basic", false}.scenario(2), new(results.Step)))
 	if err != nil {
 		return err
 	}
