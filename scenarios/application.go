@@ -145,7 +145,9 @@ func computeKey() document.Key[stepDraft] {
 		Name: "compute", Doc: "Keep every rank busy for this long; it may be a formula, such as 2s / ranks", Schema: formulaSchema(time.Schema),
 		Read: func(s *stepDraft, n *document.Node) (err error) {
 			if s.Compute, err = orFormula(s.scenario, n, time, formula.Duration); formula.Is(n.Text) {
-				s.Alone, _ = formula.Duration(n.Text, formula.Variables{"ranks": 1, "rows": 1, "columns": 1})
+				if alone, err := formula.Duration(n.Text, formula.Variables{"ranks": 1, "rows": 1, "columns": 1}); err == nil {
+					s.Alone = &alone
+				}
 			}
 			return err
 		},

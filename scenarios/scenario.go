@@ -23,6 +23,8 @@ type Scenario struct {
 	Machine      machine.Machine
 	MapBy        machine.Mapping
 	RanksPerNode int
+	// Nodes, if not 0, is how many nodes a mapping by node deals the ranks to.
+	Nodes int
 
 	// MCA is in order of precedence: later settings win.
 	MCA     []mca.Setting
@@ -83,8 +85,8 @@ type Step struct {
 	// IsCompute makes the step keep every rank busy for Compute, and nothing else.
 	IsCompute bool
 	Compute   sim.Duration
-	// Alone is what Compute would be in a world of one rank; 0 is the same.
-	Alone sim.Duration
+	// Alone is what Compute would be in a world of one rank; nil is the same.
+	Alone *sim.Duration
 
 	Collective coll.Collective
 	Comm       string // "" is the world

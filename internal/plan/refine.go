@@ -13,6 +13,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
+	"github.com/collsim/collsim/sim"
 )
 
 // closeEnough is the ratio between a value that meets the target and one that
@@ -51,12 +52,13 @@ func (r *Report) midpoint(a *Answer) string {
 		return ""
 	}
 	low, high := min(r.magnitude(best), r.magnitude(beyond)), max(r.magnitude(best), r.magnitude(beyond))
-	unit := strings.TrimLeft(fmt.Sprint(best.Value), "0123456789._e+- ")
+	unitOf := func(t *Trial) string { return strings.TrimLeft(fmt.Sprint(t.Value), "0123456789._e+- ") }
+	unit := cmp.Or(unitOf(best), unitOf(beyond)) // 0 needs none
 	one, kind := results.Coordinate{Value: "1" + unit}.Quantity()
-	if kind == results.Name || low == 0 || high <= low*closeEnough {
+	if kind == results.Name || high <= low*closeEnough || low == 0 && high <= float64(sim.Nanosecond) {
 		return ""
 	}
-	middle, _ := strconv.ParseFloat(strconv.FormatFloat(math.Sqrt(low*high)/one, 'g', 3, 64), 64)
+	middle, _ := strconv.ParseFloat(strconv.FormatFloat(cmp.Or(math.Sqrt(low*high), high/10)/one, 'g', 3, 64), 64)
 	text := strconv.FormatFloat(middle, 'f', -1, 64) + unit
 	if exact, _ := (results.Coordinate{Value: text}).Quantity(); exact <= low || exact >= high {
 		return ""

@@ -36,7 +36,7 @@ func (s *simulation) application(steps []results.Step) *results.Application {
 	for i, step := range scenario.Steps {
 		if step.IsCompute {
 			a.Compute += steps[i].Latency.Avg
-			stated, alone = stated+float64(step.Compute), alone+float64(cmp.Or(step.Alone, step.Compute))
+			stated, alone = stated+float64(step.Compute), alone+float64(*cmp.Or(step.Alone, &step.Compute))
 		} else {
 			// The mean of all ranks, also of those that an intercommunicator leaves out.
 			skipping := float64(s.watch.steps[i].skippers) / float64(scenario.Ranks)
