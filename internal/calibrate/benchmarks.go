@@ -21,7 +21,7 @@ func scenarioOf(m *machine.Machine, row *measured.Row, settings []mca.Setting) *
 	even := ranksPerNode(&row.Setup)
 	makeRoom(&s.Machine, even)
 	cores := s.Machine.Node.Cores()
-	s.MapBy, s.RanksPerNode = machine.Mapping(row.MapBy), even
+	s.MapBy, s.RanksPerNode, s.Nodes = machine.Mapping(row.MapBy), even, row.Nodes
 	if row.MapBy == "slot" {
 		s.MapBy = machine.ByCore
 	} else if s.MapBy != machine.ByNode && row.Ranks > (row.Nodes-1)*cores {

@@ -11,6 +11,7 @@ import (
 	"github.com/collsim/collsim/internal/document"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/scenarios/machines"
+	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -80,6 +81,19 @@ func TestPlacementOfRows(t *testing.T) {
 		row.MapBy = test.mapBy
 		assert.Equal(t, test.perNode, scenarioOf(&m, &row, nil).RanksPerNode, test)
 	}
+}
+
+func TestRanksAreDealtToAllOfARowsNodes(t *testing.T) {
+	m, row := smallNodes(), call(coll.Bcast, "", 6, 4, 1)
+	row.MapBy = "node"
+	plan, err := run.Prepare(scenarioOf(&m, &row, nil), run.Options{})
+	require.NoError(t, err)
+	var nodes []int
+	for rank := range row.Ranks {
+		node, _ := plan.Placement.Locate(rank)
+		nodes = append(nodes, node)
+	}
+	assert.Equal(t, []int{0, 1, 2, 3, 0, 1}, nodes)
 }
 
 func TestRanksBeyondTheCoresShareThem(t *testing.T) {

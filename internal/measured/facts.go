@@ -99,6 +99,7 @@ func (f *file) rows(given Facts) ([]Row, error) {
 
 	var rows []Row
 	var unwanted error
+	sawZero := false
 	for i, t := range f.tables {
 		facts := byRun[runOf[i]]
 		if facts == nil {
@@ -114,8 +115,9 @@ func (f *file) rows(given Facts) ([]Row, error) {
 			if row.Where = f.where(r.line); err != nil {
 				return nil, fmt.Errorf("%s: %w", row.Where, err)
 			}
-			if row.Time == 0 && row.Bytes > 0 {
-				f.notef(r.line, "the value is 0, so this row is neither fitted nor scored")
+			if row.Time == 0 && row.Bytes > 0 && !sawZero {
+				sawZero = true
+				f.notef(r.line, "the value is 0; such rows are neither fitted nor scored")
 			}
 			if row.Time > 0 || !row.isStream() {
 				rows = append(rows, row)

@@ -64,6 +64,7 @@ func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	placement.DealTo(s.Nodes)
 	p := &Plan{Scenario: s, Placement: placement, options: options, comms: map[string]*communicator{}}
 	if err := p.openFramework(); err != nil {
 		return nil, err

@@ -82,16 +82,18 @@ func (c Curve) FromLatency(other func(sim.Bytes) sim.Duration) Curve {
 }
 
 // continued extends a curve that stops short of a size, by the rise of another.
-// If it goes far enough to show that it is steeper or flatter, it stays so.
+// If it goes far enough to show that it is steeper, by a slower wire, it stays so;
+// if flatter, it stays so in proportion.
 func (c Curve) continued(to sim.Bytes, rise func(sim.Bytes) sim.Duration) Curve {
-	end, steepness := c.last(), 1.0
-	if own, other := end.Time-c.At(end.Size/4), rise(end.Size)-rise(end.Size/4); end.Size >= slopeShowsFrom && own > 0 && other > 0 {
-		steepness = float64(own) / float64(other)
+	end, share, steeper := c.last(), 1.0, sim.Pace(0)
+	from := end.Size / 4
+	if own, other := end.Time-c.At(from), rise(end.Size)-rise(from); end.Size >= slopeShowsFrom && own > 0 && other > 0 {
+		share, steeper = min(float64(own)/float64(other), 1), sim.Pace(max(own-other, 0))/sim.Pace(end.Size-from)
 	}
 	c = slices.Clip(c)
 	for size := sim.Bytes(16); size <= to; size *= 2 {
 		if size >= 2*end.Size {
-			c = append(c, Sample{size, end.Time + max(rise(size)-rise(end.Size), 0).Scale(steepness)})
+			c = append(c, Sample{size, end.Time + max(rise(size)-rise(end.Size), 0).Scale(share) + steeper.Time(size-end.Size)})
 		}
 	}
 	return c

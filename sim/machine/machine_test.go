@@ -99,6 +99,6 @@ func TestASparseCurveIsFollowed(t *testing.T) {
 	}
 
 	m := Default()
-	m.SetNetworkCurve(line(8, 128*sim.KiB))
+	m.SetNetworkCurve(line(8, 32*sim.KiB))
 	assert.InEpsilon(t, 1e9, float64(m.Bandwidth), 0.15, "a slow network stays slow beyond its curve")
 }

@@ -79,6 +79,14 @@ func (n Node) Holds(ranks int) error {
 	return nil
 }
 
+// DealTo deals the ranks of a placement by node to more nodes than they need.
+// The fullest node must keep its number of ranks.
+func (p *Placement) DealTo(nodes int) {
+	if p.dealt && nodes > p.Nodes() && (p.Ranks()+nodes-1)/nodes == len(p.seats) {
+		p.nodes = uint32(min(nodes, p.Ranks()))
+	}
+}
+
 func (n Node) seat(position int, by Mapping) Seat {
 	numas := n.Sockets * n.NumaPerSocket
 	var l3 int
