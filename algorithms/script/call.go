@@ -24,8 +24,8 @@ type call struct {
 	line       int // of the operation under way
 	volumeLeft float64
 	pending    map[use][]*request
-	started    int           // messages and collectives
-	repeats    map[any]int64 // by peer or collective, once baseRepeats have started
+	started    int           // messages, spins and collectives
+	repeats    map[any]int64 // by peer, flag or collective, once baseRepeats have started
 }
 
 // use is the allocation that a request reads from, or writes to.
@@ -95,8 +95,8 @@ func (c *call) spend(bytes float64) error {
 	return nil
 }
 
-// repeat counts a message to a peer, or a call of a collective.
-func repeat[T peer | coll.Collective](c *call, of T) error {
+// repeat counts a message to a peer, a spin on a flag, or a call of a collective.
+func repeat[T comparable](c *call, of T) error {
 	if c.started++; c.started <= baseRepeats {
 		return nil
 	}
@@ -104,11 +104,11 @@ func repeat[T peer | coll.Collective](c *call, of T) error {
 		c.repeats = map[any]int64{}
 	}
 	c.repeats[of]++
-	limit := repeatsPerUnit * (int64(max(c.comm.Size(), c.comm.RemoteSize())) + c.args.Send.Count() + c.args.Recv.Count())
+	limit := repeatsPerUnit * (int64(max(c.comm.Size(), c.comm.RemoteSize())) + int64((c.args.Send.Bytes()+c.args.Recv.Bytes())/bytesPerUnit))
 	if c.repeats[of] <= limit {
 		return nil
 	}
-	return mistakef("is still going after %d messages and collectives, too many for a call of this size: is this an endless loop?", c.started)
+	return mistakef("is still going after %d messages, spins and collectives, too many for a call of this size: is this an endless loop?", c.started)
 }
 
 // read checks that the rank may read a buffer now.

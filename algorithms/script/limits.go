@@ -21,10 +21,11 @@ const (
 	baseVolume      = 16 * sim.MiB
 	volumePerBuffer = 8 // times the ranks
 
-	// Repeats are the messages to one peer, or the calls of one collective. A loop
-	// that all ranks take part in would be slow to reach the limit on steps.
+	// Repeats are the messages to one peer, the spins on one flag or the calls of one
+	// collective. A loop of all ranks would be slow to reach the limit on steps.
 	baseRepeats    = 1000
-	repeatsPerUnit = 4 // for each rank, and each element of the call's buffers
+	repeatsPerUnit = 4 // for each rank, and each bytesPerUnit of the call's buffers
+	bytesPerUnit   = 16
 
 	maxDepth = 1000 // of calls, at an operation
 )

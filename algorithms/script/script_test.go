@@ -151,8 +151,9 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"require(c.size == 2, 'two ranks')", "x.star:3 requires two ranks"},
 
 		{"while True:|  pass", "still running after 1003000 steps: is this an endless loop?"},
-		{"while True:|  c.allreduce(send, recv, op)", "(x.star:4) is still going after 1045 messages and collectives"},
-		{"while True:|  c.sendrecv(send, next, recv, (c.rank - 1) % c.size)", "(x.star:4) is still going after 1045 messages"},
+		{"while True:|  c.allreduce(send, recv, op)", "(x.star:4) is still going after 1029 messages, spins and collectives"},
+		{"s = c.shared()|while True: c.spin(s.flags[0], 0)", "(x.star:4) is still going after 1029"},
+		{"while True:|  c.sendrecv(send, next, recv, (c.rank - 1) % c.size)", "(x.star:4) is still going after 1029 messages"},
 		{"while True:|  c.copy(c.alloc(send, 1 << 16), send)", "(x.star:4) sends, copies and allocates more than 16 MiB"},
 		{"def again(): c.compute(0); again()|again()", "is this an endless recursion?"},
 		{"x = [0] * (1 << 29)", "(x.star:3) stops: it makes 536870912 more elements"},

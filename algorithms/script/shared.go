@@ -137,6 +137,9 @@ func (c *communicator) spin(a arguments) (starlark.Value, error) {
 	if err := a.unpack("flag", &f, "value?", &value, "exactly?", &exactly); err != nil {
 		return nil, err
 	}
+	if err := repeat(c.call, f.Word); err != nil {
+		return nil, err
+	}
 	if exactly {
 		c.comm.Await(f.Word, value)
 	} else {
