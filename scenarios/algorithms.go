@@ -46,7 +46,9 @@ func (s *stepDraft) readAlgorithm(n *document.Node) error {
 	name, found := f.findAlgorithm(s.Collective, n.Text)
 	switch {
 	case found:
-		s.Forcing.Algorithm = name
+		if s.Forcing.Algorithm = name; name == defaultName && document.Canonical(n.Text) == defaultName {
+			s.scenario.warn(n.Position, "default forces algorithm 1 of %s, which has that name; write 1 to say so, or 0 for Open MPI's own choice", s.Collective)
+		}
 	case isAll(n):
 		return n.Errorf("algorithm: all belongs under sweep")
 	case len(f.tunedAlgorithms(s.Collective)) == 0:

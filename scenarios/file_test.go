@@ -178,6 +178,10 @@ func TestKeysWithoutEffectAreReported(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, file.Warnings)
 
+	file, err = parse(withStep("collective: allgatherv, algorithm: default"))
+	require.NoError(t, err)
+	assert.Contains(t, file.Warnings[0], "default forces algorithm 1")
+
 	// A sweep that was written for one collective can be tried on another.
 	file, err = parse(withStep("collective: bcast")+"sweep: {root: [0, 1]}", "collective=barrier")
 	require.NoError(t, err)

@@ -1,10 +1,12 @@
 package tuned
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
+	"github.com/collsim/collsim/internal/input"
 )
 
 // Open MPI says nothing about any of the settings below. It just ignores them.
@@ -22,12 +24,11 @@ func (t *tuned) loadRules() (*rules.File, error) {
 		return &rules.File{}, nil
 	}
 	text, err := t.ReadFile(RulesFilename)
-	if err != nil {
+	if len(text) > int(rules.MaxSize) || errors.Is(err, input.ErrTooLarge) {
+		return nil, fmt.Errorf("%s: %w of %v", path, input.ErrTooLarge, rules.MaxSize)
+	} else if err != nil {
 		t.Warn(fmt.Sprintf("%s: the rules file has no effect, as it cannot be read: %v", t.MCA.Source(RulesFilename), err))
 		return &rules.File{}, nil
-	}
-	if len(text) > int(rules.MaxSize) {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %v", path, rules.MaxSize)
 	}
 	file := rules.Read(string(text))
 	for _, f := range file.Misread {

@@ -26,16 +26,16 @@ tuned the tables of its default decisions.`,
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			catalog := algorithms.Catalog()
-			return a.print(func(w io.Writer) error {
-				if len(args) == 0 {
-					info.WriteCatalog(w, a.style(), catalog)
-					return nil
-				}
+			write := func(w io.Writer) { info.WriteCatalog(w, a.style(), catalog) }
+			if len(args) > 0 {
 				i := slices.Index(catalog.Names(), strings.TrimPrefix(strings.ToLower(args[0]), "coll/"))
 				if i < 0 {
 					return suggest.Unknown("component", args[0], catalog.Names())
 				}
-				info.WriteComponent(w, a.style(), catalog[i])
+				write = func(w io.Writer) { info.WriteComponent(w, a.style(), catalog[i]) }
+			}
+			return a.print(func(w io.Writer) error {
+				write(w)
 				return nil
 			})
 		},

@@ -57,7 +57,11 @@ func WriteComponent(w io.Writer, style table.Style, c *coll.Component) {
 	grid := columns("collective", "no.", "algorithm", "heeds", "operations", "textbook cost")
 	for _, k := range coll.Collectives() {
 		for i, a := range algorithmsOf(c, k) {
-			grid.Add(k.String(), number(c, i), a.Name, knobNames(a.Knobs), map[bool]string{true: "commutative only"}[a.Commutative], a.Cost.Formula)
+			knobs := ""
+			if c.Name == tunedName { // only its algorithms take a step's keys
+				knobs = knobNames(a.Knobs)
+			}
+			grid.Add(k.String(), number(c, i), a.Name, knobs, map[bool]string{true: "commutative only"}[a.Commutative], a.Cost.Formula)
 		}
 	}
 	if len(c.Algorithms) > 0 {

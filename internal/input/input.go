@@ -18,6 +18,9 @@ import (
 // MaxSize is the limit on a file that has none of its own.
 const MaxSize = 64 * sim.MiB
 
+// ErrTooLarge is in the error for a file past its limit.
+var ErrTooLarge = errors.New("the file is larger than the limit")
+
 // ReadFile returns a file's text as UTF-8, with "\n" ending each line.
 func ReadFile(path string) (string, error) { return ReadFileUpTo(path, MaxSize) }
 
@@ -64,7 +67,7 @@ func Decode(name string, raw []byte) (string, error) {
 }
 
 func tooLarge(path string, limit sim.Bytes) error {
-	return fmt.Errorf("%s: the file is larger than the limit of %s", path, limit)
+	return fmt.Errorf("%s: %w of %s", path, ErrTooLarge, limit)
 }
 
 // describe puts the name first, as in every other message, and drops the system call's.

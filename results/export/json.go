@@ -108,6 +108,12 @@ func Parse(path, text string) (document results.Document, err error) {
 		return document, fmt.Errorf("%s: %w", path, err)
 	case document.Schema < 1 || document.Runs == nil:
 		return document, fmt.Errorf("%s: this is not a result of collsim: it lacks schema or runs", path)
+	case slices.ContainsFunc(document.Runs, wasNotSimulated):
+		return document, fmt.Errorf("%s: this is not a result of collsim run: a step has no check, as in the output of explain", path)
 	}
 	return document, nil
+}
+
+func wasNotSimulated(r results.Run) bool {
+	return slices.ContainsFunc(r.Steps, func(s results.Step) bool { return s.Check == "" })
 }
