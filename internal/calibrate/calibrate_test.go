@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -233,4 +234,19 @@ func TestTwoRowsSettleATextbookMachine(t *testing.T) {
 	require.NoError(t, err)
 	assert.InEpsilon(t, 50, fit.Machine.Latency.Microseconds(), 0.005)
 	assert.InEpsilon(t, 125e6, float64(fit.Machine.Bandwidth), 0.005)
+}
+
+func TestFitTellsLogGOPSOverheadsFromGaps(t *testing.T) {
+	start := smallNodes()
+	start.Model = machine.LogGOPS
+	for _, perByte := range []sim.Pace{0, 2000} {
+		truth := start
+		truth.Latency, truth.Overhead, truth.Gap, truth.GapPerByte, truth.OverheadPerByte = 5*us/2, 3*us/2, us, 6000, perByte
+		rows := slices.Concat(grid(coll.Bcast, "1", "6"), grid(coll.Allreduce, "3"), grid(coll.Reduce, "linear"))
+		fit, err := Fit(t.Context(), &start, measuredOn(t, &truth, rows), Options{})
+		require.NoError(t, err)
+		assert.InEpsilon(t, 2.5, fit.Machine.Latency.Microseconds(), 0.1)
+		assert.InEpsilon(t, 1.5, fit.Machine.Overhead.Microseconds(), 0.1)
+		assert.InDelta(t, float64(perByte), float64(fit.Machine.OverheadPerByte), 200)
+	}
 }

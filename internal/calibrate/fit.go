@@ -31,6 +31,8 @@ type Result struct {
 	// Before and After are the error on the rows that were fitted.
 	Before, After Error
 	Warnings      []string
+
+	misfit float64 // where the last search ended
 }
 
 func (r *Result) mark(origin Origin, paths ...string) {
@@ -99,6 +101,11 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	}
 	if start.Model != machine.Hierarchical || targets[0].Kind != measured.PingPong {
 		if err := r.minimize(ctx, pool, probes, ""); err != nil {
+			return nil, err
+		}
+	}
+	if start.Model == machine.LogGOPS {
+		if err := r.tryCPUCosts(ctx, pool, probes); err != nil {
 			return nil, err
 		}
 	}

@@ -68,7 +68,7 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, secti
 	if err := p.solve(ctx); err != nil {
 		return err
 	}
-	r.Machine = *p.machineAt(p.x)
+	r.Machine, r.misfit = *p.machineAt(p.x), misfit(p.residuals)
 	for i, parameter := range p.free {
 		switch {
 		case p.seen[i]:
@@ -183,11 +183,15 @@ func (p *problem) residualsAt(ctx context.Context, x mat.Vector) (*mat.VecDense,
 }
 
 func (p *problem) loss(x, residuals *mat.VecDense) float64 {
+	return misfit(residuals) + mat.Inner(x, p.prior, x)/2
+}
+
+func misfit(residuals *mat.VecDense) float64 {
 	var sum float64
 	for _, r := range residuals.RawVector().Data {
 		sum += math.Hypot(r, softness)
 	}
-	return sum/float64(residuals.Len()) + mat.Inner(x, p.prior, x)/2
+	return sum / float64(residuals.Len())
 }
 
 func (p *problem) typicalError() float64 {
