@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/document"
-	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks"
 )
 
@@ -16,45 +17,29 @@ const (
 	defaultName = "default"
 	// unforced is Open MPI's own word for that, which no algorithm has as its name.
 	unforced = "ignore"
-	tuned    = "tuned"
 )
 
-// tunedAlgorithms are a collective's, in the order of their numbers from 1.
-func (f *File) tunedAlgorithms(k coll.Collective) []*coll.Algorithm {
-	found, _ := cached(f, k, func() (found []*coll.Algorithm, _ error) {
-		if i := slices.Index(f.catalog.Names(), tuned); i >= 0 {
-			found = slices.DeleteFunc(slices.Clone(f.catalog[i].Algorithms), func(a *coll.Algorithm) bool { return a.Collective != k })
-		}
-		return found, nil
-	})
-	return found
-}
-
 // findAlgorithm returns Open MPI's name for a name or a number, or "" for the default.
-func (f *File) findAlgorithm(k coll.Collective, text string) (name string, found bool) {
-	text = document.Canonical(text)
-	for i, a := range f.tunedAlgorithms(k) {
-		if text == document.Canonical(a.Name) || text == strconv.Itoa(i+1) {
-			return a.Name, true
-		}
+func findAlgorithm(k coll.Collective, n *document.Node) (name string, err error) {
+	if tuned.Algorithms(k) == nil && slices.Contains([]string{defaultName, unforced, "0"}, document.Canonical(n.Text)) {
+		return "", nil
 	}
-	return "", text == defaultName || text == unforced || text == "0"
+	number, err := tuned.Number(k, strings.TrimSpace(n.Text))
+	if number > 0 {
+		name = tuned.Name(k, number)
+	}
+	return name, n.Wrap(err)
 }
 
-func (s *stepDraft) readAlgorithm(n *document.Node) error {
-	f := s.scenario.file
-	name, found := f.findAlgorithm(s.Collective, n.Text)
-	switch {
-	case found:
-		if s.Forcing.Algorithm = name; name == defaultName && document.Canonical(n.Text) == defaultName {
-			s.scenario.warn(n.Position, "default forces algorithm 1 of %s, which has that name; write 1 to say so, or 0 for Open MPI's own choice", s.Collective)
-		}
-	case isAll(n):
+func (s *stepDraft) readAlgorithm(n *document.Node) (err error) {
+	if isAll(n) {
 		return n.Errorf("algorithm: all belongs under sweep")
-	case len(f.tunedAlgorithms(s.Collective)) == 0:
-		s.scenario.failPoint(n.Errorf("tuned has no %s, so there is no algorithm to choose", s.Collective))
-	default:
-		s.scenario.failPoint(f.unknownAlgorithm(n, s.Collective))
+	}
+	if s.Forcing.Algorithm, err = findAlgorithm(s.Collective, n); err != nil {
+		s.scenario.failPoint(err)
+	}
+	if s.Forcing.Algorithm == defaultName && document.Canonical(n.Text) == defaultName {
+		s.scenario.warn(n.Position, "default forces algorithm 1 of %s, which has that name; write 1 to say so, or 0 for Open MPI's own choice", s.Collective)
 	}
 	return nil
 }
@@ -70,7 +55,7 @@ func (s *stepDraft) warnOfIdleKnobs() {
 	}
 	for bit, key := range knobKeys {
 		var heeding []string
-		for _, a := range f.tunedAlgorithms(s.Collective) {
+		for _, a := range tuned.Algorithms(s.Collective) {
 			if a.Knobs&(1<<bit) != 0 {
 				heeding = append(heeding, a.Name)
 			}
@@ -85,17 +70,6 @@ func (s *stepDraft) warnOfIdleKnobs() {
 	}
 }
 
-func (f *File) unknownAlgorithm(n *document.Node, k coll.Collective) error {
-	var names []string
-	for _, a := range f.tunedAlgorithms(k) {
-		names = append(names, a.Name)
-	}
-	if _, err := strconv.Atoi(n.Text); err == nil {
-		return n.Errorf("%s has no algorithm %s: its numbers are 1 to %d (%s)", k, n.Text, len(names), strings.Join(names, ", "))
-	}
-	return n.Wrap(suggest.Unknown(k.String()+" algorithm", n.Text, names))
-}
-
 func isAll(n *document.Node) bool { return document.Canonical(n.Text) == "all" }
 
 func (t target) isAll(n *document.Node) bool {
@@ -104,12 +78,12 @@ func (t target) isAll(n *document.Node) bool {
 
 // takesAlgorithm says whether a step has a use for an algorithm that is meant for all steps.
 func (s *stepDraft) takesAlgorithm(n *document.Node) bool {
-	if component := s.node.Get("component"); component != nil && !slices.Contains([]string{tuned, defaultName}, document.Canonical(component.Text)) {
+	if component := s.node.Get("component"); component != nil && !slices.Contains([]string{tuned.ComponentName, defaultName}, document.Canonical(component.Text)) {
 		return false
 	}
-	_, found := s.scenario.file.findAlgorithm(s.Collective, n.Text)
+	_, unknown := findAlgorithm(s.Collective, n)
 	isInter := s.node.Get("comm") != nil && s.readComm(s.node.Get("comm")) == nil && s.scenario.Communicators[s.Comm].Inter != nil
-	return found && !isInter && !s.has("script")
+	return unknown == nil && !isInter && !s.has("script")
 }
 
 // checkAlgorithmsTaken fails a point whose algorithm no step took. A name that no
@@ -123,16 +97,16 @@ func (d *draft) checkAlgorithmsTaken() error {
 			return err
 		}
 		d.used = append(d.used, c.name)
-		if name, found := d.file.findAlgorithm(coll.Barrier, c.value.Text); found && name == "" {
+		if name, err := findAlgorithm(coll.Barrier, c.value); err == nil && name == "" {
 			continue
 		}
 		has := func(k coll.Collective) bool {
-			_, found := d.file.findAlgorithm(k, c.value.Text)
-			return found
+			_, err := findAlgorithm(k, c.value)
+			return err == nil
 		}
 		err := c.value.Errorf("no step can run the algorithm %s: it takes a collective that has it, served by tuned", c.value.Text)
-		if i := slices.IndexFunc(d.Steps, func(s Step) bool { return !s.IsCompute && len(d.file.tunedAlgorithms(s.Collective)) > 0 }); i >= 0 && !has(d.Steps[i].Collective) {
-			err = d.file.unknownAlgorithm(c.value, d.Steps[i].Collective)
+		if i := slices.IndexFunc(d.Steps, func(s Step) bool { return !s.IsCompute && tuned.Algorithms(s.Collective) != nil }); i >= 0 && !has(d.Steps[i].Collective) {
+			_, err = findAlgorithm(d.Steps[i].Collective, c.value)
 		}
 		if !slices.ContainsFunc(coll.Collectives(), has) {
 			return err
@@ -198,12 +172,12 @@ func (d *draft) applicable(onlyStep int) []string {
 	}
 	for i := range d.Steps {
 		s := &d.Steps[i]
-		if s.IsCompute || s.Custom != nil || s.Component != "" && s.Component != tuned || onlyStep != 0 && onlyStep != i+1 {
+		if s.IsCompute || s.Custom != nil || s.Component != "" && s.Component != tuned.ComponentName || onlyStep != 0 && onlyStep != i+1 {
 			continue
 		}
 		groups := d.Communicators[s.Comm].Groups(new(ranks.Contexts), d.Ranks)
 		groups = slices.DeleteFunc(groups, func(g *ranks.Group) bool { return g.IsInter() || g.Size() == 1 })
-		for number, a := range d.file.tunedAlgorithms(s.Collective) {
+		for number, a := range tuned.Algorithms(s.Collective) {
 			name := a.Name
 			if name == defaultName { // allgatherv has one of that name
 				name = strconv.Itoa(number + 1)
@@ -224,20 +198,17 @@ func (s *Step) canRun(a *coll.Algorithm, g *ranks.Group) bool {
 		shape.Count = s.total(g)
 	}
 	// A knob of the user's that an algorithm cannot take is an error to report, not a point to drop.
-	choice := coll.Choose(a, shape, coll.Tuning{Fanout: 4, Radix: 4}, "")
+	choice := coll.Choose(a, shape, coll.Tuning{Fanout: tuned.DefaultFanout, Radix: tuned.DefaultRadix}, "")
 	return choice.Err == nil && (s.Op.Commutative() || !a.Commutative && !choice.Algorithm.Commutative)
 }
 
-// loadsTuned is false if the coll list or a negative priority removes it.
+// loadsTuned leaves a faulty setting for the run to report.
 func (d *draft) loadsTuned() bool {
-	listed, enabled := true, true
-	for _, s := range d.MCA {
-		switch list := strings.ToLower(strings.TrimSpace(s.Value)); s.Name {
-		case "coll":
-			listed = list == "" || strings.Contains(list, tuned) != strings.HasPrefix(list, "^")
-		case "coll_tuned_priority":
-			enabled = !strings.HasPrefix(list, "-")
-		}
+	if !slices.Contains(d.file.catalog.Names(), tuned.ComponentName) {
+		return false
 	}
-	return listed && enabled
+	type parametersKey struct{}
+	declared, _ := cached(d.file, parametersKey{}, func() ([]mca.Parameter, error) { return d.file.catalog.Parameters(), nil })
+	values, err := mca.Resolve(declared, d.MCA)
+	return err != nil || tuned.IsEnabled(values)
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/collsim/collsim/algorithms/mca"
-	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -65,20 +63,16 @@ type tableKey struct {
 // Open loads the components that the coll parameter allows. Preferred lists
 // those that steps ask for by name.
 func (c Catalog) Open(env Env, placement *machine.Placement, preferred []string) (*Framework, error) {
-	listed, exclude, err := c.parseList(env.MCA.Text("coll"))
-	if err != nil {
+	list := ReadList(env.MCA)
+	if err := list.check(c); err != nil {
 		return nil, fmt.Errorf("%s: %w", env.MCA.Source("coll"), err)
 	}
 	for _, note := range env.MCA.Notes() {
 		env.Warn(note)
 	}
-	if exclude {
-		c.warnOfUnknown(env, listed)
-		c = c.withUnmodelled(env.MCA, nil)
-	} else {
-		c = c.withUnmodelled(env.MCA, listed)
-	}
-	if slices.Contains(listed, nonBlocking) == exclude {
+	list.warnOfUnknown(c, env)
+	c = c.withUnmodelled(env.MCA, list)
+	if !list.Allows(nonBlocking) {
 		env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), nonBlocking))
 	}
 	f := &Framework{
@@ -87,48 +81,23 @@ func (c Catalog) Open(env Env, placement *machine.Placement, preferred []string)
 		bids: map[*ranks.Group][]Bid{}, tables: map[tableKey]*Table{},
 	}
 	for i, component := range c {
-		if slices.Contains(listed, component.Name) == exclude {
+		if !list.Allows(component.Name) {
 			f.absent[i] = "the coll list leaves it out"
 			continue
 		}
 		isSet := func(p mca.Parameter) bool { return env.MCA.Source(p.Name) != "" }
-		if component.OnRequest && exclude && !slices.ContainsFunc(component.Parameters, isSet) {
+		if component.OnRequest && !list.asksFor(component.Name) && !slices.ContainsFunc(component.Parameters, isSet) {
 			f.absent[i], f.onlyIfPreferred[i] = "it loads only when it is named", true
 			if !slices.Contains(preferred, component.Name) {
 				continue
 			}
 		}
+		var err error
 		if f.queries[i], err = component.Open(env); err != nil {
 			return nil, err
 		}
 	}
 	return f, nil
-}
-
-// parseList reads the coll parameter. An empty one excludes nothing.
-func (c Catalog) parseList(list string) (names []string, exclude bool, err error) {
-	rest := strings.TrimLeft(strings.TrimSpace(list), "^")
-	exclude = rest == "" || rest != strings.TrimSpace(list)
-	if strings.Contains(rest, "^") {
-		return nil, false, fmt.Errorf("in the coll list %q, ^ may only come first, where it negates the whole list", list)
-	}
-	names = strings.FieldsFunc(strings.ToLower(rest), func(r rune) bool { return r == ',' || r == ' ' })
-	known := append(c.Names(), otherNames()...)
-	for _, name := range names {
-		if !exclude && !slices.Contains(known, name) {
-			return nil, false, suggest.Unknown("component", name, known)
-		}
-	}
-	return names, exclude, nil
-}
-
-// warnOfUnknown is for an exclude list, in which Open MPI ignores a name that it does not know.
-func (c Catalog) warnOfUnknown(env Env, excluded []string) {
-	for _, name := range excluded {
-		if known := append(c.Names(), otherNames()...); !slices.Contains(known, name) && !slices.Contains(otherBuilds, name) {
-			env.Warn(fmt.Sprintf("%s: nothing is left out for the %v", env.MCA.Source("coll"), suggest.Unknown("component", name, known)))
-		}
-	}
 }
 
 // Select enables the components that bid for a communicator, from the lowest

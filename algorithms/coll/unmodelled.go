@@ -75,10 +75,10 @@ func (u unmodelled) parameters() []mca.Parameter {
 
 // withUnmodelled adds the components that we lack and that a setting names.
 // They go last, so that a tie is refused too.
-func (c Catalog) withUnmodelled(values *mca.Values, included []string) Catalog {
+func (c Catalog) withUnmodelled(values *mca.Values, list List) Catalog {
 	for _, u := range unmodelledComponents {
 		source := values.FirstSource(u.parameter(""))
-		if slices.Contains(included, u.name) {
+		if list.asksFor(u.name) {
 			source = cmp.Or(source, values.Source("coll"))
 		}
 		if source != "" && !slices.Contains(c.Names(), u.name) {

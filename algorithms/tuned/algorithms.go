@@ -100,7 +100,7 @@ func Number(k coll.Collective, name string) (int, error) {
 	known := names(k)
 	if number, err := strconv.Atoi(name); err == nil {
 		if number < 0 || number >= len(known) {
-			return 0, fmt.Errorf("%v has no algorithm %d: its numbers go from 1 to %d", k, number, len(known)-1)
+			return 0, fmt.Errorf("%v has no algorithm %d: its numbers are 1 to %d (%s)", k, number, len(known)-1, strings.Join(known[1:], ", "))
 		}
 		return number, nil
 	}

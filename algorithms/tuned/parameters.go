@@ -36,6 +36,11 @@ const (
 // AlgorithmParameter is the parameter that forces a collective's algorithm.
 func AlgorithmParameter(k coll.Collective) string { return "coll_tuned_" + k.String() + "_algorithm" }
 
+// IsEnabled is false if the coll list or a negative priority removes tuned.
+func IsEnabled(values *mca.Values) bool {
+	return coll.ReadList(values).Allows(ComponentName) && values.Int(priority) >= 0
+}
+
 // parameters is built once, because a sweep asks at every point.
 var parameters = sync.OnceValue(func() []mca.Parameter {
 	all := []mca.Parameter{

@@ -18,6 +18,9 @@ import (
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 )
 
+// ComponentName is what the coll list and results call tuned.
+const ComponentName = "tuned"
+
 // Component is tuned as Open MPI 4.1.4 has it.
 func Component() *coll.Component { return New(openMPI4) }
 
@@ -27,7 +30,7 @@ func OpenMPI4() Decisions { return openMPI4 }
 // New is tuned with the given default decisions.
 func New(defaults Decisions) *coll.Component {
 	return &coll.Component{
-		Name:       "tuned",
+		Name:       ComponentName,
 		Version:    defaults.Version,
 		Doc:        "Chooses among many algorithms, by ranks and message size",
 		Parameters: parameters(),

@@ -50,7 +50,7 @@ func TestNumber(t *testing.T) {
 	number, _ := tuned.Number(coll.Allgatherv, "default")
 	assert.Equal(t, 1, number)
 	_, err := tuned.Number(coll.Reduce, "8")
-	require.ErrorContains(t, err, "from 1 to 7")
+	require.ErrorContains(t, err, "numbers are 1 to 7")
 	_, err = tuned.Number(coll.Reduce, "binomal")
 	require.ErrorContains(t, err, `did you mean "binomial"`)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
@@ -112,7 +113,7 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 	perNode := small.Ranks / small.Nodes
 	small.Nodes = max(2, min(3*m.Network.NodesPerSwitch, 128/perNode)&^1)
 	small.Ranks = small.Nodes * perNode
-	if choice.Component == "tuned" {
+	if choice.Component == tuned.ComponentName {
 		small.Algorithm = choice.Algorithm.Name
 	}
 	scale := float64(rows[0].Ranks-1) / float64(small.Ranks-1)

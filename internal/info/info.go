@@ -15,8 +15,6 @@ import (
 	"github.com/collsim/collsim/results/table"
 )
 
-const tunedName = "tuned"
-
 func columns(titles ...string) *table.Grid {
 	grid := new(table.Grid)
 	for _, title := range titles {
@@ -69,7 +67,7 @@ func WriteComponent(w io.Writer, style table.Style, c *coll.Component) {
 		fmt.Fprintln(w, "Costs are for p ranks, n bytes and k segments, where a message takes α + nβ.")
 	}
 	writeParameters(w, style, c.Parameters)
-	if c.Name == tunedName {
+	if c.Name == tuned.ComponentName {
 		writeDecisions(w, style, tuned.OpenMPI4())
 	}
 }
@@ -80,7 +78,7 @@ func algorithmsOf(c *coll.Component, k coll.Collective) []*coll.Algorithm {
 
 // number is what parameters and rules call an algorithm, which only tuned's have.
 func number(c *coll.Component, index int) string {
-	if c.Name != tunedName {
+	if c.Name != tuned.ComponentName {
 		return ""
 	}
 	return strconv.Itoa(index + 1)

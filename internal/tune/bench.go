@@ -29,7 +29,7 @@ type bench struct {
 func newBench(options Options) *bench {
 	b := &bench{average: options.Average}
 	catalog := algorithms.Catalog()
-	component := catalog[slices.Index(catalog.Names(), "tuned")]
+	component := catalog[slices.Index(catalog.Names(), tuned.ComponentName)]
 	open := component.Open
 	component.Open = func(env coll.Env) (coll.Query, error) {
 		env.ReadFile = func(string) ([]byte, error) { return b.rules, nil }

@@ -109,7 +109,7 @@ func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 	for _, step := range s.Steps {
 		switch {
 		case step.IsCompute:
-		case step.Custom != nil || step.Component != "" && step.Component != "tuned":
+		case step.Custom != nil || step.Component != "" && step.Component != tuned.ComponentName:
 			c.skipped["the step names a script or another component"]++
 		case c.options.Commutative && !step.Op.Commutative():
 			return fmt.Errorf("%s: --commutative says that all operations are, but %v is not", step.Where, step.Op)
@@ -185,7 +185,7 @@ func untunable(step *run.PlannedStep) (reason string) {
 	switch {
 	case step.Choice == nil:
 		return "there is nothing to move"
-	case cmp.Or(step.Choice.Delegate, step.Choice.Component) != "tuned":
+	case cmp.Or(step.Choice.Delegate, step.Choice.Component) != tuned.ComponentName:
 		return fmt.Sprintf("%s serves %v, and rules steer only tuned", step.Choice.Component, step.Collective)
 	case slices.ContainsFunc(step.Selections(), ofOtherSize):
 		return "the communicators of the split differ in size"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/binding"
 	"github.com/collsim/collsim/internal/input"
 	"github.com/collsim/collsim/internal/suggest"
@@ -200,7 +201,7 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 		case !errors.Is(err, coll.ErrNoChoice):
 			return nil, err
 		case g.Size() > 1 || g.IsInter(): // one rank alone has nothing to choose, even in a sweep
-			return nil, fmt.Errorf("algorithm %s is tuned's, but %w", step.Forcing.Algorithm, whyNot(table, "tuned", k))
+			return nil, fmt.Errorf("algorithm %s is tuned's, but %w", step.Forcing.Algorithm, whyNot(table, tuned.ComponentName, k))
 		}
 	}
 	if step.Component != "" && table.Owner(k) != step.Component {
