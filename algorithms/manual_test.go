@@ -74,14 +74,9 @@ func bound(c coll.Cost) string {
 }
 
 func notes(owner string, a *coll.Algorithm) string {
-	var all, knobs []string
-	for i, key := range []string{"`segment_size`", "`fanout`", "`radix`", "`max_requests`"} {
-		if a.Knobs&(coll.SegmentSize<<i) != 0 && owner != "sm" { // sm's are MCA parameters
-			knobs = append(knobs, key)
-		}
-	}
-	if knobs != nil {
-		all = append(all, "Heeds "+strings.Join(knobs, ", ")+".")
+	var all []string
+	if a.Knobs != 0 && owner != "sm" { // sm's are MCA parameters
+		all = append(all, "Heeds `"+strings.Join(a.Knobs.Keys(), "`, `")+"`.")
 	}
 	if a.Commutative {
 		all = append(all, "Wrong unless the operation is commutative.")

@@ -44,19 +44,16 @@ func (s *stepDraft) readAlgorithm(n *document.Node) (err error) {
 	return nil
 }
 
-// knobKeys are the settings of a forced algorithm, in the order of the bits of coll.Knobs.
-var knobKeys = []string{"segment_size", "fanout", "radix", "max_requests"}
-
 // warnOfIdleKnobs is quiet in a sweep of algorithms, where a knob is for those that have it.
 func (s *stepDraft) warnOfIdleKnobs() {
 	f := s.scenario.file
 	if s.Forcing.Algorithm == "" || slices.ContainsFunc(f.grid.axes, func(a axis) bool { return a.path[0] == "algorithm" || a.path[0] == "collective" }) {
 		return
 	}
-	for bit, key := range knobKeys {
+	for _, key := range coll.AllKnobs.Keys() {
 		var heeding []string
 		for _, a := range tuned.Algorithms(s.Collective) {
-			if a.Knobs&(1<<bit) != 0 {
+			if slices.Contains(a.Knobs.Keys(), key) {
 				heeding = append(heeding, a.Name)
 			}
 		}

@@ -10,14 +10,8 @@ import (
 	"github.com/collsim/collsim/ranks"
 )
 
-// communicatorDraft is a Communicator while its one key is read.
-type communicatorDraft struct {
-	Communicator
-	scenario *draft
-}
-
-func communicatorKeys() document.Keys[communicatorDraft] {
-	type c = communicatorDraft
+func communicatorKeys() document.Keys[Communicator] {
+	type c = Communicator
 	grid := document.Keys[ranks.Grid]{
 		document.Field("dims", "The length of each dimension; their product is the number of ranks",
 			document.ListOf(document.Whole(1, MaxRanks)), func(g *ranks.Grid) *[]int { return &g.Dims }).Require(),
@@ -48,7 +42,7 @@ func communicatorsKey() document.Key[draft] {
 			}
 			d.Communicators = make(map[string]Communicator, len(n.Entries))
 			for _, entry := range n.Entries {
-				c := communicatorDraft{scenario: d}
+				var c Communicator
 				if err := keys.Decode(entry.Value, &c); err != nil {
 					return err
 				}
@@ -61,7 +55,7 @@ func communicatorsKey() document.Key[draft] {
 				if err := c.validate(d.Ranks); err != nil {
 					d.failPoint(entry.Errorf("communicator %s: %w", entry.Key, err))
 				}
-				d.Communicators[entry.Key] = c.Communicator
+				d.Communicators[entry.Key] = c
 			}
 			return nil
 		},

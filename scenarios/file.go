@@ -258,7 +258,7 @@ func (f *File) probe() error {
 		case t.step == 0 && slices.ContainsFunc(targets, func(other target) bool { return other.name == "collective" && used[other.name] }):
 			// The key may well be meant for other collectives than these.
 			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: no step has a use for %s in %s", t.at.Where(), t.name, f.Path))
-		case slices.Contains(knobKeys, t.name):
+		case slices.Contains(coll.AllKnobs.Keys(), t.name):
 			return t.at.Errorf("no step has a use for %s in %s: it is for a step that names an algorithm or a script", t.name, f.Path)
 		default:
 			return t.at.Errorf("no step has a use for %s in %s", t.name, f.Path)

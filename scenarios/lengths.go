@@ -56,10 +56,8 @@ func (s *stepDraft) setSize(n *document.Node, size sim.Bytes) {
 	if size%s.Type.Size() != 0 {
 		s.scenario.failPoint(n.Errorf("a size of %d bytes is not a whole number of %s elements, which have %d bytes each", size, s.Type, s.Type.Size()))
 	}
-	s.Count, s.Shared = int64(size/s.Type.Size()), isReduceScatter(s.Collective)
+	s.Count, s.Shared = int64(size/s.Type.Size()), s.Collective.ReducesAndScatters()
 }
-
-func isReduceScatter(k coll.Collective) bool { return k.Reduces() && k.Flow() == coll.Scattering }
 
 func elementCount() document.Type[int64] { return document.Whole(0, int64(sim.MaxBytes)) }
 
@@ -137,7 +135,7 @@ func (s *stepDraft) lengthFromInput() {
 	if !k.AppliesTo(groups[0]) {
 		return
 	}
-	s.Shared = isReduceScatter(k)
+	s.Shared = k.ReducesAndScatters()
 	for rank, unit := range s.inputLengths(groups) { // for a count of 1
 		if unit > 0 {
 			s.Count = (elements(rank) + unit - 1) / unit

@@ -194,7 +194,7 @@ func (s *stepDraft) ignore(entry document.Entry, quietly bool) {
 		return
 	case s.IsCompute:
 		s.scenario.warn(entry.Position, "%s has no effect on compute", key)
-	case slices.Contains(knobKeys, key):
+	case slices.Contains(coll.AllKnobs.Keys(), key):
 		s.scenario.warn(entry.Position, "%s has no effect unless the step forces an algorithm", key)
 	default:
 		s.scenario.warn(entry.Position, "%s has no effect on %s", key, s.Collective)

@@ -57,10 +57,15 @@ func (s *Scenario) Validate() error {
 			err = step.validate(s.Ranks, groups[step.Comm])
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", cmp.Or(step.Where, fmt.Sprintf("step %d", i+1)), err)
+			return step.Blame(i, err)
 		}
 	}
 	return nil
+}
+
+// Blame starts an error with the step's place in its file, or else with its number.
+func (s *Step) Blame(index int, err error) error {
+	return fmt.Errorf("%s: %w", cmp.Or(s.Where, fmt.Sprintf("step %d", index+1)), err)
 }
 
 func (s *Step) validate(size int, groups []*ranks.Group) error {
@@ -117,7 +122,7 @@ func (s *Step) validateRoot(_ int, groups []*ranks.Group) error {
 func (s *Step) validateCounts(size int, groups []*ranks.Group) error {
 	k, rows := s.Collective, s.Matrix
 	switch {
-	case s.Shared && (!isReduceScatter(k) || s.Counts != nil):
+	case s.Shared && (!k.ReducesAndScatters() || s.Counts != nil):
 		return errors.New("only the count of a reduce-scatter can be shared")
 	case s.Counts == nil && s.Matrix == nil:
 	case !k.Varies():
@@ -173,7 +178,7 @@ func (s *Step) validateBlocks(size int, groups []*ranks.Group) error {
 		if s.Shared && s.Collective == coll.ReduceScatterBlock && s.Count%int64(g.Size()) != 0 {
 			return fmt.Errorf("reduce_scatter_block cannot share %d elements equally among %d ranks; its size is that of the whole vector", s.Count, g.Size())
 		}
-		if g.IsInter() && isReduceScatter(s.Collective) && s.total(g) != s.total(g.Peers()) {
+		if g.IsInter() && s.Collective.ReducesAndScatters() && s.total(g) != s.total(g.Peers()) {
 			return fmt.Errorf("the two sides of a %s must receive equal totals, but these are %d and %d elements", s.Collective, s.total(g), s.total(g.Peers()))
 		}
 		for rank := 0; s.Matrix != nil && rank < g.Size(); rank++ {
@@ -245,7 +250,7 @@ func (s *Step) inputLengths(groups []*ranks.Group) iter.Seq2[int, int64] {
 			for rank := range g.Size() {
 				isRoot := !g.IsInter() && rank == s.Root || g.IsInter() && g.WorldRank(rank) == s.Root
 				sends := !s.Collective.Rooted() || !g.IsInter() || !rootIsHere
-				if s.Collective == coll.Bcast || s.Collective.Rooted() && s.Collective.Flow() == coll.Scattering {
+				if s.Collective.RootSends() {
 					sends = isRoot
 				}
 				if sends && !yield(g.WorldRank(rank), s.inputLength(g, rank)) {
@@ -258,7 +263,7 @@ func (s *Step) inputLengths(groups []*ranks.Group) iter.Seq2[int, int64] {
 
 func (s *Step) inputLength(g *ranks.Group, rank int) (elements int64) {
 	switch k := s.Collective; {
-	case isReduceScatter(k):
+	case k.ReducesAndScatters():
 		return s.total(g)
 	case k.Flow() == coll.Scattering:
 		return s.total(g.Peers())

@@ -43,7 +43,19 @@ const (
 	Fanout
 	Radix
 	MaxRequests
+
+	AllKnobs = SegmentSize | Fanout | Radix | MaxRequests
 )
+
+// Keys names the knobs as a step does.
+func (k Knobs) Keys() (keys []string) {
+	for bit, key := range []string{"segment_size", "fanout", "radix", "max_requests"} {
+		if k&(1<<bit) != 0 {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
 // Fallback is the algorithm that runs in place of another.
 type Fallback struct {

@@ -105,6 +105,12 @@ func (k Collective) Rooted() bool { return facts[k].traits&rooted != 0 }
 // Reduces reports whether the collective applies an operation.
 func (k Collective) Reduces() bool { return facts[k].traits&reduces != 0 }
 
+// ReducesAndScatters reports whether the collective is one of the two reduce-scatters.
+func (k Collective) ReducesAndScatters() bool { return k.Reduces() && k.Flow() == Scattering }
+
+// RootSends reports whether the collective has a root, and the data starts there.
+func (k Collective) RootSends() bool { return k == Bcast || k.Rooted() && k.Flow() == Scattering }
+
 // Varies reports whether the collective's blocks may differ in length.
 func (k Collective) Varies() bool { return facts[k].traits&varies != 0 }
 

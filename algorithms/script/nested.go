@@ -80,7 +80,7 @@ func (c *communicator) roles(k coll.Collective, root int) (sends, receives bool)
 		return true, true
 	}
 	isRoot, isLeaf := root == coll.IsRoot || root == c.comm.Rank() && !c.comm.Group().IsInter(), root >= 0
-	if k == coll.Bcast || k.Flow() == coll.Scattering {
+	if k.RootSends() {
 		return isRoot, isLeaf
 	}
 	return isLeaf, isRoot

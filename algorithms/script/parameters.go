@@ -82,7 +82,7 @@ func parametersOf(k coll.Collective, f *starlark.Function) ([]parameter, error) 
 // and 0 for a buffer that has none.
 func sendParts(k coll.Collective, c coll.Comm) int {
 	switch flow := k.Flow(); {
-	case flow == coll.Scattering && k.Reduces():
+	case k.ReducesAndScatters():
 		return c.Size()
 	case flow == coll.Scattering, flow == coll.Exchanging:
 		return peers(k, c)

@@ -1,6 +1,7 @@
 package sm
 
 import (
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/sim"
 )
@@ -22,7 +23,7 @@ func allreduceProtocol() protocol {
 			Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 				return reduceTime(m, s, t) + bcastTime(m, s, t)
 			},
-			Exact: never, Within: 2,
+			Exact: base.Never, Within: 2,
 		},
 	}, allreduce, reduceNeeds)
 }

@@ -3,6 +3,7 @@ package sm
 import (
 	"fmt"
 
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/shmmodel"
@@ -27,7 +28,7 @@ func barrierProtocol() protocol {
 		Idea:       "Ranks count themselves in up a tree of shared words, and rank 0 releases them back down it.",
 		Cost: coll.Cost{
 			Formula: "h·(d + 2)·α, for a tree of degree d and height h",
-			Time:    barrierTime, Exact: never, Within: 2,
+			Time:    barrierTime, Exact: base.Never, Within: 2,
 		},
 	}, barrier, barrierNeeds)
 }

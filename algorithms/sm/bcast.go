@@ -3,6 +3,7 @@ package sm
 import (
 	"fmt"
 
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks/data"
 )
@@ -27,7 +28,7 @@ func bcastProtocol() protocol {
 		Knobs:      coll.SegmentSize | coll.Fanout,
 		Cost: coll.Cost{
 			Formula: "max(h + k − 1, hk/8)·(α + (n/k)β) + ⌈k/4⌉·p·α, for a tree of height h",
-			Time:    bcastTime, Exact: never, Within: 2,
+			Time:    bcastTime, Exact: base.Never, Within: 2,
 		},
 	}, bcast, bcastNeeds)
 }

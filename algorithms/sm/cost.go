@@ -10,10 +10,8 @@ import (
 
 // On the textbook machine it takes α to see or add to a word that another rank
 // wrote, and β to read each byte of its data. The formulas assume the default
-// number of slots in a set.
-
-// never is where they are exact: they do not follow which ranks take turns when.
-func never(coll.Shape, coll.Tuning) bool { return false }
+// number of slots in a set. None is exact: they do not follow
+// which ranks take turns when.
 
 func barrierTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 	degree, height := treeOf(s, t)

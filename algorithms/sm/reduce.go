@@ -3,6 +3,7 @@ package sm
 import (
 	"fmt"
 
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -27,7 +28,7 @@ func reduceProtocol() protocol {
 		Knobs:      coll.SegmentSize,
 		Cost: coll.Cost{
 			Formula: "(p − 1)·nβ + (k·⌈p/8⌉ + p + 2)·α",
-			Time:    reduceTime, Exact: never, Within: 2,
+			Time:    reduceTime, Exact: base.Never, Within: 2,
 		},
 	}, reduce, reduceNeeds)
 }

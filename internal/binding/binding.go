@@ -3,8 +3,6 @@
 package binding
 
 import (
-	"fmt"
-
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
@@ -24,10 +22,7 @@ type Call struct {
 }
 
 // New binds a valid step to a group.
-func New(step *scenarios.Step, g *ranks.Group) (*Call, error) {
-	if step.Shared && step.Collective == coll.ReduceScatterBlock && step.Count%int64(g.Size()) != 0 {
-		return nil, fmt.Errorf("reduce_scatter_block cannot share %d elements equally among %d ranks", step.Count, g.Size())
-	}
+func New(step *scenarios.Step, g *ranks.Group) *Call {
 	c := &Call{step: step, group: g, own: blocks(step, g), root: step.Root, hasRoot: true}
 	if c.peers = c.own; g.IsInter() {
 		c.peers = blocks(step, g.Peers())
@@ -35,7 +30,7 @@ func New(step *scenarios.Step, g *ranks.Group) (*Call, error) {
 			c.root, _ = g.Peers().RankOf(step.Root)
 		}
 	}
-	return c, nil
+	return c
 }
 
 func blocks(step *scenarios.Step, g *ranks.Group) coll.Blocks {
@@ -119,7 +114,7 @@ func (c *Call) giveRole(p *Part, rank int) {
 		p.Args.Root = ranks.NoRank
 	}
 	p.Args.InPlace = p.Args.InPlace && isRoot
-	if k := c.step.Collective; k == coll.Bcast || k.Flow() == coll.Scattering {
+	if c.step.Collective.RootSends() {
 		p.Sends, p.Receives = isRoot, isLeaf
 	} else {
 		p.Sends, p.Receives = isLeaf, isRoot

@@ -32,7 +32,7 @@ func scenarioOf(m *machine.Machine, row *measured.Row, settings []mca.Setting) *
 	step := scenarios.Step{
 		Where: row.Where, Collective: k, Type: t, Count: int64(row.Bytes / t.Size()),
 		Component: row.Component, Forcing: coll.Forcing{Algorithm: row.Algorithm},
-		Shared: k.Reduces() && k.Flow() == coll.Scattering,
+		Shared: k.ReducesAndScatters(),
 	}
 	if k == coll.ReduceScatterBlock {
 		step.Count -= step.Count % int64(row.Ranks)

@@ -56,8 +56,8 @@ func WriteComponent(w io.Writer, style table.Style, c *coll.Component) {
 	for _, k := range coll.Collectives() {
 		for i, a := range algorithmsOf(c, k) {
 			knobs := ""
-			if c.Name == tunedName { // only its algorithms take a step's keys
-				knobs = knobNames(a.Knobs)
+			if c.Name == tuned.ComponentName { // only its algorithms take a step's keys
+				knobs = strings.Join(a.Knobs.Keys(), ", ")
 			}
 			grid.Add(k.String(), number(c, i), a.Name, knobs, map[bool]string{true: "commutative only"}[a.Commutative], a.Cost.Formula)
 		}
@@ -82,16 +82,6 @@ func number(c *coll.Component, index int) string {
 		return ""
 	}
 	return strconv.Itoa(index + 1)
-}
-
-func knobNames(knobs coll.Knobs) string {
-	var names []string
-	for bit, name := range []string{"segment_size", "fanout", "radix", "max_requests"} {
-		if knobs&(1<<bit) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ", ")
 }
 
 func writeParameters(w io.Writer, style table.Style, parameters []mca.Parameter) {

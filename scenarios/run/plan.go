@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -77,7 +76,7 @@ func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
 	p.Steps = make([]PlannedStep, len(s.Steps))
 	for i := range s.Steps {
 		if p.Steps[i], err = p.planStep(&s.Steps[i]); err != nil {
-			return nil, stepError(&s.Steps[i], i, err)
+			return nil, s.Steps[i].Blame(i, err)
 		}
 	}
 	return p, nil
@@ -89,7 +88,7 @@ func (p *Plan) Check() error {
 		for _, g := range step.groups {
 			if g.Choice != nil && g.Choice.Err != nil {
 				failed := &coll.CallError{Collective: step.Collective, Component: g.Choice.Component, Err: g.Choice.Err}
-				return classify(stepError(step.Step, i, failed))
+				return classify(step.Blame(i, failed))
 			}
 		}
 	}
@@ -107,10 +106,6 @@ func (p *Plan) script(step int) string {
 	return ""
 }
 
-func stepError(step *scenarios.Step, index int, err error) error {
-	return fmt.Errorf("%s: %w", cmp.Or(step.Where, fmt.Sprintf("step %d", index+1)), err)
-}
-
 func (p *Plan) openFramework() error {
 	s, catalog := p.Scenario, p.options.Catalog
 	values, err := mca.Resolve(p.options.parameters, s.MCA)
@@ -120,7 +115,7 @@ func (p *Plan) openFramework() error {
 	var preferred []string
 	for i, step := range s.Steps {
 		if step.Component != "" && !slices.Contains(catalog.Names(), step.Component) {
-			return stepError(&step, i, suggest.Unknown("component", step.Component, catalog.Names()))
+			return step.Blame(i, suggest.Unknown("component", step.Component, catalog.Names()))
 		}
 		preferred = append(preferred, step.Component)
 	}
@@ -164,10 +159,7 @@ func (p *Plan) planStep(step *scenarios.Step) (PlannedStep, error) {
 		if err != nil {
 			return planned, err
 		}
-		call, err := binding.New(step, g)
-		if err != nil {
-			return planned, err
-		}
+		call := binding.New(step, g)
 		part := call.Part(0)
 		selection := Selection{Table: table, Shape: part.Args.Shape(step.Collective, g.Size()), call: call}
 		if !call.Empty() {

@@ -55,7 +55,7 @@ func (s *PlannedStep) Describe() results.Step {
 func (s *PlannedStep) size() sim.Bytes {
 	count := s.Count
 	switch {
-	case s.Collective.Flow() == coll.Scattering && s.Collective.Reduces():
+	case s.Collective.ReducesAndScatters():
 		count = s.call.Part(0).Args.Send.Count()
 	case s.Counts != nil:
 		count = mean(s.Counts)

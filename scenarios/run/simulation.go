@@ -104,7 +104,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	for i := range s.steps {
 		program := func(c ranks.Comm) { s.measure(c, i, 0) }
 		if err := s.countLinks(s.steps[i:i+1], func() error { return world.Run(ctx, program) }); err != nil {
-			return classify(stepError(s.steps[i].Step, i, err))
+			return classify(s.steps[i].Blame(i, err))
 		}
 		s.steps[i].judge.retire()
 	}
