@@ -1,6 +1,10 @@
 package results
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/collsim/collsim/internal/lists"
+)
 
 // Application is the result of steps that flow into each other, as an application's do.
 type Application struct {
@@ -157,9 +161,7 @@ func BottleneckNames(runs []Run) (shares, changes []string) {
 				}
 			}
 			for _, better := range timed.Bottleneck.WhatIf {
-				if !slices.Contains(changes, better.Change) {
-					changes = append(changes, better.Change)
-				}
+				changes = lists.AppendNew(changes, better.Change)
 			}
 		}
 	}

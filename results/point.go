@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -31,9 +32,7 @@ func (p Point) String() string {
 func SweptKeys(runs []Run) (keys []string) {
 	for i := range runs {
 		for _, c := range runs[i].Point {
-			if !slices.Contains(keys, c.Key) {
-				keys = append(keys, c.Key)
-			}
+			keys = lists.AppendNew(keys, c.Key)
 		}
 	}
 	return keys

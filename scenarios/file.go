@@ -11,6 +11,7 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/document"
 	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/lists"
 )
 
 // Format is the newest version of the scenario format.
@@ -239,11 +240,7 @@ func (f *File) probe() error {
 		for _, name := range d.used {
 			used[name] = true
 		}
-		for _, warning := range d.warnings {
-			if !slices.Contains(f.Warnings, warning) {
-				f.Warnings = append(f.Warnings, warning)
-			}
-		}
+		f.Warnings = lists.AppendNew(f.Warnings, d.warnings...)
 	}
 	targets := make([]target, 0, len(f.fixed)+len(f.grid.axes))
 	for _, c := range f.fixed {

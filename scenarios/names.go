@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks/data"
 )
@@ -51,15 +52,7 @@ func parseName[V fmt.Stringer](what, plain, written string, all []V) (value V, e
 	if plain == document.Canonical(written) {
 		plain = written
 	}
-	return value, suggest.Unknown(what, plain, namesOf(all))
-}
-
-func namesOf[V fmt.Stringer](all []V) []string {
-	names := make([]string, len(all))
-	for i, v := range all {
-		names[i] = v.String()
-	}
-	return names
+	return value, suggest.Unknown(what, plain, lists.Names(all))
 }
 
 func collectives() document.Type[coll.Collective] {
@@ -73,5 +66,5 @@ func datatypes() document.Type[data.Type] {
 }
 
 func mpiNames[V fmt.Stringer](all []V) document.Schema {
-	return document.Schema{"type": "string", "anyOf": []document.Schema{{"enum": namesOf(all)}, {"pattern": "^MPI_"}}}
+	return document.Schema{"type": "string", "anyOf": []document.Schema{{"enum": lists.Names(all)}, {"pattern": "^MPI_"}}}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -174,9 +175,7 @@ func (s *stepDraft) takeChanges(t stepTable, key, number int) (took bool) {
 			continue
 		}
 		s.node = s.node.Without(rivals(c.path[0])...).With(c.value, c.path...)
-		if took = true; !slices.Contains(d.used, c.name) {
-			d.used = append(d.used, c.name)
-		}
+		took, d.used = true, lists.AppendNew(d.used, c.name)
 	}
 	return took
 }

@@ -18,6 +18,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim"
 )
@@ -123,13 +124,9 @@ func locate(err error) (line int, cause string) {
 }
 
 func nearMiss(globals starlark.StringDict) string {
-	var collectives []string
-	for _, k := range coll.Collectives() {
-		collectives = append(collectives, k.String())
-	}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(globals))) {
 		if _, isFunction := globals[name].(*starlark.Function); isFunction {
-			return fmt.Sprintf("; should %s be %s?", name, suggest.Nearest(name, collectives))
+			return fmt.Sprintf("; should %s be %s?", name, suggest.Nearest(name, lists.Names(coll.Collectives())))
 		}
 	}
 	return ""

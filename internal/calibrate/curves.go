@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
@@ -15,7 +16,7 @@ import (
 func (r *Result) adoptCurves(rows []measured.Row, options *Options) (adopted []measured.Row, err error) {
 	m := &r.Machine
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Kind != measured.PingPong })
-	for _, level := range groupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) }) {
+	for _, level := range lists.GroupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) }) {
 		curve, at := curveOf(level), m.Node.Innermost(level[0].Level)
 		if err := curve.Check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", level[0].Where, err)
@@ -46,7 +47,7 @@ func (r *Result) adoptCurves(rows []measured.Row, options *Options) (adopted []m
 func curveOf(rows []measured.Row) machine.Curve {
 	slices.SortStableFunc(rows, func(a, b measured.Row) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	var curve machine.Curve
-	for _, repeats := range groupBy(rows, func(row measured.Row) sim.Bytes { return row.Bytes }) {
+	for _, repeats := range lists.GroupBy(rows, func(row measured.Row) sim.Bytes { return row.Bytes }) {
 		var times []float64
 		for _, row := range repeats {
 			times = append(times, float64(row.Time))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
@@ -44,7 +45,7 @@ type Prediction struct {
 func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, options Options) ([]Prediction, error) {
 	var pairs []job
 	calls := calls{settings: options.MCA}
-	for _, repeats := range groupBy(rows, func(row measured.Row) measured.Setup { return row.Setup }) {
+	for _, repeats := range lists.GroupBy(rows, func(row measured.Row) measured.Setup { return row.Setup }) {
 		if j := (job{machine: m, row: &repeats[0]}); j.row.Kind == measured.Collective {
 			calls.jobs = append(calls.jobs, j)
 		} else {

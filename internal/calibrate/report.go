@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/plot"
@@ -65,7 +66,7 @@ func WriteJSON(w io.Writer, predictions []Prediction) error {
 // Chart sets predictions against measurements.
 func Chart(predictions []Prediction) plot.Scatter {
 	chart := plot.Scatter{Title: "Error: " + Summarize(predictions).String()}
-	for _, benchmark := range groupBy(predictions, func(p Prediction) string { return p.Benchmark() }) {
+	for _, benchmark := range lists.GroupBy(predictions, func(p Prediction) string { return p.Benchmark() }) {
 		series := plot.Series{Name: benchmark[0].Benchmark()}
 		for _, p := range benchmark {
 			series.Points = append(series.Points, plot.Point{X: p.Time.Microseconds(), Y: p.Predicted.Microseconds()})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
@@ -47,10 +48,10 @@ func stratumOf(row *measured.Row) stratum {
 
 // sample picks probes evenly from each benchmark and algorithm, as many as the limits allow.
 func sample(m *machine.Machine, rows []measured.Row, options *Options) ([]probe, error) {
-	setups := groupBy(rows, func(row measured.Row) measured.Setup { return row.Setup })
+	setups := lists.GroupBy(rows, func(row measured.Row) measured.Setup { return row.Setup })
 	random := rand.New(rand.NewPCG(1, 1))
 	random.Shuffle(len(setups), func(i, j int) { setups[i], setups[j] = setups[j], setups[i] })
-	strata := groupBy(setups, func(rows []measured.Row) stratum { return stratumOf(&rows[0]) })
+	strata := lists.GroupBy(setups, func(rows []measured.Row) stratum { return stratumOf(&rows[0]) })
 
 	var candidates []probe
 	for turn := 0; len(candidates) < min(len(setups), mostProbes); turn++ {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/sim"
 )
@@ -59,11 +60,11 @@ var sizeRanges = []struct {
 func Summarize(all []Prediction) Summary {
 	all = slices.DeleteFunc(slices.Clone(all), func(p Prediction) bool { return p.Err != nil || p.Time == 0 })
 	s := Summary{Error: errorOf(all), Picks: picksOf(all), Groups: []Group{}}
-	for _, benchmark := range groupBy(all, func(p Prediction) string { return p.Benchmark() }) {
+	for _, benchmark := range lists.GroupBy(all, func(p Prediction) string { return p.Benchmark() }) {
 		name := benchmark[0].Benchmark()
 		s.Groups = append(s.Groups, Group{name, AllSizes, errorOf(benchmark)})
 		slices.SortStableFunc(benchmark, func(a, b Prediction) int { return cmp.Compare(a.Bytes, b.Bytes) })
-		if ranges := groupBy(benchmark, sizeRange); len(ranges) > 1 {
+		if ranges := lists.GroupBy(benchmark, sizeRange); len(ranges) > 1 {
 			for _, rows := range ranges {
 				s.Groups = append(s.Groups, Group{name, sizeRange(rows[0]), errorOf(rows)})
 			}
@@ -78,20 +79,6 @@ func sizeRange(p Prediction) string {
 		i++
 	}
 	return sizeRanges[i].name
-}
-
-// groupBy keeps the order of first appearance.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
 }
 
 func errorOf(all []Prediction) Error {
@@ -120,7 +107,7 @@ func picksOf(all []Prediction) Picks {
 	}
 	forced := slices.DeleteFunc(slices.Clone(all), func(p Prediction) bool { return p.Algorithm == "" && p.Component == "" })
 	var picks Picks
-	for _, rivals := range groupBy(forced, func(p Prediction) point {
+	for _, rivals := range lists.GroupBy(forced, func(p Prediction) point {
 		at := point{p.Setup, p.Slowest}
 		at.Algorithm, at.Component = "", ""
 		return at

@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/script"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
@@ -56,9 +56,8 @@ func Run(ctx context.Context, a *coll.Algorithm, rankCounts []int) (Report, erro
 		case ctx.Err() != nil:
 			return report, ctx.Err()
 		case isDeclined:
-			if report.Declined++; !slices.Contains(report.Requirements, declined.Because) {
-				report.Requirements = append(report.Requirements, declined.Because)
-			}
+			report.Declined++
+			report.Requirements = lists.AppendNew(report.Requirements, declined.Because)
 		case err != nil:
 			report.Failure = &Failure{c, strings.Replace(err.Error(), where+": ", "", 1)}
 			return report, nil

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/compare"
 	"github.com/collsim/collsim/scenarios"
@@ -155,10 +156,8 @@ func (r *Report) judge(run *results.Run) Trial {
 	}
 	for _, timed := range run.Times() {
 		for _, cliff := range timed.Cliffs {
-			for _, cause := range cliff.Causes {
-				if cliff.Key == r.Key && !slices.Contains(t.Cliffs, cause) {
-					t.Cliffs = append(t.Cliffs, cause)
-				}
+			if cliff.Key == r.Key {
+				t.Cliffs = lists.AppendNew(t.Cliffs, cliff.Causes...)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/table"
 )
@@ -85,11 +86,7 @@ func (r Result) blocks() []rules.Block {
 // conditions says what the rules take for granted.
 func (r Result) conditions() []string {
 	lines := []string{"A rules file is good for one placement, as it sees only ranks and sizes. This one is for"}
-	add := func(line string) {
-		if !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
+	add := func(line string) { lines = lists.AppendNew(lines, line) }
 	for _, t := range r {
 		for _, placement := range t.Placements {
 			add("  " + placement)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
@@ -61,9 +62,7 @@ func (t *trial) loopsOnBarrier() bool {
 func (s *series) placements() (all []string) {
 	for _, c := range s.cells {
 		for _, t := range c.trials {
-			if !slices.Contains(all, t.placement) {
-				all = append(all, t.placement)
-			}
+			all = lists.AppendNew(all, t.placement)
 		}
 	}
 	return all

@@ -12,6 +12,7 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/table"
@@ -88,13 +89,7 @@ type collector struct {
 	skipped map[string]int // by reason
 }
 
-func (c *collector) warn(texts ...string) {
-	for _, text := range texts {
-		if !slices.Contains(c.Warnings, text) {
-			c.Warnings = append(c.Warnings, text)
-		}
-	}
-}
+func (c *collector) warn(texts ...string) { c.Warnings = lists.AppendNew(c.Warnings, texts...) }
 
 func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 	alone := *s

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results"
 )
 
@@ -121,11 +122,7 @@ func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	for _, cause := range slices.Concat(choiceChanges("", before.Choice, after.Choice), protocolChanges(before, after, key)) {
 		s.causes = append(s.causes, within+cause)
 	}
-	for _, cause := range placeChanges(a, b, step, s.ratio > 1) {
-		if !slices.Contains(s.causes, cause) {
-			s.causes = append(s.causes, cause)
-		}
-	}
+	s.causes = lists.AppendNew(s.causes, placeChanges(a, b, step, s.ratio > 1)...)
 }
 
 // judge gives the causes of a cliff, or nil if the stretch is none: if its time

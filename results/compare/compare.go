@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results"
 )
 
@@ -39,17 +40,8 @@ func Each(runs []results.Run) []*results.Run {
 }
 
 // Groups gathers the runs that differ only in the given keys, in order of appearance.
-func Groups(runs []*results.Run, keys ...string) (groups [][]*results.Run) {
-	places := map[string]int{}
-	for _, r := range runs {
-		rest := r.Point.Without(keys...).String()
-		place, known := places[rest]
-		if !known {
-			place, places[rest], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[place] = append(groups[place], r)
-	}
-	return groups
+func Groups(runs []*results.Run, keys ...string) [][]*results.Run {
+	return lists.GroupBy(runs, func(r *results.Run) string { return r.Point.Without(keys...).String() })
 }
 
 // Lines are the Groups of one key, each in rising order of its value.

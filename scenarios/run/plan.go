@@ -11,6 +11,7 @@ import (
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/binding"
 	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
@@ -131,11 +132,7 @@ func (p *Plan) openFramework() error {
 	return err
 }
 
-func (p *Plan) warn(text string) {
-	if !slices.Contains(p.Warnings, text) {
-		p.Warnings = append(p.Warnings, text)
-	}
-}
+func (p *Plan) warn(text string) { p.Warnings = lists.AppendNew(p.Warnings, text) }
 
 func (p *Plan) communicator(name string) *communicator {
 	if p.comms[name] == nil {
