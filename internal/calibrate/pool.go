@@ -1,15 +1,13 @@
 package calibrate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"github.com/collsim/collsim/internal/measured"
-	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/internal/parallel"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
@@ -57,7 +55,7 @@ type worker struct {
 }
 
 func newPool(options Options) *pool {
-	p := &pool{options: options, workers: make([]worker, sweep.Cores())}
+	p := &pool{options: options, workers: make([]worker, parallel.Cores())}
 	for i := range p.workers {
 		p.workers[i] = worker{run.NewRunner(run.Options{}), ranks.NewWorld()}
 	}
@@ -73,29 +71,17 @@ func (p *pool) close() {
 
 // run does the jobs. Its error is that of the first job that has one.
 func (p *pool) run(ctx context.Context, jobs []job) error {
-	var group sync.WaitGroup
-	var next, done atomic.Int64
-	errs := make([]error, len(jobs))
-	for _, w := range p.workers {
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(jobs)); i = next.Add(1) - 1 {
-				if errs[i] = p.do(ctx, w, &jobs[i]); errs[i] != nil {
-					next.Store(int64(len(jobs)))
-				}
-				if p.options.Progress != nil {
-					p.options.Progress(p.stage.name, p.stage.from+(p.stage.to-p.stage.from)*float64(done.Add(1))/float64(len(jobs)))
-				}
-			}
-		})
-	}
-	group.Wait()
-	return cmp.Or(errs...)
+	var done atomic.Int64
+	return parallel.Each(ctx, len(p.workers), len(jobs), func(w, i int) error {
+		err := p.do(ctx, p.workers[w], &jobs[i])
+		if p.options.Progress != nil {
+			p.options.Progress(p.stage.name, p.stage.from+(p.stage.to-p.stage.from)*float64(done.Add(1))/float64(len(jobs)))
+		}
+		return err
+	})
 }
 
 func (p *pool) do(ctx context.Context, w worker, j *job) (err error) {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
 	if j.row.Kind != measured.Collective {
 		j.mean, err = timePairs(ctx, w.world, j.machine, &j.row.Setup)
 		if err != nil {

@@ -4,12 +4,10 @@ package explain
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/parallel"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
@@ -70,20 +68,12 @@ const (
 
 // Explain explains every point. One that would fail has its error in its run.
 func Explain(ctx context.Context, points sweep.Points) (Document, error) {
-	const batch = 256
 	document := Document{results.Schema, make([]Run, points.Len())}
 	options := run.Options{}.WithDefaults()
-	var workers errgroup.Group
-	workers.SetLimit(sweep.Cores())
-	for first := 0; first < points.Len() && ctx.Err() == nil; first += batch {
-		workers.Go(func() error {
-			for i := first; i < min(first+batch, points.Len()) && ctx.Err() == nil; i++ {
-				document.Runs[i] = explainPoint(points, i, options)
-			}
-			return nil
-		})
-	}
-	return document, errors.Join(workers.Wait(), ctx.Err())
+	return document, parallel.Each(ctx, parallel.Cores(), points.Len(), func(_, i int) error {
+		document.Runs[i] = explainPoint(points, i, options)
+		return nil
+	})
 }
 
 func explainPoint(points sweep.Points, i int, options run.Options) Run {

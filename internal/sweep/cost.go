@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/parallel"
 	"github.com/collsim/collsim/internal/progress"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -35,13 +36,12 @@ const (
 	smallMemory = 32 * sim.MiB
 )
 
-func (s *sweep) estimate(ctx context.Context) {
+func (s *sweep) estimate(ctx context.Context) error {
 	s.costs = make([]cost, s.points.Len())
-	s.inParallel(ctx, len(s.costs), func(numbers func(func(int) bool)) {
-		for i := range numbers {
-			effort := s.effortOf(i)
-			s.costs[i] = cost{effort.Messages, effort.Memory, workPerPoint + effort.Messages + int64(effort.Memory/bytesPerWork)}
-		}
+	return parallel.Each(ctx, s.Workers, len(s.costs), func(_, i int) error {
+		effort := s.effortOf(i)
+		s.costs[i] = cost{effort.Messages, effort.Memory, workPerPoint + effort.Messages + int64(effort.Memory/bytesPerWork)}
+		return nil
 	})
 }
 

@@ -2,22 +2,12 @@ package sweep
 
 import (
 	"os"
-	"runtime"
 	"strconv"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/collsim/collsim/sim"
 )
-
-// Cores is how many this process may use. Slurm does not always enforce its share.
-func Cores() int {
-	cores := runtime.GOMAXPROCS(0)
-	if share, err := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")); err == nil && share > 0 {
-		return min(cores, share)
-	}
-	return cores
-}
 
 // availableMemory is the least of the machine's memory and the limits on this process.
 func availableMemory() sim.Bytes {

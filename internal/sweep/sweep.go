@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/collsim/collsim/internal/heap"
+	"github.com/collsim/collsim/internal/parallel"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -47,7 +47,7 @@ type Progress struct {
 // if the context ends.
 func Run(ctx context.Context, points Points, options Options) (results.Document, error) {
 	s := &sweep{Options: options, points: points}
-	s.Workers = max(1, min(cmp.Or(s.Workers, Cores()), points.Len()))
+	s.Workers = max(1, min(cmp.Or(s.Workers, parallel.Cores()), points.Len()))
 	if s.Progress == nil {
 		s.Progress = new(Progress)
 	}
@@ -55,8 +55,8 @@ func Run(ctx context.Context, points Points, options Options) (results.Document,
 		s.Notice = func(string) {}
 	}
 	document := results.Document{Schema: results.Schema}
-	if s.estimate(ctx); ctx.Err() != nil {
-		return document, ctx.Err()
+	if err := s.estimate(ctx); err != nil {
+		return document, err
 	}
 	s.mine = s.Shard.choose(s.costs)
 	s.runs, s.logs = make([]results.Run, len(s.mine)), make([][]string, len(s.mine))
@@ -68,10 +68,10 @@ func Run(ctx context.Context, points Points, options Options) (results.Document,
 	pending := s.resume(fingerprint)
 	s.planMemory(pending)
 	s.announce(pending)
-	s.simulate(ctx, pending)
+	err := s.simulate(ctx, pending)
 	s.Checkpoint.stop()
-	if ctx.Err() != nil {
-		return document, ctx.Err()
+	if err != nil {
+		return document, err
 	}
 
 	for _, lines := range s.logs {
@@ -99,24 +99,6 @@ type sweep struct {
 	ceiling sim.Bytes           // for one point
 }
 
-// inParallel shares the numbers below n among workers, in order.
-func (s *sweep) inParallel(ctx context.Context, n int, worker func(numbers func(yield func(int) bool))) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(s.Workers, n) {
-		group.Go(func() {
-			worker(func(yield func(int) bool) {
-				for ctx.Err() == nil {
-					if i := int(next.Add(1)) - 1; i >= n || !yield(i) {
-						return
-					}
-				}
-			})
-		})
-	}
-	group.Wait()
-}
-
 // resume fills in what the checkpoint has, and returns the places that are left.
 func (s *sweep) resume(fingerprint string) (pending []int) {
 	kept := s.Checkpoint.start(Digest(fingerprint, s.Shard), s.Notice)
@@ -137,13 +119,15 @@ func (s *sweep) resume(fingerprint string) (pending []int) {
 	return pending
 }
 
-func (s *sweep) simulate(ctx context.Context, pending []int) {
-	s.inParallel(ctx, len(pending), func(numbers func(func(int) bool)) {
-		w := &worker{sweep: s}
-		defer w.retire()
-		for i := range numbers {
-			w.run(ctx, pending[i])
-		}
+func (s *sweep) simulate(ctx context.Context, pending []int) error {
+	workers := make([]*worker, s.Workers)
+	for i := range workers {
+		workers[i] = &worker{sweep: s}
+		defer workers[i].retire()
+	}
+	return parallel.Each(ctx, len(workers), len(pending), func(w, i int) error {
+		workers[w].run(ctx, pending[i])
+		return nil
 	})
 }
 

@@ -2,17 +2,16 @@
 package export
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/parallel"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/sim"
 )
@@ -51,21 +50,15 @@ func JSON(w io.Writer, document results.Document) error {
 }
 
 func encodeRuns(runs []results.Run, prefix string) ([][]byte, error) {
-	texts, workers := make([][]byte, len(runs)), runtime.GOMAXPROCS(0)
-	var group errgroup.Group
-	for worker := range min(workers, len(runs)) {
-		group.Go(func() (err error) {
-			for i := worker; i < len(runs) && err == nil; i += workers {
-				if slices.ContainsFunc(runs[i].Steps, func(s results.Step) bool { return s.Detail != nil }) {
-					texts[i], err = json.Marshal(&runs[i])
-				} else {
-					texts[i], err = json.MarshalIndent(&runs[i], prefix, "  ")
-				}
-			}
-			return err
-		})
-	}
-	return texts, group.Wait()
+	texts := make([][]byte, len(runs))
+	return texts, parallel.Each(context.Background(), parallel.Cores(), len(runs), func(_, i int) (err error) {
+		if slices.ContainsFunc(runs[i].Steps, func(s results.Step) bool { return s.Detail != nil }) {
+			texts[i], err = json.Marshal(&runs[i])
+		} else {
+			texts[i], err = json.MarshalIndent(&runs[i], prefix, "  ")
+		}
+		return err
+	})
 }
 
 // Indented writes any other value as JSON.
