@@ -10,12 +10,11 @@ import (
 	"go/token"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/collsim/collsim/internal/lazy"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim"
 )
@@ -30,11 +29,9 @@ const Pattern = `[*/(^]|[^eE][+-]|^([rR]anks|[rR]ows|[cC]olumns)$`
 type Variables map[string]float64
 
 var (
-	looksLikeFormula = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(Pattern) })
+	looksLikeFormula = lazy.Regexp(Pattern)
 	// A name comes first, so that the 2 of log2 is no number.
-	nameOrNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[\pL_][\pL\d_]*|([\d.][\d._]*(?:[eE][+-]?\d+)?)(\s*\pL*)`)
-	})
+	nameOrNumber = lazy.Regexp(`[\pL_][\pL\d_]*|([\d.][\d._]*(?:[eE][+-]?\d+)?)(\s*\pL*)`)
 )
 
 // Is tells a formula from a plain quantity.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/lazy"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -33,10 +33,10 @@ var columnNames = map[string][]string{
 }
 
 var (
-	punctuation = regexp.MustCompile(`[^a-z0-9µμ]+`)
-	timeColumn  = regexp.MustCompile(`^(?:avg)?(?:latency|time|t)(?:avg)?(ns|us|usec|µs|μs|ms|s)?$`)
-	rateColumn  = regexp.MustCompile(`^(?:bandwidth)?(?:mbs|mbytessec)$`)
-	loopComment = regexp.MustCompile(`(?i)^\W*benchmark\s*[:=]\s*(\w+)\W*$`)
+	punctuation = lazy.Regexp(`[^a-z0-9µμ]+`)
+	timeColumn  = lazy.Regexp(`^(?:avg)?(?:latency|time|t)(?:avg)?(ns|us|usec|µs|μs|ms|s)?$`)
+	rateColumn  = lazy.Regexp(`^(?:bandwidth)?(?:mbs|mbytessec)$`)
+	loopComment = lazy.Regexp(`(?i)^\W*benchmark\s*[:=]\s*(\w+)\W*$`)
 )
 
 // header says which column holds what.
@@ -60,11 +60,11 @@ func parseHeader(line string, separator rune) *header {
 	h := &header{columns: map[string]int{}, cells: cells, separator: separator}
 	// From the right, so that of two columns of a kind the first is kept.
 	for i, cell := range slices.Backward(cells) {
-		name := punctuation.ReplaceAllString(strings.ToLower(cell), "")
+		name := punctuation().ReplaceAllString(strings.ToLower(cell), "")
 		h.isIMB = h.isIMB || name == "tusec"
-		if match := timeColumn.FindStringSubmatch(name); match != nil {
+		if match := timeColumn().FindStringSubmatch(name); match != nil {
 			h.columns[valueColumn], h.unit = i, timeUnit(match[1])
-		} else if rateColumn.MatchString(name) {
+		} else if rateColumn().MatchString(name) {
 			h.columns[valueColumn], h.unit = i, megabytesPerSecond
 		}
 		for column, names := range columnNames {
@@ -98,10 +98,10 @@ func newCSVReader(text string, separator rune) *csv.Reader {
 func (f *file) readCSV() (bool, error) {
 	stated := Facts{}
 	for i, line := range f.lines {
-		if osuTitle.MatchString(line) || imbTitle.MatchString(line) {
+		if osuTitle().MatchString(line) || imbTitle().MatchString(line) {
 			break
 		}
-		if match := loopComment.FindStringSubmatch(line); match != nil {
+		if match := loopComment().FindStringSubmatch(line); match != nil {
 			stated[loopFact] = match[1]
 		}
 		for _, separator := range ",;\t" {

@@ -3,11 +3,11 @@ package measured
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/collsim/collsim/internal/lazy"
 	"github.com/collsim/collsim/internal/suggest"
 )
 
@@ -48,7 +48,7 @@ func GivenFacts() []Fact {
 	}
 }
 
-var trailingFact = regexp.MustCompile(`:([A-Za-z_-]+)=([^:/\\]*)$`)
+var trailingFact = lazy.Regexp(`:([A-Za-z_-]+)=([^:/\\]*)$`)
 
 // splitArgument takes the facts off the end of a path, and lays them over the given ones.
 func splitArgument(argument string, given Facts) (path string, facts Facts, err error) {
@@ -58,7 +58,7 @@ func splitArgument(argument string, given Facts) (path string, facts Facts, err 
 	}
 	path, facts = argument, given.with(nil)
 	for {
-		match := trailingFact.FindStringSubmatch(path)
+		match := trailingFact().FindStringSubmatch(path)
 		if match == nil {
 			return path, facts, nil
 		}

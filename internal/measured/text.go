@@ -1,21 +1,22 @@
 package measured
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/collsim/collsim/internal/lazy"
 )
 
 var (
-	osuTitle   = regexp.MustCompile(`#\s*OSU (.+?)(?: Test\b.*| v\d.*)?$`)
-	osuColumns = regexp.MustCompile(`(?i)^\s*#\s*(Size|Avg Latency)\b`)
-	osuType    = regexp.MustCompile(`#\s*Datatype:\s*(\w+)`)
-	osuPairs   = regexp.MustCompile(`#\s*\[ pairs: (\d+)`)
-	imbTitle   = regexp.MustCompile(`#\s*Benchmarking\s+(\S+)`)
-	imbRanks   = regexp.MustCompile(`#processes\s*=\s*(\d+)`)
-	decimal    = regexp.MustCompile(`^\d+\.\d+$`)
-	number     = regexp.MustCompile(`^(\d+(\.\d+)?|Pass|Fail)$`)
+	osuTitle   = lazy.Regexp(`#\s*OSU (.+?)(?: Test\b.*| v\d.*)?$`)
+	osuColumns = lazy.Regexp(`(?i)^\s*#\s*(Size|Avg Latency)\b`)
+	osuType    = lazy.Regexp(`#\s*Datatype:\s*(\w+)`)
+	osuPairs   = lazy.Regexp(`#\s*\[ pairs: (\d+)`)
+	imbTitle   = lazy.Regexp(`#\s*Benchmarking\s+(\S+)`)
+	imbRanks   = lazy.Regexp(`#processes\s*=\s*(\d+)`)
+	decimal    = lazy.Regexp(`^\d+\.\d+$`)
+	number     = lazy.Regexp(`^(\d+(\.\d+)?|Pass|Fail)$`)
 )
 
 // osuTitles has the titles that do not just name their benchmark.
@@ -56,24 +57,24 @@ func (f *file) readText() {
 }
 
 func (s *scanner) readHeading(at int, line string) {
-	if match := osuTitle.FindStringSubmatch(line); match != nil {
+	if match := osuTitle().FindStringSubmatch(line); match != nil {
 		name := strings.TrimSuffix(strings.TrimPrefix(match[1], "MPI "), " Latency")
 		if known, ok := osuTitles[name]; ok {
 			name = known
 		}
 		s.begin(at, name)
-	} else if match := imbTitle.FindStringSubmatch(line); match != nil {
+	} else if match := imbTitle().FindStringSubmatch(line); match != nil {
 		s.begin(at, match[1])
-	} else if match := osuType.FindStringSubmatch(line); match != nil {
+	} else if match := osuType().FindStringSubmatch(line); match != nil {
 		s.stated[datatypeFact] = match[1]
-	} else if match := osuPairs.FindStringSubmatch(line); match != nil {
+	} else if match := osuPairs().FindStringSubmatch(line); match != nil {
 		s.stated[pairsFact] = match[1]
-	} else if match := imbRanks.FindStringSubmatch(line); match != nil {
+	} else if match := imbRanks().FindStringSubmatch(line); match != nil {
 		s.stated[ranksFact] = match[1]
 		if ranks, _ := strconv.Atoi(match[1]); s.stated[benchmarkFact] != "latency" {
 			s.stated[pairsFact] = strconv.Itoa(ranks / 2)
 		}
-	} else if match := osuColumns.FindStringSubmatch(line); match != nil {
+	} else if match := osuColumns().FindStringSubmatch(line); match != nil {
 		s.readOSUColumns(line, strings.EqualFold(match[1], "Size"))
 	} else if strings.Contains(line, "#repetitions") {
 		s.readIMBColumns(strings.Fields(line))
@@ -117,8 +118,8 @@ func (s *scanner) readRow(line int, fields []string) {
 		s.notef(line, "skipped: the benchmark gave no time for %s bytes", fields[0])
 		return
 	}
-	isText := func(field string) bool { return !number.MatchString(field) }
-	if len(fields) <= s.column || !decimal.MatchString(fields[s.column]) || slices.ContainsFunc(fields, isText) {
+	isText := func(field string) bool { return !number().MatchString(field) }
+	if len(fields) <= s.column || !decimal().MatchString(fields[s.column]) || slices.ContainsFunc(fields, isText) {
 		return
 	}
 	r := record{line: line, value: fields[s.column], unit: s.unit}
