@@ -92,6 +92,11 @@ func (p Point) Without(keys ...string) Point {
 	return slices.DeleteFunc(slices.Clone(p), func(c Coordinate) bool { return slices.Contains(keys, c.Key) })
 }
 
+// Only is the point with no other keys than these.
+func (p Point) Only(keys ...string) Point {
+	return slices.DeleteFunc(slices.Clone(p), func(c Coordinate) bool { return !slices.Contains(keys, c.Key) })
+}
+
 // Text is the point as people read it.
 func (p Point) Text() string {
 	parts := make([]string, len(p))

@@ -105,9 +105,12 @@ type RecordedCall struct {
 // Interval is a stretch of virtual time.
 type Interval struct{ Start, End sim.Time }
 
+// Compute stands in for the collective of a step of computation.
+const Compute = "compute"
+
 // Step is the result of one step.
 type Step struct {
-	// Collective is "compute" for a step of computation.
+	// Collective is Compute for a step of computation.
 	Collective string `json:"collective"`
 	Comm       string `json:"comm,omitempty"`
 	// Size is in bytes as OSU prints it; the mean block, where blocks vary.

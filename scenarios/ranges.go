@@ -65,7 +65,7 @@ func expandRange(n *document.Node) ([]*document.Node, error) {
 func scaleOf(first, last string) (measure func(string) (float64, error), show func(float64) string) {
 	digits := func(v float64) string {
 		if v != float64(int64(v)) {
-			v, _ = strconv.ParseFloat(fmt.Sprintf("%.12g", v), 64)
+			return sim.Significant(v, 12)
 		}
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}

@@ -33,13 +33,20 @@ func (r Rate) String() string {
 }
 
 func scaled(value, step float64, units ...string) string {
-	for math.Abs(rounded(value)) >= step && len(units) > 1 {
+	for math.Abs(rounded(value, shownDigits)) >= step && len(units) > 1 {
 		value, units = math.Copysign(max(math.Abs(value)/step, 1), value), units[1:]
 	}
-	return strconv.FormatFloat(rounded(value), 'f', -1, 64) + " " + units[0]
+	return Significant(value, shownDigits) + " " + units[0]
 }
 
-func rounded(value float64) float64 {
-	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
+const shownDigits = 4
+
+// Significant rounds a number to so many digits, and shows it without an exponent.
+func Significant(value float64, digits int) string {
+	return strconv.FormatFloat(rounded(value, digits), 'f', -1, 64)
+}
+
+func rounded(value float64, digits int) float64 {
+	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
 	return value
 }

@@ -71,6 +71,9 @@ type Pace float64
 // Time is how long n bytes take at this pace.
 func (p Pace) Time(n Bytes) Duration { return Picoseconds(float64(p) * float64(n)) }
 
+// Rate is the inverse of the pace.
+func (p Pace) Rate() Rate { return Rate(float64(Second) / float64(p)) }
+
 // Resource is something that serves one user at a time, first come first
 // served. Its value is the time at which it is next free.
 type Resource Time

@@ -1,7 +1,6 @@
 package calibrate
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
@@ -54,9 +54,7 @@ func WriteJSON(w io.Writer, predictions []Prediction) error {
 		}
 		rows[i] = row
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(struct {
+	return export.Indented(w, struct {
 		Schema  int         `json:"schema"`
 		Summary Summary     `json:"summary"`
 		Rows    []reportRow `json:"rows"`
@@ -102,7 +100,7 @@ func (s Summary) Write(w io.Writer, style table.Style) {
 			g.Benchmark = ""
 		}
 		grid.Add(g.Benchmark, g.Sizes, table.Count(g.Rows),
-			fmt.Sprintf("%.1f%%", 100*g.Median), fmt.Sprintf("%.1f%%", 100*g.P90), fmt.Sprintf("%+.1f%%", 100*g.Bias))
+			table.Percent(g.Median), table.Percent(g.P90), fmt.Sprintf("%+.1f%%", 100*g.Bias))
 	}
 	grid.Write(w, style)
 	fmt.Fprintln(w, "\nError is |predicted / measured - 1|. A bias above 0 means that predictions are too slow.")

@@ -13,7 +13,7 @@ import (
 
 // String gives the median and the 90th percentile.
 func (e Error) String() string {
-	return fmt.Sprintf("median %.1f%%, 90th percentile %.1f%%", 100*e.Median, 100*e.P90)
+	return fmt.Sprintf("median %s, 90th percentile %s", table.Percent(e.Median), table.Percent(e.P90))
 }
 
 // Write writes the fitted machine, and says where each value came from.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/compare"
+	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios"
@@ -40,7 +40,7 @@ The exit status is 1 if nothing meets the target.`,
 		Example: `  collsim example budget
   collsim plan budget.yaml
   collsim plan budget.yaml --latency 50us --set 'ranks=64..512 step 64'`,
-		Args: cobra.MatchAll(needs("a scenario file"), cobra.MaximumNArgs(1)),
+		Args: needsOne("a scenario file"),
 		RunE: func(c *cobra.Command, paths []string) error { return f.run(a, c, paths[0]) },
 	}
 	c.Flags().SortFlags = false
@@ -139,9 +139,7 @@ func (f *planFlags) write(a *app, report *plan.Report) error {
 	return errors.Join(plotted, f.output.write(a, func(w io.Writer, style table.Style) error {
 		switch f.output.format {
 		case "json":
-			encoder := json.NewEncoder(w)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(report)
+			return export.Indented(w, report)
 		case "csv":
 			return report.WriteCSV(w)
 		}

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"encoding/json"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/machines"
@@ -35,9 +35,7 @@ checks a file that starts with the line
 				return err
 			}
 			return out.write(a, func(w io.Writer, _ table.Style) error {
-				encoder := json.NewEncoder(w)
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(schema)
+				return export.Indented(w, schema)
 			})
 		},
 	}

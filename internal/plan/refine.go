@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/internal/sweep"
@@ -58,8 +57,7 @@ func (r *Report) midpoint(a *Answer) string {
 	if kind == results.Name || high <= low*closeEnough || low == 0 && high <= float64(sim.Nanosecond) {
 		return ""
 	}
-	middle, _ := strconv.ParseFloat(strconv.FormatFloat(cmp.Or(math.Sqrt(low*high), high/10)/one, 'g', 3, 64), 64)
-	text := strconv.FormatFloat(middle, 'f', -1, 64) + unit
+	text := sim.Significant(cmp.Or(math.Sqrt(low*high), high/10)/one, 3) + unit
 	if exact, _ := (results.Coordinate{Value: text}).Quantity(); exact <= low || exact >= high {
 		return ""
 	}

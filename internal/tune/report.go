@@ -55,7 +55,8 @@ func speedUp(from, to results.Contender) float64 {
 }
 
 func summarise(gains []float64, what string) string {
-	return fmt.Sprintf("%.2f× as fast (geometric mean of %s; at best %.2f×)", stat.GeometricMean(gains, nil), table.Plural(len(gains), what), slices.Max(gains))
+	return fmt.Sprintf("%s as fast (geometric mean of %s; at best %s)",
+		table.Times(stat.GeometricMean(gains, nil)), table.Plural(len(gains), what), table.Times(slices.Max(gains)))
 }
 
 func writeSeries(w io.Writer, style table.Style, t *results.Tuning) {
@@ -67,8 +68,7 @@ func writeSeries(w io.Writer, style table.Style, t *results.Tuning) {
 	}}
 	keys := distinguishingKeys(t.Points)
 	for _, p := range t.Points {
-		at := slices.DeleteFunc(slices.Clone(p.Point), func(c results.Coordinate) bool { return !slices.Contains(keys, c.Key) })
-		cells := []string{p.Size.String(), at.String(), name(p.Default), p.Default.Latency.String()}
+		cells := []string{p.Size.String(), p.Point.Only(keys...).String(), name(p.Default), p.Default.Latency.String()}
 		if p.Tuned == p.Default {
 			cells = append(cells, "(default)", "", "")
 		} else {
@@ -95,7 +95,7 @@ func distinguishingKeys(points []results.TunedPoint) (keys []string) {
 }
 
 func gain(from, to results.Contender) string {
-	return fmt.Sprintf("%.2f×", speedUp(from, to))
+	return table.Times(speedUp(from, to))
 }
 
 func name(t results.Contender) string {

@@ -93,7 +93,7 @@ func communication(r *results.Run, index int) results.Time {
 		return r.Application.Communication
 	}
 	switch step := &r.Steps[index]; {
-	case step.Collective == "compute":
+	case step.Collective == results.Compute:
 		return 0
 	case step.Noise != nil:
 		return step.Noise.Quiet
@@ -105,7 +105,7 @@ func communication(r *results.Run, index int) results.Time {
 // addStep takes in what changed in a step. Within starts each text that is about that step alone.
 func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	before, after := &a.Steps[step], &b.Steps[step]
-	if before.Collective == "compute" {
+	if before.Collective == results.Compute {
 		return
 	}
 	if key == "ranks" && before.Size > 0 && after.Size > 0 {

@@ -146,7 +146,7 @@ func measures(runs []*results.Run, key string) (all []Measure) {
 
 func collectiveSteps(r *results.Run) (steps []int) {
 	for i := range r.Steps {
-		if r.Steps[i].Collective != "compute" {
+		if r.Steps[i].Collective != results.Compute {
 			steps = append(steps, i)
 		}
 	}
@@ -225,7 +225,7 @@ func Over(runs []*results.Run, key string, m Measure) (charts []Curves) {
 		lines := compare.Groups(panel, key)
 		chart := Curves{Title: title(panel[0], m.Title, inTitle), X: x, Y: m.Axis, Omitted: max(len(lines)-MaxSeries, 0)}
 		for _, line := range spaced(lines, MaxSeries) {
-			series := Series{Name: strings.TrimPrefix(only(line[0].Point, inLegend).Text(), "algorithm ")}
+			series := Series{Name: strings.TrimPrefix(line[0].Point.Only(inLegend...).Text(), "algorithm ")}
 			for _, r := range line {
 				if point, has := m.Of(r); has {
 					point.X = positions[r.Point.Get(key)]
@@ -243,17 +243,13 @@ func Over(runs []*results.Run, key string, m Measure) (charts []Curves) {
 	return charts
 }
 
-func only(p results.Point, keys []string) results.Point {
-	return slices.DeleteFunc(slices.Clone(p), func(c results.Coordinate) bool { return !slices.Contains(keys, c.Key) })
-}
-
 func title(r *results.Run, subject string, keys []string) string {
 	name := r.Name
 	// The name must not crowd out what tells one panel from the next.
-	if r.Point.Get("name") != nil || len(keys) > 0 && len(name+subject+only(r.Point, keys).Text())+4 > longestText {
+	if r.Point.Get("name") != nil || len(keys) > 0 && len(name+subject+r.Point.Only(keys...).Text())+4 > longestText {
 		name = ""
 	}
-	parts := []string{name, subject, only(r.Point, keys).Text()}
+	parts := []string{name, subject, r.Point.Only(keys...).Text()}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
 	"github.com/collsim/collsim/sim/trace/provenance"
@@ -156,7 +157,7 @@ func (c *catalogue) describe(v provenance.Value) Content {
 
 func listRanks(ranks [][2]int32, distinct int) string {
 	if len(ranks) > 4 {
-		return count(distinct, "rank")
+		return table.Plural(distinct, "rank")
 	}
 	var parts []string
 	for _, r := range ranks {

@@ -47,7 +47,7 @@ func (h Heading) Name() string { return Join(" · ", h.Title, h.Label) }
 func (subject Subject) heading() Heading {
 	run := subject.Run
 	h := Heading{Title: "all steps", Label: subject.Label, Whole: subject.Step == WholeRun}
-	ranks := fmt.Sprintf("%s on %s", count(run.Ranks, "rank"), count(run.Nodes, "node"))
+	ranks := fmt.Sprintf("%s on %s", table.Plural(run.Ranks, "rank"), table.Plural(run.Nodes, "node"))
 	if subject.Step == WholeRun {
 		h.Setting = Join(", ", ranks, run.Machine)
 		for _, step := range run.Recording.Steps {
@@ -74,11 +74,11 @@ func (subject Subject) heading() Heading {
 		t := step.Textbook
 		h.Formula, h.Textbook = fmt.Sprintf("%s; α = %v", t.Formula, t.Alpha), sim.Duration(t.Time)
 		if t.Beta > 0 && step.Datatype != "" {
-			h.Formula += fmt.Sprintf(", 1/β = %v", sim.Rate(float64(sim.Second)/float64(t.Beta)))
+			h.Formula += fmt.Sprintf(", 1/β = %v", t.Beta.Rate())
 		}
 	}
 	if step.Messages > 0 {
-		h.Traffic = fmt.Sprintf("%s, %v", count(int(step.Messages), "message"), step.Bytes)
+		h.Traffic = fmt.Sprintf("%s, %v", table.Plural(step.Messages, "message"), step.Bytes)
 	}
 	if step.Check == results.Wrong {
 		h.Fault = Join(": ", "Wrong result", step.Fault)
@@ -138,11 +138,4 @@ func Label(runs []results.Run, index, step int) string {
 // Join leaves out the parts that are empty.
 func Join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%s %ss", table.Count(n), noun)
 }

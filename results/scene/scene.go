@@ -117,7 +117,7 @@ func failedStep(r *results.Recording) int {
 	return last
 }
 
-func isCompute(step results.Step) bool { return step.Collective == "compute" }
+func isCompute(step results.Step) bool { return step.Collective == results.Compute }
 
 // scene works out the subject's pictures, and takes what they use out of the room.
 func (subject Subject) scene(room *Limits) *Scene {

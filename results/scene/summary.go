@@ -3,6 +3,7 @@ package scene
 import (
 	"slices"
 
+	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
 )
@@ -16,7 +17,7 @@ func (s *Scene) summarise() {
 	s.Grain = max(s.Duration/summaryStretches, 1)
 	s.note("This is too large to draw in full. The timeline is a summary: each activity's share of the time.")
 	if band := s.Rows[0].Ranks; band > 1 {
-		s.note("A row stands for up to %s.", count(band, "rank"))
+		s.note("A row stands for up to %s.", table.Plural(band, "rank"))
 	}
 	for row := range s.Spans {
 		spans := []Span{}

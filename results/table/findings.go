@@ -12,20 +12,17 @@ import (
 // This file shows what answers a planner's questions: ratios, cliffs,
 // applications, noise and bottlenecks.
 
-// Percent shows a fraction.
-func Percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
-
 func ratio(f *results.Findings) string {
 	if f.Ratio == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.2f×", *f.Ratio)
+	return Times(*f.Ratio)
 }
 
 func (n *notes) cliffs(f *results.Findings) string {
 	texts := make([]string, len(f.Cliffs))
 	for i, cliff := range f.Cliffs {
-		texts[i] = fmt.Sprintf("%.2f×%s", cliff.Ratio, n.refer("Cliff in "+cliff.Key+": "+strings.Join(cliff.Causes, "; ")+"."))
+		texts[i] = Times(cliff.Ratio) + n.refer("Cliff in "+cliff.Key+": "+strings.Join(cliff.Causes, "; ")+".")
 	}
 	return strings.Join(texts, ", ")
 }

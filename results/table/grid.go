@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -96,31 +95,4 @@ func (s Style) verdict(cell string) string {
 		return s.paint(red, cell)
 	}
 	return cell
-}
-
-// Plain keeps a user's text on one line, and from steering the terminal.
-func Plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-// Count is a number with its thousands marked.
-func Count[N ~int | ~int64](n N) string {
-	digits := fmt.Sprint(int64(n))
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Plural is a count of things, such as "1 node" or "2,048 ranks".
-func Plural[N ~int | ~int64](n N, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return Count(n) + " " + thing
 }

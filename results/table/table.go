@@ -40,7 +40,7 @@ type stepColumn struct {
 func stepColumns(n *notes) []stepColumn {
 	ofCollective := func(text func(line) string) func(line) string {
 		return func(l line) string {
-			if l.Collective == "compute" {
+			if l.Collective == results.Compute {
 				return ""
 			}
 			return text(l)

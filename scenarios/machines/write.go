@@ -107,8 +107,4 @@ func showBytes(n sim.Bytes) string {
 	return strconv.FormatInt(int64(n), 10) + unit
 }
 
-// rounded keeps four significant digits.
-func rounded(x float64) string {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 4, 64), 64)
-	return strconv.FormatFloat(x, 'f', -1, 64)
-}
+func rounded(x float64) string { return sim.Significant(x, 4) }

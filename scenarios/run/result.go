@@ -29,7 +29,7 @@ func (p *Plan) Describe() results.Run {
 
 // Describe is the part of a step's result that is known without simulating.
 func (s *PlannedStep) Describe() results.Step {
-	r := results.Step{Collective: "compute", Check: results.Skipped}
+	r := results.Step{Collective: results.Compute, Check: results.Skipped}
 	if s.IsCompute {
 		return r
 	}

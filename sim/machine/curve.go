@@ -66,8 +66,6 @@ func (c Curve) pace(from, to sim.Bytes) sim.Pace {
 	return sim.Pace(c.At(to)) / sim.Pace(2*to)
 }
 
-func rateOf(p sim.Pace) sim.Rate { return sim.Rate(float64(sim.Second) / float64(p)) }
-
 // ShowsLatency reports whether the curve starts with a short message.
 func (c Curve) ShowsLatency() bool { return c[0].Size <= 64 }
 

@@ -48,13 +48,13 @@ func (l *Link) SetCurve(c Curve) {
 		c = l.withEagerPart(c)
 	}
 	eager := eagerPart(c)
-	l.Curve, l.EagerBandwidth = c, rateOf(eager.finalPace())
+	l.Curve, l.EagerBandwidth = c, eager.finalPace().Rate()
 	l.Step = max(eager.At(stepSize)-l.Latency, 0)
 	if setup, pace, ok := singleCopyLine(c); ok {
-		l.Setup, l.Bandwidth = setup, rateOf(pace)
+		l.Setup, l.Bandwidth = setup, pace.Rate()
 	} else if only := c.last(); c.ShowsSingleCopy() {
 		l.Setup = min(l.Setup, only.Time/2)
-		l.Bandwidth = rateOf(sim.Pace(only.Time-l.Setup) / sim.Pace(only.Size))
+		l.Bandwidth = (sim.Pace(only.Time-l.Setup) / sim.Pace(only.Size)).Rate()
 	}
 }
 

@@ -46,7 +46,7 @@ func (m *Machine) SetNetworkCurve(c Curve) {
 		c = c.continued(sim.MiB, m.NetworkTime)
 	}
 	m.Network.Curve, m.Network.ProtocolCost = c, 1
-	m.Latency, m.Bandwidth = c.Latency(), rateOf(c.finalPace())
+	m.Latency, m.Bandwidth = c.Latency(), c.finalPace().Rate()
 }
 
 // NetworkTime is the one-way time of a message between two nodes on one switch:
