@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/document"
-	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
@@ -122,11 +121,7 @@ func (row *Row) readCollective(facts Facts) (err error) {
 
 // choose reads a fact that is one of some names, and by default the first.
 func choose(facts Facts, name string, names ...string) (string, error) {
-	value := cmp.Or(document.Canonical(facts[name]), names[0])
-	if !slices.Contains(names, value) {
-		return "", suggest.Unknown(name, facts[name], names)
-	}
-	return value, nil
+	return read(document.Named(name, names...), cmp.Or(strings.TrimSpace(facts[name]), names[0]))
 }
 
 // read reads text as a scenario file would.

@@ -5,6 +5,7 @@ package reference
 import (
 	"math"
 
+	"github.com/collsim/collsim/internal/splitmix"
 	"github.com/collsim/collsim/ranks/data"
 )
 
@@ -28,12 +29,12 @@ func (in Input) Read(memory []byte, rank int, first int64) {
 	switch in.Type {
 	case data.Byte:
 		for i := range memory {
-			memory[i] = byte(splitmix(seed + uint64(i)))
+			memory[i] = byte(splitmix.Mix(seed + uint64(i)))
 		}
 	case data.Int32:
 		elements := data.View[int32](memory)
 		for i := range elements {
-			h := splitmix(seed + uint64(i))
+			h := splitmix.Mix(seed + uint64(i))
 			elements[i] = int32(h) * int32((exponent(h)+7)/8) // one in eight is 0, for land and lor
 		}
 	case data.Int64, data.Uint64:
@@ -43,34 +44,26 @@ func (in Input) Read(memory []byte, rank int, first int64) {
 		}
 		elements := data.View[uint64](memory)
 		for i := range elements {
-			elements[i] = splitmix(seed+uint64(i)) | nonzero
+			elements[i] = splitmix.Mix(seed+uint64(i)) | nonzero
 		}
 	case data.Float32:
 		elements := data.View[float32](memory)
 		for i := range elements {
-			h := splitmix(seed + uint64(i))
+			h := splitmix.Mix(seed + uint64(i))
 			elements[i] = math.Float32frombits(uint32(h>>63<<31 | (123+exponent(h))<<23 | h%(1<<23)))
 		}
 	case data.Float64:
 		elements := data.View[float64](memory)
 		for i := range elements {
-			h := splitmix(seed + uint64(i))
+			h := splitmix.Mix(seed + uint64(i))
 			elements[i] = math.Float64frombits(h>>63<<63 | (1019+exponent(h))<<52 | h%(1<<52))
 		}
 	case data.DoubleInt:
 		size := int(in.Type.Size())
 		for i := range len(memory) / size {
-			data.PutLocated(memory[i*size:], float64(exponent(splitmix(seed+uint64(i))))-4, int32(rank))
+			data.PutLocated(memory[i*size:], float64(exponent(splitmix.Mix(seed+uint64(i))))-4, int32(rank))
 		}
 	}
-}
-
-// splitmix is one round of Steele, Lea and Flood's SplitMix64.
-func splitmix(z uint64) uint64 {
-	z += 0x9E3779B97F4A7C15
-	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
-	z = (z ^ z>>27) * 0x94D049BB133111EB
-	return z ^ z>>31
 }
 
 func exponent(h uint64) uint64 { return h >> 56 & 7 }

@@ -140,12 +140,7 @@ func textKey(p *machine.Parameter) key {
 	if p.Choices == nil {
 		return document.Field("", "", document.Text(), field)
 	}
-	choice := document.OneOf[int](p.Path, p.Choices...)
-	return key{Schema: choice.Schema, Read: func(d *decoder, n *document.Node) error {
-		i, err := choice.Read(n)
-		*field(d) = p.Choices[i]
-		return err
-	}}
+	return document.Field("", "", document.Named(p.Path, p.Choices...), field)
 }
 
 func curveKey(p *machine.Parameter) key {

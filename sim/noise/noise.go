@@ -13,6 +13,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/collsim/collsim/internal/splitmix"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -114,7 +115,7 @@ const (
 
 // New makes the noise of one repetition.
 func New(c Config, repetition int, p *machine.Placement) *Source {
-	s := &Source{config: c, placement: p, key: mix(mix(uint64(c.Seed)) + uint64(repetition))}
+	s := &Source{config: c, placement: p, key: splitmix.Mix(splitmix.Mix(uint64(c.Seed)) + uint64(repetition))}
 	if c.OS.Duration == 0 {
 		return s
 	}
@@ -128,17 +129,9 @@ func New(c Config, repetition int, p *machine.Placement) *Source {
 }
 
 func (s *Source) stream(kind uint64, rank, occasion int) rand.Source {
-	state := mix(mix(s.key+kind<<32+uint64(rank)) + uint64(occasion))
-	s.generator.Seed(state, mix(state))
+	state := splitmix.Mix(splitmix.Mix(s.key+kind<<32+uint64(rank)) + uint64(occasion))
+	s.generator.Seed(state, splitmix.Mix(state))
 	return &s.generator
-}
-
-// mix is SplitMix64, which makes unrelated seeds out of neighbouring numbers.
-func mix(x uint64) uint64 {
-	x += 0x9E3779B97F4A7C15
-	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
-	x = (x ^ x>>27) * 0x94D049BB133111EB
-	return x ^ x>>31
 }
 
 // Compute is the CPU time that a rank needs, on one occasion, for a computation
