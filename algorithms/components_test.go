@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 )
 
@@ -18,10 +18,7 @@ const twoSides = "ranks: 5, communicators: {c: {inter: [[0, 1], [2, 3, 4]]}}"
 
 func runKeys(t *testing.T, keys string) (result results.Run, log []string, err error) {
 	t.Helper()
-	file, err := scenarios.Parse("case.yaml", "{"+keys+"}", scenarios.Options{})
-	require.NoError(t, err)
-	c, err := file.Scenario(0)
-	require.NoError(t, err)
+	c := simtest.Scenario(t, "{"+keys+"}")
 	result, err = run.Run(t.Context(), c, run.Options{Log: func(line string) { log = append(log, line) }})
 	return result, log, err
 }

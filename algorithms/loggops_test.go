@@ -11,17 +11,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 )
 
 func slowestRank(t *testing.T, scenario string) sim.Duration {
 	t.Helper()
-	file, err := scenarios.Parse("case.yaml", scenario, scenarios.Options{})
-	require.NoError(t, err)
-	c, err := file.Scenario(0)
-	require.NoError(t, err)
+	c := simtest.Scenario(t, scenario)
 	return sim.Duration(simulate(t, newRunner(t, run.Options{}), c).Latency.Max)
 }
 

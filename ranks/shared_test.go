@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/shmmodel"
@@ -88,7 +89,7 @@ func TestDataPassesThroughASegment(t *testing.T) {
 }
 
 func TestASpinIsTracedToItsWrite(t *testing.T) {
-	n := newNode(t, hockney(), 2, true)
+	n := newNode(t, simtest.Hockney(), 2, true)
 	require.NoError(t, n.run(t, handOver(new(int32), nil)))
 
 	require.Len(t, n.trace.Segments, 1)
@@ -119,7 +120,7 @@ func TestAFlagIsSlowerAcrossSockets(t *testing.T) {
 }
 
 func TestAdditionsTakeTurnsInOrderOfTime(t *testing.T) {
-	for _, m := range []machine.Machine{hockney(), logGOPS()} {
+	for _, m := range []machine.Machine{simtest.Hockney(), logGOPS()} {
 		n := newNode(t, m, 4, false)
 		require.NoError(t, n.run(t, func(c ranks.Comm, s ranks.Segment) {
 			if c.Rank() == 0 {
@@ -144,7 +145,7 @@ func TestCopiesShareMemoryBandwidth(t *testing.T) {
 }
 
 func TestASegmentOutlivesARun(t *testing.T) {
-	n := newNode(t, hockney(), 2, false)
+	n := newNode(t, simtest.Hockney(), 2, false)
 	for round := range int32(3) {
 		require.NoError(t, n.run(t, func(c ranks.Comm, s ranks.Segment) {
 			assert.EqualValues(t, round, s.Turn(0))
@@ -170,7 +171,7 @@ func TestASpinningRankStillTakesMessages(t *testing.T) {
 }
 
 func TestADeadlockNamesTheWord(t *testing.T) {
-	err := newNode(t, hockney(), 2, false).run(t, func(c ranks.Comm, s ranks.Segment) {
+	err := newNode(t, simtest.Hockney(), 2, false).run(t, func(c ranks.Comm, s ranks.Segment) {
 		if c.Rank() == 0 {
 			c.Set(s.Word(8), 3)
 			c.Recv(data.Buffer{}, 1)
@@ -188,7 +189,7 @@ func TestMisuseOfASegment(t *testing.T) {
 		"another rank gave it":     func(c ranks.Comm, _ ranks.Segment) { c.Map(shmmodel.Layout{Name: "page", Bytes: 8}) },
 		"from 0 bytes to 4 GiB, n": func(c ranks.Comm, _ ranks.Segment) { c.Map(shmmodel.Layout{Bytes: sim.TiB}) },
 	} {
-		assert.ErrorContains(t, newNode(t, hockney(), 2, false).run(t, program), want)
+		assert.ErrorContains(t, newNode(t, simtest.Hockney(), 2, false).run(t, program), want)
 	}
-	assert.ErrorContains(t, newNode(t, hockney(), 65, false).run(t, func(ranks.Comm, ranks.Segment) {}), "on different nodes")
+	assert.ErrorContains(t, newNode(t, simtest.Hockney(), 65, false).run(t, func(ranks.Comm, ranks.Segment) {}), "on different nodes")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -23,13 +24,6 @@ const (
 	ns = sim.Nanosecond
 )
 
-// A message of n bytes takes 1 µs + n ns.
-func hockney() machine.Machine {
-	m := machine.Default()
-	m.Model, m.Latency, m.Bandwidth = machine.Hockney, us, sim.GBps
-	return m
-}
-
 // L = 1 µs, o = 100 ns, g = 300 ns, G = 1 ns, and rendezvous above 1000 bytes.
 func logGOPS() machine.Machine {
 	m := machine.Default()
@@ -38,7 +32,7 @@ func logGOPS() machine.Machine {
 }
 
 func everyModel(t *testing.T, test func(*testing.T, machine.Machine)) {
-	for _, m := range []machine.Machine{hockney(), logGOPS(), machine.Default()} {
+	for _, m := range []machine.Machine{simtest.Hockney(), logGOPS(), machine.Default()} {
 		t.Run(string(m.Model), func(t *testing.T) { test(t, m) })
 	}
 }
@@ -46,17 +40,8 @@ func everyModel(t *testing.T, test func(*testing.T, machine.Machine)) {
 // simulate runs a program with real data, two ranks to a node, and returns when each rank finished.
 func simulate(t *testing.T, m machine.Machine, size int, program ranks.Program) ([]sim.Time, error) {
 	t.Helper()
-	placement, err := machine.Place(m.Node, size, 2, machine.ByCore)
-	require.NoError(t, err)
-	model, err := cost.New(&m, placement)
-	require.NoError(t, err)
-	world := ranks.NewWorld()
-	defer world.Close()
 	ends := make([]sim.Time, size)
-	require.NoError(t, world.Configure(ranks.Config{
-		Placement: placement, Model: model, Data: true,
-		OnMark: func(rank, _ int, at sim.Time) { ends[rank] = at },
-	}))
+	world := simtest.World(t, m, size, 2, machine.ByCore, ranks.Config{Data: true, OnMark: func(rank, _ int, at sim.Time) { ends[rank] = at }})
 	return ends, world.Run(t.Context(), func(c ranks.Comm) {
 		program(c)
 		c.Mark(0)
@@ -98,7 +83,7 @@ func TestSendModesFinishWhenTheyShould(t *testing.T) {
 }
 
 func TestARankSendsAndReceivesOneMessageAtATime(t *testing.T) {
-	ends, err := simulate(t, hockney(), 4, func(c ranks.Comm) {
+	ends, err := simulate(t, simtest.Hockney(), 4, func(c ranks.Comm) {
 		buf := c.Alloc(data.Byte, 1000)
 		if c.Rank() > 0 {
 			c.Send(buf, 0)
@@ -182,7 +167,7 @@ func TestAnySourceTakesMessagesAsTheyCome(t *testing.T) {
 func TestAMessageMatchesTheOldestReceiveThatFits(t *testing.T) {
 	const count = 24
 	var values []int32
-	_, err := simulate(t, hockney(), 2, func(c ranks.Comm) {
+	_, err := simulate(t, simtest.Hockney(), 2, func(c ranks.Comm) {
 		var requests []ranks.Request
 		all := c.Alloc(data.Int32, count)
 		for i := range int64(count) {
@@ -265,7 +250,7 @@ func TestMistakesEndTheRunAndNameTheRank(t *testing.T) {
 }
 
 func TestAnEndlessRunCanBeCancelledAndTheWorldReused(t *testing.T) {
-	m := hockney()
+	m := simtest.Hockney()
 	placement, err := machine.Place(m.Node, 2, 0, machine.ByCore)
 	require.NoError(t, err)
 	model, err := cost.New(&m, placement)

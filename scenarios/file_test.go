@@ -12,6 +12,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
@@ -20,12 +21,7 @@ import (
 )
 
 func parse(text string, set ...string) (*scenarios.File, error) {
-	var options scenarios.Options
-	for _, s := range set {
-		key, value, _ := strings.Cut(s, "=")
-		options.Overrides = append(options.Overrides, scenarios.Override{Key: key, Value: value})
-	}
-	return scenarios.Parse("s.yaml", text, options)
+	return scenarios.Parse("s.yaml", text, scenarios.Options{Overrides: simtest.Set(set...)})
 }
 
 func first(text string, set ...string) (*scenarios.Scenario, error) {

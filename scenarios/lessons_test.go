@@ -1,26 +1,20 @@
 package scenarios_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/batch"
 	"github.com/collsim/collsim/scenarios/run"
 )
 
 // lesson is the step of each point of a lesson, with the settings of --set.
 func lesson(t *testing.T, name string, settings ...string) (steps []results.Step) {
-	var overrides []scenarios.Override
-	for _, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		overrides = append(overrides, scenarios.Override{Key: key, Value: value})
-	}
-	document, err := batch.RunFile(t.Context(), name+".yaml", run.Options{}, overrides...)
+	document, err := batch.RunFile(t.Context(), name+".yaml", run.Options{}, simtest.Set(settings...)...)
 	require.NoError(t, err)
 	for _, r := range document.Runs {
 		steps = append(steps, r.Steps[0])

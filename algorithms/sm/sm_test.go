@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 )
@@ -19,11 +19,7 @@ import (
 func simulate(t *testing.T, top, mca, step string) (results.Run, error) {
 	t.Helper()
 	text := fmt.Sprintf("{%s, mca: {%s}, steps: [{component: sm, %s}]}", top, mca, step)
-	file, err := scenarios.Parse("case.yaml", text, scenarios.Options{})
-	require.NoError(t, err)
-	scenario, err := file.Scenario(0)
-	require.NoError(t, err)
-	return run.Run(t.Context(), scenario, run.Options{})
+	return run.Run(t.Context(), simtest.Scenario(t, text), run.Options{})
 }
 
 func succeed(t *testing.T, top, mca, step string) results.Step {
@@ -81,7 +77,7 @@ func TestSettingsThatBreakOpenMPIAreRefused(t *testing.T) {
 		{"2", "coll_sm_control_size: 8", "collective: reduce, op: maxloc", "larger than coll_sm_control_size"},
 		{"2", "coll_sm_control_size: 4", "collective: bcast", "would overwrite each other"},
 		{"2", "coll_sm_control_size: 130", "collective: barrier", "a multiple of 4"},
-		{"2", "coll_sm_control_size: 0", "collective: barrier", "case.yaml:1: coll_sm_control_size is 0"},
+		{"2", "coll_sm_control_size: 0", "collective: barrier", "test.yaml:1: coll_sm_control_size is 0"},
 		{"2", "coll_sm_tree_degree: 0", "collective: barrier", "coll_sm_tree_degree is 0"},
 		{"2", "coll_sm_fragment_size: 0", "collective: bcast", "coll_sm_fragment_size is 0"},
 		{"64", "coll_sm_fragment_size: 2000000000, coll_sm_comm_num_segments: 2000000000", "collective: bcast", "the limit of 4 GiB"},

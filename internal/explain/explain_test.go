@@ -13,15 +13,14 @@ import (
 
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/explain"
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 )
 
 func explained(t *testing.T, text string) []explain.Run {
-	file, err := scenarios.Parse("test.yaml", text, scenarios.Options{})
-	require.NoError(t, err)
-	document, err := explain.Explain(t.Context(), sweep.Files(file))
+	document, err := explain.Explain(t.Context(), sweep.Files(simtest.File(t, text)))
 	require.NoError(t, err)
 	return document.Runs
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/internal/rulecheck"
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/internal/tune"
 	"github.com/collsim/collsim/results"
@@ -24,9 +25,7 @@ import (
 )
 
 func points(t testing.TB, text string, overrides ...scenarios.Override) sweep.Points {
-	file, err := scenarios.Parse("test.yaml", text, scenarios.Options{Overrides: overrides})
-	require.NoError(t, err)
-	return sweep.Files(file)
+	return sweep.Files(simtest.File(t, text, overrides...))
 }
 
 func searchShard(t testing.TB, text string, options tune.Options, shard sweep.Shard) results.Document {

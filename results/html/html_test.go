@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest/traced"
 	"github.com/collsim/collsim/results/html"
-	"github.com/collsim/collsim/results/internal/traced"
 	"github.com/collsim/collsim/results/scene"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/collsim/collsim/results/internal/traced"
+	"github.com/collsim/collsim/internal/simtest/traced"
 	"github.com/collsim/collsim/results/perfetto"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/results/internal/traced"
+	"github.com/collsim/collsim/internal/simtest/traced"
 	"github.com/collsim/collsim/results/scene"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"

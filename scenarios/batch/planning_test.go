@@ -4,15 +4,14 @@ import (
 	"math"
 	"math/bits"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/batch"
 	"github.com/collsim/collsim/scenarios/run"
 )
@@ -22,12 +21,7 @@ const textbook = "machine={model: hockney, latency: 1us, bandwidth: 1GB/s}"
 
 func runExample(t *testing.T, name string, settings ...string) []results.Run {
 	t.Helper()
-	var overrides []scenarios.Override
-	for _, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		overrides = append(overrides, scenarios.Override{Key: key, Value: value})
-	}
-	document, err := batch.RunFile(t.Context(), filepath.Join("..", name+".yaml"), run.Options{}, overrides...)
+	document, err := batch.RunFile(t.Context(), filepath.Join("..", name+".yaml"), run.Options{}, simtest.Set(settings...)...)
 	require.NoError(t, err)
 	return document.Runs
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim/machine"
@@ -38,7 +39,7 @@ func BenchmarkTypicalRuns(b *testing.B) {
 			"ring":     "ranks: 700\nsteps: [{collective: allreduce, algorithm: ring, size: 2MiB}]",
 			"alltoall": "ranks: 300\nsteps: [{collective: alltoall, size: 32KiB}]",
 		} {
-			s := scenarioOf(b, text+"\ndata: none\nmachine: "+machine)
+			s := simtest.Scenario(b, text+"\ndata: none\nmachine: "+machine)
 			b.Run(model+"/"+name, func(b *testing.B) {
 				for b.Loop() {
 					_, err := run.Run(b.Context(), s, run.Options{})

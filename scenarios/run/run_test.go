@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/results"
-	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 )
@@ -16,18 +16,9 @@ import (
 // A message of n bytes takes 1 µs + n ns.
 const textbookMachine = "machine: {model: hockney, latency: 1us, bandwidth: 1GB/s}\n"
 
-func scenarioOf(t testing.TB, text string) *scenarios.Scenario {
-	t.Helper()
-	file, err := scenarios.Parse("test.yaml", text, scenarios.Options{})
-	require.NoError(t, err)
-	s, err := file.Scenario(0)
-	require.NoError(t, err)
-	return s
-}
-
 func resultOf(t *testing.T, text string) results.Run {
 	t.Helper()
-	result, err := run.Run(t.Context(), scenarioOf(t, text), run.Options{Detail: true})
+	result, err := run.Run(t.Context(), simtest.Scenario(t, text), run.Options{Detail: true})
 	require.NoError(t, err)
 	return result
 }
@@ -67,7 +58,7 @@ func TestDataIsDroppedOrRefusedWhenItDoesNotFit(t *testing.T) {
 	assert.Equal(t, 3*sim.TiB, result.Steps[0].Bytes)
 	assert.Contains(t, result.Unchecked, "4 TiB")
 
-	_, err := run.Run(t.Context(), scenarioOf(t, huge+"data: real"), run.Options{})
+	_, err := run.Run(t.Context(), simtest.Scenario(t, huge+"data: real"), run.Options{})
 	assert.ErrorContains(t, err, "limit of 8 GiB")
 
 	const sm = "ranks: 4\nsteps: [{collective: bcast, component: sm}]\n"
@@ -102,7 +93,7 @@ func TestAWrongResultSaysWhoseContributionIsAmiss(t *testing.T) {
 		"out of order: ranks 2, 1, 0 were combined":      sum(0, 1, 2),
 		"never written, so the contributions of ranks 0": sum(),
 	} {
-		s := scenarioOf(t, "ranks: 3\nsteps: [{collective: reduce, count: 1, datatype: uint64, op: affine}]")
+		s := simtest.Scenario(t, "ranks: 3\nsteps: [{collective: reduce, count: 1, datatype: uint64, op: affine}]")
 		s.Steps[0].Custom = &coll.Algorithm{Collective: coll.Reduce, Name: "mine", Run: algorithm}
 		result, err := run.Run(t.Context(), s, run.Options{})
 		require.NoError(t, err)
@@ -122,13 +113,13 @@ steps:
 	assert.Equal(t, "basic", steps[0].Nested[0].Component)
 	assert.Equal(t, "tuned", steps[1].Delegate)
 
-	_, err := run.Run(t.Context(), scenarioOf(t, "ranks: 4\nsteps: [{collective: scan, count: 1, component: sm}]"), run.Options{})
+	_, err := run.Run(t.Context(), simtest.Scenario(t, "ranks: 4\nsteps: [{collective: scan, count: 1, component: sm}]"), run.Options{})
 	assert.ErrorContains(t, err, "sm cannot serve this step: it has no scan")
 }
 
 func TestEstimatesAreWithinAFactorOfTwo(t *testing.T) {
 	for _, step := range []string{"bcast, algorithm: basic_linear", "bcast, algorithm: binomial", "allreduce, algorithm: ring", "alltoall, algorithm: linear_sync"} {
-		s := scenarioOf(t, "ranks: 100\ndata: none\nsteps: [{count: 100, collective: "+step+"}]")
+		s := simtest.Scenario(t, "ranks: 100\ndata: none\nsteps: [{count: 100, collective: "+step+"}]")
 		plan, err := run.Prepare(s, run.Options{})
 		require.NoError(t, err)
 		effort, err := plan.Estimate()

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -21,15 +22,8 @@ const us = sim.Microsecond
 // simulate returns when each rank ends a program, and the trace.
 func simulate(t *testing.T, m machine.Machine, size, perNode int, by machine.Mapping, program ranks.Program) ([]sim.Time, *trace.Trace) {
 	t.Helper()
-	placement, err := machine.Place(m.Node, size, perNode, by)
-	require.NoError(t, err)
-	model, err := cost.New(&m, placement)
-	require.NoError(t, err)
-	world, ends, record := ranks.NewWorld(), make([]sim.Time, size), new(trace.Trace)
-	defer world.Close()
-	require.NoError(t, world.Configure(ranks.Config{
-		Placement: placement, Model: model, Trace: record, OnMark: func(rank, _ int, at sim.Time) { ends[rank] = at },
-	}))
+	ends, record := make([]sim.Time, size), new(trace.Trace)
+	world := simtest.World(t, m, size, perNode, by, ranks.Config{Trace: record, OnMark: func(rank, _ int, at sim.Time) { ends[rank] = at }})
 	require.NoError(t, world.Run(t.Context(), func(c ranks.Comm) {
 		c.BeginStep(0, nil)
 		program(c)

@@ -7,23 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
-	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/machine"
 	"github.com/collsim/collsim/sim/trace"
 	"github.com/collsim/collsim/sim/trace/critical"
 )
 
 const us = sim.Microsecond
-
-// hockney takes 1 µs for a message and 2 µs for 2000 bytes.
-func hockney() machine.Machine {
-	m := machine.Default()
-	m.Model, m.Latency, m.Bandwidth = machine.Hockney, us, sim.GBps
-	return m
-}
 
 func logGOPS() machine.Machine {
 	m := machine.Default()
@@ -33,13 +26,8 @@ func logGOPS() machine.Machine {
 
 func record(t *testing.T, m machine.Machine, size int, programs ...ranks.Program) (*critical.Finder, sim.Time) {
 	t.Helper()
-	placement, err := machine.Place(m.Node, size, 4, machine.ByCore)
-	require.NoError(t, err)
-	model, err := cost.New(&m, placement)
-	require.NoError(t, err)
-	world, recording := ranks.NewWorld(), new(trace.Trace)
-	defer world.Close()
-	require.NoError(t, world.Configure(ranks.Config{Placement: placement, Model: model, Trace: recording}))
+	recording := new(trace.Trace)
+	world := simtest.World(t, m, size, 4, machine.ByCore, ranks.Config{Trace: recording})
 	for _, program := range programs {
 		require.NoError(t, world.Run(t.Context(), program))
 	}
@@ -76,7 +64,7 @@ func gather(c ranks.Comm) {
 }
 
 func TestChainIsItsHops(t *testing.T) {
-	f, _ := record(t, hockney(), 5, chain)
+	f, _ := record(t, simtest.Hockney(), 5, chain)
 	assert.Equal(t, map[string]sim.Duration{"latency": 4 * us, "wire time": 8 * us}, shares(f.Run()))
 
 	f, _ = record(t, logGOPS(), 5, chain)
@@ -92,7 +80,7 @@ func TestGatherQueuesAtItsRoot(t *testing.T) {
 }
 
 func TestLateRankIsWaitingInAStepAndComputingInTheRun(t *testing.T) {
-	f, _ := record(t, hockney(), 3, func(c ranks.Comm) {
+	f, _ := record(t, simtest.Hockney(), 3, func(c ranks.Comm) {
 		if c.Rank() == 0 {
 			c.Compute(10 * us)
 		}
@@ -118,7 +106,7 @@ func TestRendezvousLeadsToTheLateReceiver(t *testing.T) {
 }
 
 func TestRunCrossesStepsThatRanksEnterTogether(t *testing.T) {
-	f, _ := record(t, hockney(), 4, chain, func(c ranks.Comm) {
+	f, _ := record(t, simtest.Hockney(), 4, chain, func(c ranks.Comm) {
 		c.BeginStep(1, nil)
 		chain(c)
 	})
@@ -146,9 +134,9 @@ func shifts(seed uint64) ranks.Program {
 }
 
 func TestPiecesCoverAnyRunWithoutGaps(t *testing.T) {
-	instant := hockney()
+	instant := simtest.Hockney()
 	instant.Latency = 0
-	for _, m := range []machine.Machine{hockney(), instant, logGOPS(), machine.Default()} {
+	for _, m := range []machine.Machine{simtest.Hockney(), instant, logGOPS(), machine.Default()} {
 		for seed := range uint64(22) {
 			f, end := record(t, m, 2+int(seed%11), shifts(seed))
 			path := f.Run()
