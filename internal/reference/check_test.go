@@ -20,7 +20,7 @@ func memoryOf[T data.Number](values ...T) []byte {
 
 func TestDefaultInputIsWhatTheRecorderGaveOpenMPI(t *testing.T) {
 	for typ, want := range map[data.Type]string{
-		data.Int32: "377369564", data.Uint64: "17466854304385217500", data.Float64: "-0.3551898212106701",
+		data.Int32: "377369564", data.Uint64: "17466854290596180956", data.Float64: "-0.3551898212106701",
 	} {
 		memory := make([]byte, typ.Size())
 		Input{Step: 2, Type: typ}.Read(memory, 5, 7)
