@@ -21,7 +21,7 @@ const (
 )
 
 const (
-	// Horizon, about 13 days, is the end of virtual time: a run that reaches it
+	// Horizon is the end of virtual time, about 13 days: a run that reaches it
 	// fails. It leaves room to add a few durations without wrapping.
 	Horizon Time = 1 << 60
 	// Never is the time of something that is not yet known to happen.
