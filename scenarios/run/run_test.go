@@ -63,7 +63,7 @@ func TestDataIsDroppedOrRefusedWhenItDoesNotFit(t *testing.T) {
 
 	const sm = "ranks: 4\nsteps: [{collective: bcast, component: sm}]\n"
 	assert.Contains(t, resultOf(t, sm+"mca: {coll_sm_fragment_size: 64M}").Unchecked, "2 GiB")
-	_, err = run.Run(t.Context(), scenarioOf(t, sm+"mca: {coll_sm_fragment_size: 32, coll_sm_control_size: 32, coll_sm_comm_num_segments: 4M}"), run.Options{})
+	_, err = run.Run(t.Context(), simtest.Scenario(t, sm+"mca: {coll_sm_fragment_size: 32, coll_sm_control_size: 32, coll_sm_comm_num_segments: 4M}"), run.Options{})
 	assert.ErrorContains(t, err, "limit of 1048576 fragments")
 }
 
@@ -153,7 +153,7 @@ steps: [{collective: alltoall, comm: sides, size: 1000}]
 }
 
 func TestAnEstimateCountsSegmentsThatItHasNoTimeToRehearse(t *testing.T) {
-	plan, err := run.Prepare(scenarioOf(t, "ranks: 8\nsteps: [{collective: bcast, size: 1TiB, algorithm: pipeline, segment_size: 1KiB}]"), run.Options{})
+	plan, err := run.Prepare(simtest.Scenario(t, "ranks: 8\nsteps: [{collective: bcast, size: 1TiB, algorithm: pipeline, segment_size: 1KiB}]"), run.Options{})
 	require.NoError(t, err)
 	effort, err := plan.Estimate()
 	require.NoError(t, err)
