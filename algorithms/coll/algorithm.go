@@ -57,9 +57,6 @@ func (k Knobs) Keys() (keys []string) {
 	return keys
 }
 
-// KnobNames are what a scenario calls the knobs, in the order of their bits.
-var KnobNames = []string{"segment_size", "fanout", "radix", "max_requests"}
-
 // Fallback is the algorithm that runs in place of another.
 type Fallback struct {
 	To      *Algorithm
