@@ -19,7 +19,7 @@ func features() []feature {
 	const (
 		doubling = "ranks: %d\nsteps: [{collective: allreduce, algorithm: recursive_doubling, size: 64}]\n"
 		ring     = "ranks: %d\nsteps: [{collective: allreduce, algorithm: ring, size: 64KiB}]\n"
-		real     = "ranks: 24\ndata: real\nsteps: [{collective: "
+		withData = "ranks: 24\ndata: real\nsteps: [{collective: "
 		none     = "data: none\n"
 		tiny     = "ranks: 6\nsteps: [{collective: allreduce, count: 8}]\nsweep: {mca.coll_basic_crossover: 1..%d step 1}\n"
 	)
@@ -30,8 +30,8 @@ func features() []feature {
 		{"loggops", "run", none + logGOPSDefaults + "\n" + ring, 300, 950},
 		{"OSU's loop", "run", none + "measure: osu\n" + doubling, 2000, 16000},
 		{"sm", "run", "ranks: 48\n" + none + "steps: [{collective: allreduce, component: sm, size: %dMiB}]\n", 3, 30},
-		{"real data: moving", "run", real + "allgather, size: %dKiB}]\n", 60, 600},
-		{"real data: reducing", "run", real + "allreduce, datatype: float32, size: %dKiB}]\n", 1000, 10000},
+		{"real data: moving", "run", withData + "allgather, size: %dKiB}]\n", 60, 600},
+		{"real data: reducing", "run", withData + "allreduce, datatype: float32, size: %dKiB}]\n", 1000, 10000},
 		{"--detail", "run --detail --format json", ring, 150, 475},
 		{"sweep, table", "run", tiny, 1000, 10000},
 		{"sweep, JSON", "run --format json", tiny, 1000, 10000},

@@ -38,14 +38,11 @@ func newExcerpt(subject Subject) *excerpt {
 		x.end += max((x.end-x.start)/2, sim.Nanosecond) // room to show who is stuck
 		return x
 	}
-	stays, slowest := make([]critical.Stay, r.Trace.Ranks), 0
+	stays := make([]critical.Stay, r.Trace.Ranks)
 	for rank := range stays {
 		stays[rank] = critical.Stay{Entered: call.Entered[rank], Left: call.Left[rank]}
-		if call.Left[rank]-call.Entered[rank] > call.Left[slowest]-call.Entered[slowest] {
-			slowest = rank
-		}
 	}
-	x.path = critical.NewFinder(r.Trace).Through(stays, slowest)
+	x.path = critical.NewFinder(r.Trace).Slowest(stays)
 	return x
 }
 

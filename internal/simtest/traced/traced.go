@@ -9,7 +9,7 @@ import (
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
-	"github.com/collsim/collsim/scenarios/run" //nolint:depguard // only tests use this package
+	"github.com/collsim/collsim/scenarios/run"
 )
 
 // Hockney is a machine on which 1000 bytes take 2 µs.

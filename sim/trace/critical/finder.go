@@ -1,7 +1,6 @@
 package critical
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/collsim/collsim/sim"
@@ -47,13 +46,11 @@ func (f *Finder) Run() Path {
 	return f.between(last.Rank, start, last.End, nil)
 }
 
-// Step is the path of the rank that spends longest in a step, from its entering
-// to its leaving, so the total is the step's greatest latency. Of a step that
-// is repeated, it takes the last time.
-func (f *Finder) Step(step int) Path {
-	stays, slowest := make([]Stay, len(f.byRank)), 0
-	for rank := range stays {
-		if stays[rank] = f.lastStay(rank, int32(step)); stays[rank].Length() > stays[slowest].Length() {
+// Slowest is the path of the rank that stays longest, so its length is the step's greatest latency.
+func (f *Finder) Slowest(stays []Stay) Path {
+	slowest := 0
+	for rank, stay := range stays {
+		if stay.length() > stays[slowest].length() {
 			slowest = rank
 		}
 	}
@@ -63,25 +60,12 @@ func (f *Finder) Step(step int) Path {
 // Stay is a rank's time in a step.
 type Stay struct{ Entered, Left sim.Time }
 
-// Length is the rank's latency.
-func (s Stay) Length() sim.Duration { return s.Left - s.Entered }
+func (s Stay) length() sim.Duration { return s.Left - s.Entered }
 
 // Through is the path of one rank through a step, given the stays of all. It
 // begins with Waiting if it leads back to a rank that entered later.
 func (f *Finder) Through(stays []Stay, rank int) Path {
 	return f.between(int32(rank), stays[rank].Entered, stays[rank].Left, stays)
-}
-
-func (f *Finder) lastStay(rank int, step int32) (stay Stay) {
-	for _, i := range slices.Backward(f.byRank[rank]) {
-		switch s := &f.trace.Spans[i]; {
-		case stay.Left > 0 && (s.Step != step || s.End != stay.Entered):
-			return stay
-		case s.Step == step:
-			stay = Stay{s.Start, max(stay.Left, s.End)}
-		}
-	}
-	return stay
 }
 
 // spanAt is the span in which a rank spent the moment just before t, or nil.

@@ -23,7 +23,6 @@ const (
 	Reducing                  // local reductions
 	Computing                 // the application's own work
 	Waiting                   // for a rank that had not yet entered the step
-	CategoryCount
 )
 
 func (c Category) String() string {
@@ -50,25 +49,6 @@ type Path struct {
 	Pieces []Piece
 }
 
-// Total is the length of the path.
-func (p Path) Total() sim.Duration {
-	if len(p.Pieces) == 0 {
-		return 0
-	}
-	return p.Pieces[len(p.Pieces)-1].End - p.Pieces[0].Start
-}
-
-// Time is how much of the path is in one category.
-func (p Path) Time(c Category) sim.Duration {
-	var sum sim.Duration
-	for _, piece := range p.Pieces {
-		if piece.Category == c {
-			sum += piece.End - piece.Start
-		}
-	}
-	return sum
-}
-
 // Share is the time that a path spends in one category; for Queueing, on one resource.
 type Share struct {
 	Category Category
@@ -85,7 +65,7 @@ func (s Share) String() string {
 }
 
 // Shares are the totals that are not zero, in order of category and resource.
-// They add up to Total.
+// They add up to its length.
 func (p Path) Shares() []Share {
 	var shares []Share
 	for _, piece := range p.Pieces {

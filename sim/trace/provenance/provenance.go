@@ -49,17 +49,6 @@ func New(t *trace.Trace) *Memory {
 	return m
 }
 
-// At is the memory of a run after the moves that were complete at a moment.
-func At(t *trace.Trace, moment sim.Time) *Memory {
-	m := New(t)
-	for _, move := range t.Moves {
-		if move.At <= moment {
-			m.Apply(move)
-		}
-	}
-	return m
-}
-
 // Result is what one byte of a rank's result held when the rank first left a
 // step, as a stretch of that one byte. It reports false if there is no such byte.
 func Result(t *trace.Trace, step, rank int, offset sim.Bytes) (Stretch, bool) {

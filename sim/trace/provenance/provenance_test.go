@@ -82,6 +82,17 @@ func TestResultOfAHugeReduction(t *testing.T) {
 
 	_, ok = Result(recording, 0, 1, 0)
 	require.False(t, ok, "rank 1 has no result")
-	require.False(t, At(recording, 1).Read(scratch, 1)[0].Value.Written())
-	require.True(t, At(recording, 2).Read(scratch, 1)[0].Value.Written())
+	require.False(t, memoryAt(recording, 1).Read(scratch, 1)[0].Value.Written())
+	require.True(t, memoryAt(recording, 2).Read(scratch, 1)[0].Value.Written())
+}
+
+// memoryAt is the memory of a run after the moves that were complete at a moment.
+func memoryAt(t *trace.Trace, moment sim.Time) *Memory {
+	m := New(t)
+	for _, move := range t.Moves {
+		if move.At <= moment {
+			m.Apply(move)
+		}
+	}
+	return m
 }
