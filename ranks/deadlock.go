@@ -1,0 +1,128 @@
+package ranks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// DeadlockError says who waits for what when no rank can go on.
+type DeadlockError struct {
+	Blocked []Blocked // in order of rank
+	Cycle   []int     // ranks that each wait for the next, if there are any
+}
+
+// Blocked is one rank of a deadlock.
+type Blocked struct {
+	Rank, Step, Site int
+	Script           string
+	Peer             int    // whom it waits for, or AnySource
+	For              string // continues "waits …"
+}
+
+// maxListed keeps the message for a large deadlock readable.
+const maxListed = 32
+
+func (e *DeadlockError) Error() string {
+	var text strings.Builder
+	text.WriteString("deadlock")
+	if e.Cycle != nil {
+		text.WriteString(": ranks wait in a cycle, ")
+		for _, rank := range e.Cycle[:min(len(e.Cycle), maxListed)] {
+			fmt.Fprintf(&text, "%d → ", rank)
+		}
+		if len(e.Cycle) > maxListed {
+			text.WriteString("… → ")
+		}
+		fmt.Fprint(&text, e.Cycle[0])
+	}
+	for _, b := range e.Blocked[:min(len(e.Blocked), maxListed)] {
+		fmt.Fprintf(&text, "\n  rank %d%s waits %s", b.Rank, atLine(b.Script, b.Site), b.For)
+	}
+	if more := len(e.Blocked) - maxListed; more > 0 {
+		fmt.Fprintf(&text, "\n  and %d more ranks wait", more)
+	}
+	return text.String()
+}
+
+// leftovers explains a run whose events are over while ranks or messages remain.
+func (w *World) leftovers() error {
+	if w.running > 0 {
+		return w.deadlock()
+	}
+	for id := noMessage + 1; w.liveMessages > 0 && id <= w.lastMessage; id++ {
+		if m := w.messages.at(id); m.state == underway {
+			return &RankError{
+				Rank: int(m.Src), Step: int(w.ranks.at(m.Src).step), Site: int(m.site),
+				Text: fmt.Sprintf("sends %d bytes to rank %d that are never received", m.Bytes, m.Dst),
+			}
+		}
+	}
+	return nil
+}
+
+func (w *World) deadlock() error {
+	type request struct{ rank, slot int32 }
+	open := map[request]*message{}
+	for id := noMessage + 1; id <= w.lastMessage; id++ {
+		switch m := w.messages.at(id); {
+		case m.state == postedReceive:
+			open[request{m.Dst, m.recvSlot}] = m
+		case m.state == underway && m.awaited:
+			open[request{m.Src, m.sendSlot}] = m
+		}
+	}
+
+	report, spinning := new(DeadlockError), w.spinning()
+	for id := range int32(w.everyone.size) {
+		r := w.ranks.at(id)
+		if r.finished {
+			continue
+		}
+		slot := r.awaiting
+		if slot == noSlot {
+			slot = r.rare.operands[0].slots[0]
+		}
+		b, spins := spinning[id]
+		if !spins {
+			b = w.describeWait(open[request{id, slot}])
+		}
+		b.Rank, b.Step, b.Site = int(id), int(r.step), int(r.site)
+		report.Blocked = append(report.Blocked, b)
+	}
+	report.Cycle = findCycle(report.Blocked)
+	return report
+}
+
+func (w *World) describeWait(m *message) Blocked {
+	if m.Src == AnySource {
+		return Blocked{Peer: AnySource, For: "for a message from any rank"}
+	}
+	b := Blocked{Peer: int(m.Src), For: fmt.Sprintf("for a message from rank %d", m.Src)}
+	if m.state == underway {
+		b = Blocked{Peer: int(m.Dst), For: fmt.Sprintf("for rank %d to receive its %d bytes", m.Dst, m.Bytes)}
+	}
+	if w.ranks.at(int32(b.Peer)).finished {
+		b.For += fmt.Sprintf(", but rank %d has finished", b.Peer)
+	}
+	return b
+}
+
+func findCycle(blocked []Blocked) []int {
+	waitsFor := make(map[int]int, len(blocked))
+	for _, b := range blocked {
+		waitsFor[b.Rank] = b.Peer
+	}
+	for _, b := range blocked {
+		var path []int
+		rank := b.Rank
+		for next, unvisited := waitsFor[rank]; unvisited; next, unvisited = waitsFor[rank] {
+			delete(waitsFor, rank)
+			path, rank = append(path, rank), next
+		}
+		if start := slices.Index(path, rank); start >= 0 {
+			return path[start:]
+		}
+	}
+	return nil
+}
