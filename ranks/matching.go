@@ -3,7 +3,7 @@ package ranks
 // MPI matches a message with the oldest posted receive that fits, and a receive
 // with the oldest unexpected message. A rank keeps the oldest few of each in a
 // list, which is all that most algorithms need, and the rest in a backlog that
-// is looked up by key, so that matching never scans.
+// is looked up by key, so that a receive from one source never scans.
 const shortList = 8
 
 func (r *rank) addPosted(id messageID, m *message) {

@@ -63,5 +63,5 @@ func TestTheFirstWrongElementIsFound(t *testing.T) {
 	mismatch := checker.Check(memoryOf[int32](0, 22, 33+1<<24), lastTwo)
 	require.NotNil(t, mismatch)
 	assert.Equal(t, int64(2), mismatch.Element)
-	assert.Equal(t, memoryOf[int32](33), mismatch.Want)
+	assert.Equal(t, memoryOf[int32](33), mismatch.Want) //nolint:testifylint // Want is under test
 }
