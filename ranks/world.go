@@ -157,7 +157,7 @@ func (w *World) reset(program Program) {
 }
 
 // eventsPerPoll is how often a run looks up to report progress or to stop.
-const eventsPerPoll = 1 << 15
+const eventsPerPoll = 1 << 12
 
 func (w *World) deliverEvents(ctx context.Context) {
 	// Our mailbox bypasses Proto.Actor's supervision, so nothing else recovers.
