@@ -172,10 +172,10 @@ func (c Comm) Fail(err error) { c.recorder.fail(err) }
 func (c Comm) Failf(format string, args ...any) { c.recorder.failf(format, args...) }
 
 // At says which line of a script the following operations come from.
-func (c Comm) At(site int) {
-	if s := c.recorder; s.site != int32(site) {
-		s.site = int32(site)
-		s.emit(opSite, 0, 0, int64(site))
+func (c Comm) At(line int) {
+	if s := c.recorder; s.line != int32(line) {
+		s.line = int32(line)
+		s.emit(opLine, 0, 0, int64(line))
 	}
 }
 

@@ -14,7 +14,7 @@ type DeadlockError struct {
 
 // Blocked is one rank of a deadlock.
 type Blocked struct {
-	Rank, Step, Site int
+	Rank, Step, Line int
 	Script           string
 	Peer             int    // whom it waits for, or AnySource
 	For              string // continues "waits …"
@@ -37,7 +37,7 @@ func (e *DeadlockError) Error() string {
 		fmt.Fprint(&text, e.Cycle[0])
 	}
 	for _, b := range e.Blocked[:min(len(e.Blocked), maxListed)] {
-		fmt.Fprintf(&text, "\n  rank %d%s waits %s", b.Rank, atLine(b.Script, b.Site), b.For)
+		fmt.Fprintf(&text, "\n  rank %d%s waits %s", b.Rank, atLine(b.Script, b.Line), b.For)
 	}
 	if more := len(e.Blocked) - maxListed; more > 0 {
 		fmt.Fprintf(&text, "\n  and %d more ranks wait", more)
@@ -53,7 +53,7 @@ func (w *World) leftovers() error {
 	for id := noMessage + 1; w.liveMessages > 0 && id <= w.lastMessage; id++ {
 		if m := w.messages.at(id); m.state == underway {
 			return &RankError{
-				Rank: int(m.Src), Step: int(w.ranks.at(m.Src).step), Site: int(m.site),
+				Rank: int(m.Src), Step: int(w.ranks.at(m.Src).step), Line: int(m.line),
 				Text: fmt.Sprintf("sends %d bytes to rank %d that are never received", m.Bytes, m.Dst),
 			}
 		}
@@ -87,7 +87,7 @@ func (w *World) deadlock() error {
 		if !spins {
 			b = w.describeWait(open[request{id, slot}])
 		}
-		b.Rank, b.Step, b.Site = int(id), int(r.step), int(r.site)
+		b.Rank, b.Step, b.Line = int(id), int(r.step), int(r.line)
 		report.Blocked = append(report.Blocked, b)
 	}
 	report.Cycle = findCycle(report.Blocked)

@@ -16,28 +16,28 @@ var (
 // RankError is a mistake in one rank's program.
 type RankError struct {
 	Rank, Step int
-	Site       int // a script's line, or 0
+	Line       int // a script's line, or 0
 	Script     string
 	Text       string // continues "rank N …"
 }
 
 func (e *RankError) Error() string {
-	return fmt.Sprintf("rank %d%s %s", e.Rank, atLine(e.Script, e.Site), e.Text)
+	return fmt.Sprintf("rank %d%s %s", e.Rank, atLine(e.Script, e.Line), e.Text)
 }
 
 // Line names a line of a script, whose file may be unknown.
-func Line(script string, site int) string {
+func Line(script string, line int) string {
 	if script == "" {
-		return fmt.Sprintf("line %d", site)
+		return fmt.Sprintf("line %d", line)
 	}
-	return fmt.Sprintf("%s:%d", script, site)
+	return fmt.Sprintf("%s:%d", script, line)
 }
 
-func atLine(script string, site int) string {
-	if site == 0 {
+func atLine(script string, line int) string {
+	if line == 0 {
 		return ""
 	}
-	return " (" + Line(script, site) + ")"
+	return " (" + Line(script, line) + ")"
 }
 
 func (w *World) nameScripts(err error) {

@@ -61,8 +61,8 @@ func (x *index) add(id messageID, key matchKey) {
 
 // rebuild drops the entries that were taken, and makes room for as many again as are left.
 func (x *index) rebuild() {
-	old, room := x.entries[x.oldest:], 1<<bits.Len(uint(x.length+x.length/2+shortList))
-	*x = index{entries: make([]entry, 0, room), cells: make([]cell, 2*room)}
+	old, capacity := x.entries[x.oldest:], 1<<bits.Len(uint(x.length+x.length/2+shortList))
+	*x = index{entries: make([]entry, 0, capacity), cells: make([]cell, 2*capacity)}
 	for _, e := range old {
 		if e.id != noMessage {
 			x.add(e.id, e.key)

@@ -11,13 +11,13 @@ type messageID = int32
 const noMessage messageID = 0
 
 // message is a message on its way, or a posted receive: then Src is the source
-// that it accepts, and Bytes the room that it has.
+// that it accepts, and Bytes the capacity that it has.
 type message struct {
 	cost.Message
 	channel            uint32
 	sendSlot, recvSlot int32
 	next               messageID
-	site               int32
+	line               int32
 	state              messageState
 	awaited            bool // the sender waits to hear that it was received
 	tellSource         bool // the receiver wants to know who sent it
@@ -59,7 +59,7 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	id, m := w.newMessage()
 	m.Src, m.Dst, m.Bytes = r.id, o.peer(), n
 	m.Blocking, m.Synchronous, m.Fresh = o&thenWait != 0, o&synchronous != 0, o&fresh != 0
-	m.channel, m.sendSlot, m.recvSlot, m.site, m.state = r.channel, slot, noSlot, r.site, underway
+	m.channel, m.sendSlot, m.recvSlot, m.line, m.state = r.channel, slot, noSlot, r.line, underway
 	var departure cost.Departure
 	if w.config.Trace != nil {
 		departure = r.sendTraced(id, m)
@@ -78,12 +78,12 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	w.post(departure.Arrival, m.Dst, messageArrives, id)
 }
 
-func (r *rank) postReceive(o op, slot int32, room sim.Bytes, extra *operands) {
+func (r *rank) postReceive(o op, slot int32, capacity sim.Bytes, extra *operands) {
 	w := r.world
 	r.slots[slot] = sim.Never
 	id, posted := w.newMessage()
-	posted.Src, posted.Dst, posted.Bytes, posted.tellSource = o.peer(), r.id, room, o&tellSource != 0
-	posted.channel, posted.recvSlot, posted.site, posted.state = r.channel, slot, r.site, postedReceive
+	posted.Src, posted.Dst, posted.Bytes, posted.tellSource = o.peer(), r.id, capacity, o&tellSource != 0
+	posted.channel, posted.recvSlot, posted.line, posted.state = r.channel, slot, r.line, postedReceive
 	if extra != nil {
 		w.cargo.at(id).to = extra.to
 	}
@@ -126,7 +126,7 @@ func (r *rank) pair(id messageID, m *message, postedID messageID) {
 	w := r.world
 	posted := w.messages.at(postedID)
 	if m.Bytes > posted.Bytes {
-		r.site = posted.site
+		r.line = posted.line
 		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.Bytes)
 	}
 	m.recvSlot = posted.recvSlot

@@ -23,7 +23,7 @@ const (
 	opCollect
 	opChannel // sets the communicator and tag of what follows
 	opStep
-	opSite
+	opLine
 	opCopyShared // from here on, operations on a shared segment
 	opCombineShared
 	opSet

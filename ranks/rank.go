@@ -34,7 +34,7 @@ type rank struct {
 	ready              fifo      // messages that it will take when it next waits
 	busyWith           messageID // the message whose transfer holds its CPU
 
-	step, site int32
+	step, line int32
 	started    bool
 	finished   bool
 }
@@ -207,8 +207,8 @@ func (r *rank) executeLocal(kind op, moreRuns int32, amount int64, extra *operan
 		r.occupy(trace.Copy, w.model.Map(r.id, n, r.clock), n)
 	case opStep:
 		r.step = int32(amount)
-	case opSite:
-		r.site = int32(amount)
+	case opLine:
+		r.line = int32(amount)
 	}
 	switch {
 	case extra == nil:
@@ -281,7 +281,7 @@ func (r *rank) occupy(what trace.Activity, until sim.Time, n sim.Bytes) {
 // spend moves the rank's clock on, and puts the span into the trace.
 func (r *rank) spend(span trace.Span, until sim.Time) {
 	if t := r.world.config.Trace; t != nil {
-		span.Rank, span.Step, span.Site, span.Start, span.End = r.id, r.step, r.site, r.clock, until
+		span.Rank, span.Step, span.Line, span.Start, span.End = r.id, r.step, r.line, r.clock, until
 		t.Spans = append(t.Spans, span)
 	}
 	r.setClock(until)
@@ -296,5 +296,5 @@ func (r *rank) setClock(t sim.Time) {
 }
 
 func (r *rank) failf(format string, args ...any) {
-	r.world.fail(&RankError{Rank: int(r.id), Step: int(r.step), Site: int(r.site), Text: fmt.Sprintf(format, args...)})
+	r.world.fail(&RankError{Rank: int(r.id), Step: int(r.step), Line: int(r.line), Text: fmt.Sprintf(format, args...)})
 }

@@ -37,7 +37,7 @@ type recorder struct {
 	answer   int
 
 	channel    uint32
-	step, site int32
+	step, line int32
 	tally      *Tally
 	regions    []region
 	footprint  sim.Bytes // of the regions
@@ -78,7 +78,7 @@ func (s *recorder) begin(rank int32) {
 		s.window = longWindow
 	}
 	s.place = s.world.config.Placement.Address(int(rank))
-	s.channel, s.step, s.site, s.tally = 0, 0, 0, nil
+	s.channel, s.step, s.line, s.tally = 0, 0, 0, nil
 	s.footprint, s.inCall = 0, false
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
 	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
@@ -186,7 +186,7 @@ func (s *recorder) release(slot int32) {
 func (s *recorder) pending(r Request) bool { return r.serial != 0 && s.serials[r.slot] == r.serial }
 
 func (s *recorder) errorf(format string, args ...any) error {
-	return &RankError{Rank: int(s.rank), Step: int(s.step), Site: int(s.site), Text: fmt.Sprintf(format, args...)}
+	return &RankError{Rank: int(s.rank), Step: int(s.step), Line: int(s.line), Text: fmt.Sprintf(format, args...)}
 }
 
 func (s *recorder) failf(format string, args ...any) { s.fail(s.errorf(format, args...)) }

@@ -61,7 +61,7 @@ func (r *rank) writeWord(at address, value int32, atomic bool) {
 	if t := w.config.Trace; t != nil {
 		word.LastWrite = int32(len(t.Writes))
 		t.Writes = append(t.Writes, trace.Write{
-			Rank: r.id, Step: r.step, Site: r.site, Word: at.place(), Value: word.Value(), Atomic: atomic,
+			Rank: r.id, Step: r.step, Line: r.line, Word: at.place(), Value: word.Value(), Atomic: atomic,
 			Issued: now, Queued: timing.Queued, Visible: timing.Visible,
 		})
 	}

@@ -58,15 +58,15 @@ func handOver(got *int32, tally *ranks.Tally) func(ranks.Comm, ranks.Segment) {
 	return func(c ranks.Comm, _ ranks.Segment) {
 		c.BeginStep(0, tally)
 		s := c.Map(page)
-		buf, room := holding(c, 250, 7-int32(c.Rank())), s.Buffer(64, data.Int32, 250)
+		buf, slot := holding(c, 250, 7-int32(c.Rank())), s.Buffer(64, data.Int32, 250)
 		if c.Rank() == 0 {
 			c.Compute(us)
-			c.Copy(room, buf)
+			c.Copy(slot, buf)
 			c.Set(s.Word(0), 1)
 			return
 		}
 		c.Await(s.Word(0), 1)
-		c.Copy(buf, room)
+		c.Copy(buf, slot)
 		c.Collect(buf, func(memory []byte) { *got = data.View[int32](memory)[0] })
 	}
 }

@@ -66,7 +66,7 @@ func (r *rank) waitUntil(t sim.Time) {
 func (r *rank) sendTraced(id messageID, m *message) cost.Departure {
 	w := r.world
 	t := w.config.Trace
-	record := trace.Message{Src: m.Src, Dst: m.Dst, Step: r.step, Site: r.site, Bytes: m.Bytes, Sent: r.clock}
+	record := trace.Message{Src: m.Src, Dst: m.Dst, Step: r.step, Line: r.line, Bytes: m.Bytes, Sent: r.clock}
 	departure := w.model.Send(&m.Message, r.clock, &record.Flight)
 	record.Left, record.Arrived, record.Rendezvous = min(departure.Free, departure.Arrival), departure.Arrival, m.Rendezvous
 
@@ -99,7 +99,7 @@ func (r *rank) receiveTraced(id messageID, m *message, now sim.Time) cost.Leg {
 
 func (r *rank) traceMove(move trace.Move) {
 	if t := r.world.config.Trace; t != nil {
-		move.Rank, move.Step, move.Site = r.id, r.step, r.site
+		move.Rank, move.Step, move.Line = r.id, r.step, r.line
 		t.Moves = append(t.Moves, move)
 	}
 }

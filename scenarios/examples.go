@@ -3,39 +3,46 @@ package scenarios
 import (
 	"cmp"
 	"embed"
+	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// Examples are the shipped scenarios, and the files that they name. Each starts
-// with a comment that says what it shows.
+// shipped has the examples. The one that the README starts with lies beside this file.
 //
-//go:embed *.yaml *.star
-var Examples embed.FS
+//go:embed allreduce.yaml examples/*.yaml examples/*.star
+var shipped embed.FS
 
-// Example describes one of the Examples.
+// Example is a scenario that comes with collsim. It starts with a comment that says what it shows.
 type Example struct {
 	// Name is that of its file, without ".yaml". Title is the name inside it.
 	Name, Title string
 	// Files are the scenario, and then the scripts that it names.
-	Files []string
+	Files []ExampleFile
 }
 
-// ListExamples has the lessons in their order, and then the rest by name.
-func ListExamples() []Example {
+// ExampleFile is a scenario or a script.
+type ExampleFile struct {
+	Name string
+	Text []byte
+}
+
+// Examples has the lessons in their order, and then the rest by name.
+func Examples() []Example {
 	title, script := regexp.MustCompile(`(?m)^name: *"?(.*?)"?\s*$`), regexp.MustCompile(`[\w-]+\.star`)
 	var lessons, others []Example
-	files, _ := Examples.ReadDir(".") // they are embedded, so they can be read
-	for _, file := range files {
-		name, isScenario := strings.CutSuffix(file.Name(), ".yaml")
-		if !isScenario {
-			continue
+	paths, _ := fs.Glob(shipped, "examples/*.yaml") // the pattern is valid
+	for _, file := range append(paths, "allreduce.yaml") {
+		scenario := readShipped(file)
+		e := Example{Name: strings.TrimSuffix(scenario.Name, ".yaml"), Files: []ExampleFile{scenario}}
+		scripts := script.FindAllString(string(scenario.Text), -1)
+		slices.Sort(scripts)
+		for _, name := range slices.Compact(scripts) {
+			e.Files = append(e.Files, readShipped(path.Join(path.Dir(file), name)))
 		}
-		text, _ := Examples.ReadFile(file.Name())
-		scripts := slices.Compact(slices.Sorted(slices.Values(script.FindAllString(string(text), -1))))
-		e := Example{Name: name, Files: append([]string{file.Name()}, scripts...)}
-		if found := title.FindSubmatch(text); found != nil {
+		if found := title.FindSubmatch(scenario.Text); found != nil {
 			e.Title = string(found[1])
 		}
 		if strings.HasPrefix(e.Title, "Lesson ") {
@@ -45,5 +52,11 @@ func ListExamples() []Example {
 		}
 	}
 	slices.SortFunc(lessons, func(a, b Example) int { return cmp.Compare(a.Title, b.Title) })
+	slices.SortFunc(others, func(a, b Example) int { return cmp.Compare(a.Name, b.Name) })
 	return append(lessons, others...)
+}
+
+func readShipped(file string) ExampleFile {
+	text, _ := shipped.ReadFile(file) // a test runs every example, and would miss the file
+	return ExampleFile{path.Base(file), text}
 }

@@ -1,7 +1,8 @@
 package scenarios_test
 
 import (
-	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,19 +15,15 @@ import (
 	"github.com/collsim/collsim/scenarios/run"
 )
 
-func exampleNames(t testing.TB) []string {
-	names, err := fs.Glob(scenarios.Examples, "*.yaml")
-	require.NoError(t, err)
-	require.NotEmpty(t, names)
-	return names
-}
-
 // An example that is meant to go wrong says "exit status 1" in a comment.
 func TestEveryExampleRuns(t *testing.T) {
-	for _, name := range exampleNames(t) {
+	names, _ := filepath.Glob("examples/*.yaml")
+	names = append(names, "allreduce.yaml")
+	require.Len(t, scenarios.Examples(), len(names))
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			text, err := fs.ReadFile(scenarios.Examples, name)
+			text, err := os.ReadFile(name)
 			require.NoError(t, err)
 			assert.True(t, strings.HasPrefix(string(text), "# "), "it starts by saying what it shows")
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/internal/document"
-	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/lists"
 )
 

@@ -1,7 +1,6 @@
 package scenarios_test
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -213,8 +212,8 @@ func TestFingerprintFollowsNamedFilesButNotComments(t *testing.T) {
 
 // Whatever the parser lets through must run, or be refused with a reason.
 func FuzzScenario(f *testing.F) {
-	for _, name := range []string{"allreduce.yaml", "communicators.yaml"} {
-		text, err := fs.ReadFile(scenarios.Examples, name)
+	for _, name := range []string{"allreduce.yaml", "examples/communicators.yaml"} {
+		text, err := os.ReadFile(name)
 		require.NoError(f, err)
 		f.Add(string(text))
 	}

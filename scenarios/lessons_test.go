@@ -14,7 +14,7 @@ import (
 
 // lesson is the step of each point of a lesson, with the settings of --set.
 func lesson(t *testing.T, name string, settings ...string) (steps []results.Step) {
-	document, err := batch.RunFile(t.Context(), name+".yaml", run.Options{}, simtest.Set(settings...)...)
+	document, err := batch.RunFile(t.Context(), "examples/"+name+".yaml", run.Options{}, simtest.Set(settings...)...)
 	require.NoError(t, err)
 	for _, r := range document.Runs {
 		steps = append(steps, r.Steps[0])

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks/data"

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"sync"
 
-	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/scenarios/machines"
 )
 

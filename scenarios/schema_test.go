@@ -3,7 +3,6 @@ package scenarios_test
 import (
 	"bytes"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -34,10 +33,8 @@ func validator(t *testing.T, schema map[string]any) func(text string) error {
 
 func TestSchemasAcceptWhatIsShipped(t *testing.T) {
 	validate := validator(t, scenarios.Schema())
-	for _, name := range exampleNames(t) {
-		text, err := fs.ReadFile(scenarios.Examples, name)
-		require.NoError(t, err)
-		assert.NoError(t, validate(string(text)), name)
+	for _, example := range scenarios.Examples() {
+		assert.NoError(t, validate(string(example.Files[0].Text)), example.Name)
 	}
 	validate = validator(t, machines.FileSchema())
 	presets, _ := filepath.Glob("machines/presets/*.yaml")

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/mca"
-	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim"
 )

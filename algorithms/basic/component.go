@@ -29,8 +29,8 @@ func Component() *coll.Component {
 		Algorithms: slices.Concat(linear, logarithmic, reduceScatters, anySize, neighbourhood, betweenGroups),
 		Open: func(env coll.Env) (coll.Query, error) {
 			within, between := intraServers(env), interServers(env)
-			return func(site coll.Site) coll.Bid {
-				if site.Group.IsInter() {
+			return func(comm coll.Communicator) coll.Bid {
+				if comm.Group.IsInter() {
 					return coll.Offer(env.MCA.Int(priority), between)
 				}
 				return coll.Offer(env.MCA.Int(priority), within)

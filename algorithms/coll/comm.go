@@ -32,11 +32,11 @@ const TagsPerCall = (ranks.MaxTag + 1) / 32
 
 // Call carries out a collective.
 func (c Comm) Call(k Collective, a Args) {
-	c.Carry(k, c.table.Choose(k, a.Shape(k, c.Size())), a)
+	c.Execute(k, c.table.Choose(k, a.Shape(k, c.Size())), a)
 }
 
-// Carry carries out a collective in a way that has been chosen already.
-func (c Comm) Carry(k Collective, choice *Choice, a Args) {
+// Execute carries out a collective in a way that has been chosen already.
+func (c Comm) Execute(k Collective, choice *Choice, a Args) {
 	if choice.Err != nil {
 		c.Fail(&CallError{k, choice.Component, choice.Err})
 	}

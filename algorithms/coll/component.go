@@ -31,10 +31,10 @@ type Env struct {
 }
 
 // Query asks a component to bid for a communicator. It is asked once for each.
-type Query func(Site) Bid
+type Query func(Communicator) Bid
 
-// Site is a communicator, as far as a bid depends on it.
-type Site struct {
+// Communicator is a communicator, as far as a bid depends on it.
+type Communicator struct {
 	Group   *ranks.Group
 	OneNode bool
 }

@@ -164,10 +164,10 @@ func (f *Framework) whatRemovedBasic() string {
 
 func (f *Framework) query(g *ranks.Group) []Bid {
 	if _, asked := f.bids[g]; !asked {
-		site, bids := Site{g, f.onOneNode(g)}, make([]Bid, len(f.queries))
+		comm, bids := Communicator{g, f.onOneNode(g)}, make([]Bid, len(f.queries))
 		for i, query := range f.queries {
 			if query != nil {
-				bids[i] = query(site)
+				bids[i] = query(comm)
 			}
 		}
 		f.bids[g] = bids

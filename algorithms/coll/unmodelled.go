@@ -82,22 +82,24 @@ func (c Catalog) withUnmodelled(values *mca.Values, list List) Catalog {
 			source = cmp.Or(source, values.Source("coll"))
 		}
 		if source != "" && !slices.Contains(c.Names(), u.name) {
-			open := func(Env) (Query, error) { return func(site Site) Bid { return u.bid(values, site, source) }, nil }
+			open := func(Env) (Query, error) {
+				return func(comm Communicator) Bid { return u.bid(values, comm, source) }, nil
+			}
 			c = append(slices.Clip(c), &Component{Name: u.name, Open: open})
 		}
 	}
 	return c
 }
 
-func (u unmodelled) bid(values *mca.Values, site Site, source string) Bid {
+func (u unmodelled) bid(values *mca.Values, comm Communicator, source string) Bid {
 	switch {
 	case u.switches != nil && !slices.ContainsFunc(u.switches, func(name string) bool { return values.Bool(u.parameter(name)) }):
 		return Decline("it is switched off")
-	case site.Group.IsInter():
+	case comm.Group.IsInter():
 		return Decline("it serves no intercommunicator")
-	case site.Group.Size() < 2 || u.hasThreshold && site.Group.Size() < values.Int(u.parameter("np")):
+	case comm.Group.Size() < 2 || u.hasThreshold && comm.Group.Size() < values.Int(u.parameter("np")):
 		return Decline("the communicator has too few ranks")
-	case u.betweenNodes && site.OneNode:
+	case u.betweenNodes && comm.OneNode:
 		return Decline("the ranks are all on one node")
 	}
 	var module Module

@@ -26,18 +26,18 @@ func Component() *coll.Component {
 
 // open is called once a run. The query that it returns bids for each communicator.
 func open(env coll.Env) (coll.Query, error) {
-	return func(site coll.Site) coll.Bid {
+	return func(comm coll.Communicator) coll.Bid {
 		return coll.Bid{
 			Priority: env.MCA.Int("coll_demo_priority"),
-			Enable:   func(below coll.Servers) coll.Module { return enable(env, site, below) },
+			Enable:   func(below coll.Servers) coll.Module { return enable(env, comm, below) },
 		}
 	}, nil
 }
 
 // enable is called after all lower bids, and takes over what they provide.
-func enable(env coll.Env, site coll.Site, below coll.Servers) coll.Module {
+func enable(env coll.Env, comm coll.Communicator, below coll.Servers) coll.Module {
 	if env.MCA.Int("coll_demo_verbose") > 0 {
-		env.Log(fmt.Sprintf("demo: enabled on a communicator of %d ranks", site.Group.Size()))
+		env.Log(fmt.Sprintf("demo: enabled on a communicator of %d ranks", comm.Group.Size()))
 	}
 	module := coll.Module{Declined: "no component below it has anything to wrap"}
 	for _, k := range coll.Collectives() {

@@ -27,9 +27,9 @@ func Component() *coll.Component {
 		},
 		Algorithms: algorithms,
 		Open: func(env coll.Env) (coll.Query, error) {
-			return func(site coll.Site) coll.Bid {
+			return func(comm coll.Communicator) coll.Bid {
 				switch {
-				case !site.Group.IsInter():
+				case !comm.Group.IsInter():
 					return coll.Decline("it is not an intercommunicator")
 				case env.MCA.Int(priority) <= 0:
 					return coll.Decline("its priority is not above 0")

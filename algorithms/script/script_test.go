@@ -11,7 +11,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/script"
-	"github.com/collsim/collsim/internal/check"
+	"github.com/collsim/collsim/internal/command/check"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
@@ -81,7 +81,7 @@ func TestAScriptCanCallEveryCollectiveItsOwnIncluded(t *testing.T) {
 }
 
 func TestTheBinomialScriptIsTheBinomialTree(t *testing.T) {
-	a := load(t, "../../scenarios/binomial.star").Algorithms[0]
+	a := load(t, "../../scenarios/examples/binomial.star").Algorithms[0]
 	call := callOf(a, 13)
 	call.Machine.Model, call.Steps[0].Root = machine.Hockney, 5
 	call.Steps = append(call.Steps, call.Steps[0])
@@ -211,7 +211,7 @@ func TestBadScriptsAreRefused(t *testing.T) {
 }
 
 func FuzzScript(f *testing.F) {
-	for _, path := range []string{"testdata/own.star", "../../scenarios/binomial.star", "../../scenarios/blackboard.star", "../../scenarios/ring.star"} {
+	for _, path := range []string{"testdata/own.star", "../../scenarios/examples/binomial.star", "../../scenarios/examples/blackboard.star", "../../scenarios/examples/ring.star"} {
 		text, err := os.ReadFile(path)
 		require.NoError(f, err)
 		f.Add(string(text))
@@ -234,7 +234,7 @@ func FuzzScript(f *testing.F) {
 }
 
 func BenchmarkBinomial(b *testing.B) {
-	call := callOf(load(b, "../../scenarios/binomial.star").Algorithms[0], 1<<16)
+	call := callOf(load(b, "../../scenarios/examples/binomial.star").Algorithms[0], 1<<16)
 	call.Data = scenarios.DataNone
 	for b.Loop() {
 		_, err := run.Run(b.Context(), call, run.Options{})

@@ -26,11 +26,11 @@ func Component() *coll.Component {
 		Parameters: []mca.Parameter{{Name: priority, Kind: mca.Int, Default: "75", Doc: "Priority of self"}},
 		Algorithms: algorithms,
 		Open: func(env coll.Env) (coll.Query, error) {
-			return func(site coll.Site) coll.Bid {
+			return func(comm coll.Communicator) coll.Bid {
 				switch {
-				case site.Group.IsInter():
+				case comm.Group.IsInter():
 					return coll.Decline("it is an intercommunicator")
-				case site.Group.Size() > 1:
+				case comm.Group.Size() > 1:
 					return coll.Decline("there is more than one rank")
 				}
 				return coll.Offer(env.MCA.Int(priority), coll.Serving(algorithms...))

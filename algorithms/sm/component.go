@@ -104,16 +104,16 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 		}
 		return sized
 	}
-	return func(site coll.Site) coll.Bid {
+	return func(comm coll.Communicator) coll.Bid {
 		switch {
-		case site.Group.IsInter():
+		case comm.Group.IsInter():
 			return coll.Decline("it does not serve intercommunicators")
-		case site.Group.Size() == 1:
+		case comm.Group.Size() == 1:
 			return coll.Decline("it needs at least two ranks")
-		case !site.OneNode:
+		case !comm.OneNode:
 			return coll.Decline("the ranks are not all on one node")
 		}
-		return coll.Bid{Priority: env.MCA.Int("coll_sm_priority"), Enable: func(below coll.Servers) coll.Module { return enable(below, site.Group.Size()) }}
+		return coll.Bid{Priority: env.MCA.Int("coll_sm_priority"), Enable: func(below coll.Servers) coll.Module { return enable(below, comm.Group.Size()) }}
 	}, nil
 }
 

@@ -53,18 +53,18 @@ type tuned struct {
 	rules    *rules.File
 }
 
-func (t *tuned) bid(site coll.Site) coll.Bid {
+func (t *tuned) bid(comm coll.Communicator) coll.Bid {
 	switch {
-	case site.Group.IsInter():
+	case comm.Group.IsInter():
 		return coll.Decline("it serves no intercommunicator")
-	case site.Group.Size() < 2:
+	case comm.Group.Size() < 2:
 		return coll.Decline("the communicator has only one rank")
 	}
 	return coll.Bid{Priority: t.MCA.Int(priority), Enable: func(coll.Servers) coll.Module {
 		module := coll.Module{Force: t.force}
 		for _, k := range Collectives() {
 			// The scans have no default decision, and stay with basic unless something names them.
-			if t.defaults.table(k, true) != nil || t.forced(k) != 0 || t.rules.Band(k, site.Group.Size()) != nil {
+			if t.defaults.table(k, true) != nil || t.forced(k) != 0 || t.rules.Band(k, comm.Group.Size()) != nil {
 				module.Serves[k] = t.server(k)
 			}
 		}

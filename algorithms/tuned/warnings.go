@@ -6,7 +6,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
-	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/files/input"
 )
 
 // Open MPI says nothing about any of the settings below. It just ignores them.

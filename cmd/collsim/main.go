@@ -4,7 +4,6 @@ package main
 import (
 	"os"
 
-	_ "github.com/collsim/collsim/cmd/collsim/internal/quiet"
 	"github.com/collsim/collsim/internal/cli"
 )
 

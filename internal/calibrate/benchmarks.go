@@ -6,7 +6,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
-	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/scenarios"

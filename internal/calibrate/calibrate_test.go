@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/internal/document"
-	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/internal/calibrate/measured"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
-	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )

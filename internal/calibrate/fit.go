@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/collsim/collsim/internal/measured"
-	"github.com/collsim/collsim/internal/parallel"
+	"github.com/collsim/collsim/internal/calibrate/measured"
+	"github.com/collsim/collsim/internal/host"
+	"github.com/collsim/collsim/internal/host/parallel"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
@@ -55,7 +56,7 @@ type worker struct {
 }
 
 func newPool(options Options) *pool {
-	p := &pool{options: options, workers: make([]worker, parallel.Cores())}
+	p := &pool{options: options, workers: make([]worker, host.Cores())}
 	for i := range p.workers {
 		p.workers[i] = worker{run.NewRunner(run.Options{}), ranks.NewWorld()}
 	}

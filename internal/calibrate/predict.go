@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
-	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"

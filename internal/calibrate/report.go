@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
-	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/plot"

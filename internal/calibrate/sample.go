@@ -9,8 +9,8 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
-	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
-	"github.com/collsim/collsim/internal/measured"
 	"github.com/collsim/collsim/sim"
 )
 

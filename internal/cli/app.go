@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/collsim/collsim/internal/output"
-	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/internal/files/output"
+	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/results/table"
 )
 

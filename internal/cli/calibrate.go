@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/results/table"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/script"
-	"github.com/collsim/collsim/internal/check"
-	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/command/check"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/results/table"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios"
@@ -28,7 +28,7 @@ working folder, with any script that it needs. It never replaces a file.`,
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			var choices []cobra.Completion
-			for _, e := range scenarios.ListExamples() {
+			for _, e := range scenarios.Examples() {
 				choices = append(choices, cobra.CompletionWithDesc(e.Name, e.Title))
 			}
 			return choices, cobra.ShellCompDirectiveNoFileComp
@@ -44,7 +44,7 @@ working folder, with any script that it needs. It never replaces a file.`,
 
 func listExamples(w io.Writer, style table.Style) error {
 	grid := table.Grid{Columns: []table.Column{{Title: "name"}, {Title: "shows"}}}
-	for _, e := range scenarios.ListExamples() {
+	for _, e := range scenarios.Examples() {
 		grid.Add(e.Name, e.Title)
 	}
 	grid.Write(w, style)
@@ -53,7 +53,7 @@ func listExamples(w io.Writer, style table.Style) error {
 }
 
 func writeExample(a *app, name string) error {
-	examples := scenarios.ListExamples()
+	examples := scenarios.Examples()
 	var names []string
 	for _, e := range examples {
 		names = append(names, e.Name)
@@ -65,13 +65,11 @@ func writeExample(a *app, name string) error {
 
 	files := examples[index].Files
 	var report []string
-	for i, file := range files {
-		content, err := scenarios.Examples.ReadFile(file)
-		if err != nil {
-			return err
-		}
+	for i, shipped := range files {
+		file, content := shipped.Name, shipped.Text
 		outcome := "wrote " + file
-		if err = output.Create(file, content); errors.Is(err, fs.ErrExist) {
+		err := output.Create(file, content)
+		if errors.Is(err, fs.ErrExist) {
 			old, _ := os.ReadFile(file)
 			switch outcome, err = file+" is already there", nil; {
 			case bytes.Equal(old, content):
@@ -87,7 +85,7 @@ func writeExample(a *app, name string) error {
 		report = append(report, outcome)
 	}
 	return a.print(func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s\nRead it, then: collsim run %s\n", strings.Join(report, "\n"), files[0])
+		_, err := fmt.Fprintf(w, "%s\nRead it, then: collsim run %s\n", strings.Join(report, "\n"), files[0].Name)
 		return err
 	})
 }

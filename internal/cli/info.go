@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/algorithms"
-	"github.com/collsim/collsim/internal/info"
+	"github.com/collsim/collsim/internal/command/info"
 	"github.com/collsim/collsim/internal/suggest"
 )
 

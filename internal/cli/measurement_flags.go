@@ -5,7 +5,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/measured"
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )

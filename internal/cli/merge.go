@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/collsim/collsim/internal/command/tune"
 	"github.com/collsim/collsim/internal/sweep"
-	"github.com/collsim/collsim/internal/tune"
 	"github.com/collsim/collsim/results/export"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/results/table"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/plan"
+	"github.com/collsim/collsim/internal/command/plan"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/compare"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/plot"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/heap"
+	"github.com/collsim/collsim/internal/cli/internal/heap"
 	"github.com/collsim/collsim/scenarios/run"
 )
 

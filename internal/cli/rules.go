@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/rulecheck"
+	"github.com/collsim/collsim/internal/command/rulecheck"
 	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/table"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios"

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/files/output"
 )
 
 // untilInterrupted ends with the first signal. A command that does not stop by

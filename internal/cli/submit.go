@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/collsim/collsim/internal/slurm"
+	"github.com/collsim/collsim/internal/host/slurm"
 	"github.com/collsim/collsim/internal/sweep"
 )
 

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/internal/cli/internal/heap"
+	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
@@ -33,6 +34,7 @@ func (f *sweepFlags) bindResources(c *cobra.Command) {
 }
 
 func (f *sweepFlags) options() (options sweep.Options, err error) {
+	options.Heap = heap.Tuner{}
 	if options.Workers = f.jobs; f.jobs < 0 {
 		return options, fmt.Errorf("--jobs cannot be %d", f.jobs)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/html"

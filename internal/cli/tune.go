@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/command/tune"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/sweep"
-	"github.com/collsim/collsim/internal/tune"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/export"
 	"github.com/collsim/collsim/scenarios/run"

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/output"
-	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/internal/files/output"
+	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results/plot"
 	"github.com/collsim/collsim/results/table"

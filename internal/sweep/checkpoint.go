@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/results"
 )
 

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/internal/parallel"
-	"github.com/collsim/collsim/internal/progress"
+	"github.com/collsim/collsim/internal/host"
+	"github.com/collsim/collsim/internal/host/parallel"
+	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
@@ -97,13 +98,13 @@ func (s *sweep) planMemory(pending []int) {
 	if !slices.ContainsFunc(pending, isLarge) {
 		return
 	}
-	available := availableMemory()
+	available := host.Memory()
 	s.Memory = cmp.Or(s.Memory, available/2)
-	s.room, s.ceiling = semaphore.NewWeighted(int64(s.Memory)), max(available, s.Memory)
+	s.budget, s.ceiling = semaphore.NewWeighted(int64(s.Memory)), max(available, s.Memory)
 }
 
 func (s *sweep) fits(c cost) error {
-	if s.room == nil || c.memory <= s.ceiling {
+	if s.budget == nil || c.memory <= s.ceiling {
 		return nil
 	}
 	return fmt.Errorf("this run would need about %v of memory, and %s for its %.2g messages, but the limit here is %v; "+

@@ -8,7 +8,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/collsim/collsim/internal/parallel"
+	"github.com/collsim/collsim/internal/host"
+	"github.com/collsim/collsim/internal/host/parallel"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
@@ -30,7 +31,23 @@ type Options struct {
 	Progress *Progress
 	// Notice gets what the user should know before the points start.
 	Notice func(text string)
+	// Heap is for a caller that owns the process. By default Go's collector is left alone.
+	Heap Heap
 }
+
+// Heap hears what the points are about to do to memory.
+type Heap interface {
+	// Expect comes before a point that needs about n bytes.
+	Expect(n sim.Bytes)
+	// Collect comes after a large point, whose memory the next may need.
+	Collect()
+}
+
+type untouchedHeap struct{}
+
+func (untouchedHeap) Expect(sim.Bytes) {}
+
+func (untouchedHeap) Collect() {}
 
 // Progress counts points, and work in units of about one message.
 type Progress struct {
@@ -43,12 +60,15 @@ type Progress struct {
 // if the context ends.
 func Run(ctx context.Context, points Points, options Options) (results.Document, error) {
 	s := &sweep{Options: options, points: points}
-	s.Workers = max(1, min(cmp.Or(s.Workers, parallel.Cores()), points.Len()))
+	s.Workers = max(1, min(cmp.Or(s.Workers, host.Cores()), points.Len()))
 	if s.Progress == nil {
 		s.Progress = new(Progress)
 	}
 	if s.Notice == nil {
 		s.Notice = func(string) {}
+	}
+	if s.Heap == nil {
+		s.Heap = untouchedHeap{}
 	}
 	document := results.Document{Schema: results.Schema}
 	if err := s.estimate(ctx); err != nil {
@@ -91,7 +111,7 @@ type sweep struct {
 	runs []results.Run
 	logs [][]string
 
-	room    *semaphore.Weighted // nil if every point is small
+	budget  *semaphore.Weighted // nil if every point is small
 	ceiling sim.Bytes           // for one point
 }
 

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
-	"github.com/collsim/collsim/internal/heap"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -62,18 +60,18 @@ func (w *worker) runWithinBudget(ctx context.Context, point int) (results.Run, e
 	if err != nil {
 		return results.Run{}, err
 	}
-	if need := min(w.costs[point].memory, w.Memory); w.room != nil {
-		if err := w.room.Acquire(ctx, int64(need)); err != nil {
+	if need := min(w.costs[point].memory, w.Memory); w.budget != nil {
+		if err := w.budget.Acquire(ctx, int64(need)); err != nil {
 			return results.Run{}, err
 		}
-		defer w.room.Release(int64(need))
+		defer w.budget.Release(int64(need))
 		// An idle runner keeps its pools, which the budget does not count.
 		if need > w.Memory/sim.Bytes(2*w.Workers) && len(w.mine) > 1 {
-			defer runtime.GC()
+			defer w.Heap.Collect()
 			defer w.retire()
 		}
 	}
-	heap.Expect(w.costs[point].memory)
+	w.Heap.Expect(w.costs[point].memory)
 	return w.runOne(ctx, scenario)
 }
 

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/collsim/collsim/internal/input"
-	"github.com/collsim/collsim/internal/parallel"
+	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/internal/host"
+	"github.com/collsim/collsim/internal/host/parallel"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/sim"
 )
@@ -51,7 +52,7 @@ func JSON(w io.Writer, document results.Document) error {
 
 func encodeRuns(runs []results.Run, prefix string) ([][]byte, error) {
 	texts := make([][]byte, len(runs))
-	return texts, parallel.Each(context.Background(), parallel.Cores(), len(runs), func(_, i int) (err error) {
+	return texts, parallel.Each(context.Background(), host.Cores(), len(runs), func(_, i int) (err error) {
 		if slices.ContainsFunc(runs[i].Steps, func(s results.Step) bool { return s.Detail != nil }) {
 			texts[i], err = json.Marshal(&runs[i])
 		} else {

@@ -137,7 +137,7 @@ func (out *writer) slices(run *results.Run, on track, spans []trace.Span) {
 		start, end := max(nanoseconds(s.Start), free), nanoseconds(s.End)
 		slice := event{
 			Phase: "X", Name: scene.Styles[scene.KindOf(s)].Name, Category: run.RecordedSteps()[s.Step].Collective, Time: float64(start) / 1000, track: on,
-			Args: arguments{Step: s.Step + 1, Bytes: s.Bytes, Line: s.Site},
+			Args: arguments{Step: s.Step + 1, Bytes: s.Bytes, Line: s.Line},
 		}
 		flow := event{Name: "message", Category: "message", Time: slice.Time, track: on, Flow: out.flows + int(s.Message) + 1}
 		switch messages := run.Recording.Trace.Messages; s.Activity {

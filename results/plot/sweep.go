@@ -29,11 +29,11 @@ func Charts(runs []results.Run) (charts []Chart) {
 		charts, total = append(charts, spaced(maps, MaxCharts/2)...), total+len(maps)
 		key := across(done, keys)
 		all := measures(done, key)
-		room := max((MaxCharts-len(charts))/len(all), 1)
+		share := max((MaxCharts-len(charts))/len(all), 1)
 		for _, m := range all {
 			panels := Over(done, key, m)
 			total += len(panels)
-			for _, curves := range spaced(panels, room) {
+			for _, curves := range spaced(panels, share) {
 				charts = append(charts, curves)
 			}
 		}

@@ -18,7 +18,7 @@ import (
 )
 
 func TestCrossoverByHand(t *testing.T) {
-	document, err := batch.RunFile(t.Context(), "../../scenarios/crossovers.yaml", run.Options{},
+	document, err := batch.RunFile(t.Context(), "../../scenarios/examples/crossovers.yaml", run.Options{},
 		scenarios.Override{Key: "machine", Value: "{model: hockney, latency: 1us, bandwidth: 1GB/s}"},
 		scenarios.Override{Key: "algorithm", Value: "[recursive_doubling, ring]"},
 		scenarios.Override{Key: "ranks", Value: "[64, 16]"},

@@ -119,18 +119,18 @@ func failedStep(r *results.Recording) int {
 
 func isCompute(step results.Step) bool { return step.Collective == results.Compute }
 
-// scene works out the subject's pictures, and takes what they use out of the room.
-func (subject Subject) scene(room *Limits) *Scene {
+// scene works out the subject's pictures, and takes what they use out of the budget.
+func (subject Subject) scene(budget *Limits) *Scene {
 	x := newExcerpt(subject)
 	s := &Scene{Heading: subject.heading(), Duration: x.end - x.start, Transfers: x.transfers()}
 	s.Rounds = x.numberRounds(s.Transfers)
 	startFragmentsWhenRead(s.Transfers)
 
-	tooLarge := x.Trace.Ranks > room.Rows || len(s.Transfers) > room.Transfers
+	tooLarge := x.Trace.Ranks > budget.Rows || len(s.Transfers) > budget.Transfers
 	if tooLarge {
-		x.seating = seat(x.Placement, min(room.Rows, summaryRows))
+		x.seating = seat(x.Placement, min(budget.Rows, summaryRows))
 	} else {
-		x.seating = seat(x.Placement, room.Rows)
+		x.seating = seat(x.Placement, budget.Rows)
 	}
 	s.Rows, s.Levels = x.rows, x.levels
 	s.Critical, s.Shares = x.criticalPath()
@@ -146,9 +146,9 @@ func (subject Subject) scene(room *Limits) *Scene {
 		s.summarise()
 		return s
 	}
-	room.Transfers -= len(s.Transfers)
-	if room.Changes > 0 && subject.Step != WholeRun {
-		room.Changes = max(1, room.Changes-s.followMemory(x, room.Changes))
+	budget.Transfers -= len(s.Transfers)
+	if budget.Changes > 0 && subject.Step != WholeRun {
+		budget.Changes = max(1, budget.Changes-s.followMemory(x, budget.Changes))
 	}
 	return s
 }

@@ -35,7 +35,7 @@ func (x *excerpt) spans(transfers []Transfer) [][]Span {
 			continue
 		}
 		reached[s.Rank] = s.End
-		span := Span{KindOf(s), x.local(s.Start), x.local(s.End), s.Bytes, trace.None, s.Site}
+		span := Span{KindOf(s), x.local(s.Start), x.local(s.End), s.Bytes, trace.None, s.Line}
 		if s.Message != trace.None && x.hasMessage(&x.Trace.Messages[s.Message]) {
 			span.Transfer = indexOf[s.Message]
 		}

@@ -21,7 +21,7 @@ const textbook = "machine={model: hockney, latency: 1us, bandwidth: 1GB/s}"
 
 func runExample(t *testing.T, name string, settings ...string) []results.Run {
 	t.Helper()
-	document, err := batch.RunFile(t.Context(), filepath.Join("..", name+".yaml"), run.Options{}, simtest.Set(settings...)...)
+	document, err := batch.RunFile(t.Context(), filepath.Join("..", "examples", name+".yaml"), run.Options{}, simtest.Set(settings...)...)
 	require.NoError(t, err)
 	return document.Runs
 }
@@ -135,7 +135,7 @@ func TestSynchronizedOSNoiseCostsOnlyItsShare(t *testing.T) {
 }
 
 func TestCriticalPathsAddUpExactly(t *testing.T) {
-	for _, name := range []string{"allreduce", "communicators", "cg", "noise"} {
+	for _, name := range []string{"../allreduce", "communicators", "cg", "noise"} {
 		for _, measure := range []string{"once", "osu", "flow"} {
 			settings := []string{"bottleneck=true", "data=none", "measure=" + measure, "iterations=3", "machine.model=[hierarchical, hockney, loggops]",
 				"noise={jitter: 5%, late: 1us, os: {period: 20us, duration: 3us}, slow_node: {factor: 1.3}, repetitions: 2}"}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/sim/machine"
 )
 

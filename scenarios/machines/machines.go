@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/collsim/collsim/internal/document"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim/machine"
 )

@@ -62,8 +62,8 @@ func (j *judge) explain(recording *trace.Trace, script string) string {
 		return text
 	}
 	text += ": " + diagnose(held.Value, m.WorldRanks(), sim.Bytes(m.From+m.Element-m.At)*t.Size(), t.Size())
-	if held.Site != 0 {
-		text += fmt.Sprintf("; it was last written at %s", ranks.Line(script, int(held.Site)))
+	if held.Line != 0 {
+		text += fmt.Sprintf("; it was last written at %s", ranks.Line(script, int(held.Line)))
 	}
 	return text
 }

@@ -8,20 +8,19 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/collsim/collsim/internal/binding"
-	"github.com/collsim/collsim/internal/reference"
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/scenarios/run/internal/mpispec"
 )
 
 // judge gives the ranks of a step their input, and checks their results.
 // A nil judge, in a run without data, does neither.
 type judge struct {
-	input   reference.Input
-	checker *reference.Checker
+	input   mpispec.Input
+	checker *mpispec.Checker
 
 	wrongRanks int
 	// The mistake of the lowest world rank that made one.
-	mismatch  *reference.Mismatch
+	mismatch  *mpispec.Mismatch
 	wrongRank int
 
 	// By world rank, if the run wants them.
@@ -31,8 +30,8 @@ type judge struct {
 
 func newJudge(p *Plan, index int) *judge {
 	step := p.Steps[index]
-	j := &judge{input: reference.Input{Step: index, Type: step.Type, Given: step.Input}}
-	j.checker = reference.NewChecker(j.input, step.Op)
+	j := &judge{input: mpispec.Input{Step: index, Type: step.Type, Given: step.Input}}
+	j.checker = mpispec.NewChecker(j.input, step.Op)
 	if p.options.Detail {
 		j.checksums = make([]*string, p.Scenario.Ranks)
 		if step.Input != nil {
@@ -53,7 +52,7 @@ func (j *judge) filler(worldRank int) func([]byte) {
 	return func(memory []byte) { j.input.Read(memory, worldRank, 0) }
 }
 
-func (j *judge) inspector(worldRank int, call *binding.Call, rank int) func([]byte) {
+func (j *judge) inspector(worldRank int, call *mpispec.Call, rank int) func([]byte) {
 	return func(result []byte) {
 		if j.checksums != nil {
 			j.checksums[worldRank] = new(fmt.Sprintf("%08x", crc32.ChecksumIEEE(result)))

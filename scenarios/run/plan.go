@@ -9,12 +9,12 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/algorithms/tuned"
-	"github.com/collsim/collsim/internal/binding"
-	"github.com/collsim/collsim/internal/input"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run/internal/mpispec"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -48,7 +48,7 @@ type Selection struct {
 	// Choice is nil if MPI returns before it asks any component.
 	Choice *coll.Choice
 
-	call *binding.Call
+	call *mpispec.Call
 }
 
 // CustomComponent is what results call the component of a user's own algorithm.
@@ -156,7 +156,7 @@ func (p *Plan) planStep(step *scenarios.Step) (PlannedStep, error) {
 		if err != nil {
 			return planned, err
 		}
-		call := binding.New(step, g)
+		call := mpispec.NewCall(step, g)
 		part := call.Part(0)
 		selection := Selection{Table: table, Shape: part.Args.Shape(step.Collective, g.Size()), call: call}
 		if !call.Empty() {

@@ -34,7 +34,7 @@ type simulation struct {
 type stepState struct {
 	*PlannedStep
 	tally ranks.Tally
-	calls []coll.Call // by group: the step's call, under a root that stands for nothing
+	calls []coll.Call // dummy root of the tree of nested calls, one for each group
 	judge *judge      // nil without data
 
 	busiestLink  *results.LinkTraffic
@@ -134,7 +134,7 @@ func (s *simulation) perform(c ranks.Comm, index, occasion int, counts bool) {
 		c.Provide(part.Args.Send, step.judge.filler(c.Rank()))
 	}
 	if selection.Choice != nil {
-		selection.Table.Bind(c, rank, &step.calls[group]).Carry(step.Collective, selection.Choice, part.Args)
+		selection.Table.Bind(c, rank, &step.calls[group]).Execute(step.Collective, selection.Choice, part.Args)
 	}
 	if examined && selection.call.HasResult(rank, &part) {
 		c.Collect(part.Args.Recv, step.judge.inspector(c.Rank(), selection.call, rank))

@@ -13,7 +13,6 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/collsim/collsim/internal/splitmix"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -115,7 +114,7 @@ const (
 
 // New makes the noise of one repetition.
 func New(c Config, repetition int, p *machine.Placement) *Source {
-	s := &Source{config: c, placement: p, key: splitmix.Mix(splitmix.Mix(uint64(c.Seed)) + uint64(repetition))}
+	s := &Source{config: c, placement: p, key: sim.SplitMix(sim.SplitMix(uint64(c.Seed)) + uint64(repetition))}
 	if c.OS.Duration == 0 {
 		return s
 	}
@@ -129,8 +128,8 @@ func New(c Config, repetition int, p *machine.Placement) *Source {
 }
 
 func (s *Source) stream(kind uint64, rank, occasion int) rand.Source {
-	state := splitmix.Mix(splitmix.Mix(s.key+kind<<32+uint64(rank)) + uint64(occasion))
-	s.generator.Seed(state, splitmix.Mix(state))
+	state := sim.SplitMix(sim.SplitMix(s.key+kind<<32+uint64(rank)) + uint64(occasion))
+	s.generator.Seed(state, sim.SplitMix(state))
 	return &s.generator
 }
 

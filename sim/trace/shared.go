@@ -34,7 +34,7 @@ type Area struct {
 type Write struct {
 	Rank   int32
 	Step   int32
-	Site   int32
+	Line   int32
 	Word   Place
 	Value  int32 // after the write
 	Atomic bool  // an addition, which keeps the rank busy until it is Visible

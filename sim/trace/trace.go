@@ -63,7 +63,7 @@ type Span struct {
 	Message    int32 // for Send, Receive and Wait; otherwise None
 	Write      int32 // for Spin and Flag; None for a spin on a word that is still zero
 	Step       int32
-	Site       int32 // a script's line, or 0
+	Line       int32 // a script's line, or 0
 	Start, End sim.Time
 	Bytes      sim.Bytes
 }
@@ -72,7 +72,7 @@ type Span struct {
 type Message struct {
 	Src, Dst   int32
 	Step       int32
-	Site       int32 // of the send
+	Line       int32 // of the send
 	Bytes      sim.Bytes
 	Rendezvous bool
 
@@ -153,7 +153,7 @@ type Move struct {
 	Motion   Motion
 	Rank     int32
 	Step     int32
-	Site     int32
+	Line     int32
 	Message  int32
 	At       sim.Time // when it was complete
 	From, To Place

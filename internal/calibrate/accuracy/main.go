@@ -19,8 +19,8 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/measured"
-	"github.com/collsim/collsim/internal/output"
+	"github.com/collsim/collsim/internal/calibrate/measured"
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/sim/machine"
 )
 

@@ -19,7 +19,7 @@ const Hockney = "machine: {model: hockney, latency: 1us, bandwidth: 1GB/s}"
 // scenario can name the shipped scripts, from the test of any package in results.
 func Runs(t testing.TB, text string) []results.Run {
 	t.Helper()
-	file, err := scenarios.Parse("../../scenarios/test.yaml", text, scenarios.Options{})
+	file, err := scenarios.Parse("../../scenarios/examples/test.yaml", text, scenarios.Options{})
 	require.NoError(t, err)
 	options := sweep.Options{Run: run.Options{Trace: true, Detail: true, Log: func(string) {}}}
 	document, err := sweep.Run(t.Context(), sweep.Files(file), options)

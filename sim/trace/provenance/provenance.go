@@ -21,7 +21,7 @@ type Stretch struct {
 
 // Writing is the last write to some bytes: by whom, when, and at which line of a script, or 0.
 type Writing struct {
-	Rank, Site int32
+	Rank, Line int32
 	At         sim.Time
 }
 
@@ -109,7 +109,7 @@ func (m *Memory) Apply(move trace.Move) []Stretch {
 		delete(m.messages, move.Message)
 	}
 	for i := range moved {
-		moved[i].Writing = Writing{move.Rank, move.Site, move.At}
+		moved[i].Writing = Writing{move.Rank, move.Line, move.At}
 	}
 	m.write(move.To, moved)
 	return moved

@@ -71,14 +71,14 @@ func TestResultOfAHugeReduction(t *testing.T) {
 			{Motion: trace.Input, Rank: 1, To: theirs, Bytes: size},
 			{Motion: trace.Packed, Rank: 1, At: 1, From: theirs, Bytes: size},
 			{Motion: trace.Unpacked, Rank: 0, At: 2, To: scratch, Bytes: size},
-			{Motion: trace.Combined, Rank: 0, At: 3, Site: 7, From: scratch, To: mine, Bytes: size},
+			{Motion: trace.Combined, Rank: 0, At: 3, Line: 7, From: scratch, To: mine, Bytes: size},
 			{Motion: trace.Output, Rank: 0, At: 3, From: mine, Bytes: size},
 		},
 	}
 	held, ok := Result(recording, 0, 0, 99)
 	require.True(t, ok)
 	require.Equal(t, []Contribution{{Rank: 1, Offset: 99}, {Rank: 0, Offset: 99}}, slices.Collect(held.Value.Contributions()))
-	require.EqualValues(t, 7, held.Site)
+	require.EqualValues(t, 7, held.Line)
 
 	_, ok = Result(recording, 0, 1, 0)
 	require.False(t, ok, "rank 1 has no result")

@@ -1,0 +1,144 @@
+// Package rulecheck says what Open MPI 4.1 would make of a rules file.
+package rulecheck
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/algorithms/tuned/rules"
+	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/sim"
+)
+
+// Report is a rules file as a table, and what is wrong with it.
+type Report struct {
+	Path   string       `json:"path"`
+	Format rules.Format `json:"format"`
+	// Dropped: Open MPI 4.1 uses none of the file.
+	Dropped bool `json:"dropped"`
+	// Rows has the rules as 4.1 reads them; for a newer format, as they are meant.
+	Rows     []Row     `json:"rules"`
+	Findings []Finding `json:"findings"`
+}
+
+// Row is one rule. A limit of 0 is none.
+type Row struct {
+	Line        int       `json:"line"`
+	Collective  string    `json:"collective"`
+	Ranks       int       `json:"ranks"`
+	RanksBelow  int       `json:"ranks_below,omitempty"`
+	Size        sim.Bytes `json:"size"`
+	SizeBelow   sim.Bytes `json:"size_below,omitempty"`
+	SizeMeans   string    `json:"size_means"`
+	Number      int       `json:"number"`
+	Algorithm   string    `json:"algorithm"`
+	Fanout      int32     `json:"fanout"`
+	SegmentSize sim.Bytes `json:"segment_size"`
+	MaxRequests int32     `json:"max_requests,omitempty"`
+}
+
+// Finding is something to know about a line.
+type Finding struct {
+	Line int    `json:"line"`
+	Kind Kind   `json:"kind"`
+	Text string `json:"text"`
+}
+
+// Kind is what comes of a finding. All but Note are faults.
+type Kind string
+
+// The kinds.
+const (
+	Dropped Kind = "dropped"
+	Misread Kind = "misread"
+	Aborts  Kind = "aborts"
+	Unsafe  Kind = "unsafe"
+	Unused  Kind = "unused"
+	Note    Kind = "note"
+)
+
+// Check reads a file's text. Commutative says that no operation of the user's
+// programs depends on the order of operands. The error is for a text that is not rules at all.
+func Check(path, text string, commutative bool) (*Report, error) {
+	file := rules.Read(text)
+	r := &Report{Path: path, Format: file.Format, Dropped: file.Dropped != nil, Rows: []Row{}, Findings: []Finding{}}
+	switch file.Format {
+	case rules.JSON:
+		if err := r.readJSON(text); err != nil {
+			return nil, err
+		}
+	case rules.FiveColumn:
+		r.addRows(rules.ReadFiveColumn(text))
+	case rules.Classic:
+		r.addRows(file)
+		r.compareComments(file, text)
+	}
+
+	for _, f := range file.Misread {
+		r.add(f.Line, Misread, "%s", f.Text)
+	}
+	if r.Dropped {
+		r.add(file.Dropped.Line, Dropped, "%s", file.Dropped.Text)
+	}
+	// Once a file is out of step and dropped, its rules are noise.
+	if !r.Dropped || file.Misread == nil {
+		r.checkBlocks(file.Blocks, commutative)
+	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.Line - b.Line })
+	return r, nil
+}
+
+// CheckFile is Check for a file, whose bytes Open MPI takes just as they are.
+func CheckFile(path string, commutative bool) (*Report, error) {
+	raw, err := input.ReadRaw(path, rules.MaxSize)
+	if err != nil {
+		return nil, err
+	}
+	text, err := input.Decode(path, raw)
+	if err != nil {
+		return nil, err
+	}
+	r, err := Check(path, text, commutative)
+	if err == nil && !rules.SameNumbers(string(raw), text) {
+		r.Findings = slices.Insert(r.Findings, 0, Finding{1, Misread, "Open MPI finds other numbers than these in the file's bytes: save it as UTF-8, with Unix line ends"})
+	}
+	return r, err
+}
+
+// Faults counts the findings that are more than notes.
+func (r *Report) Faults() int {
+	faults := 0
+	for _, f := range r.Findings {
+		if f.Kind != Note {
+			faults++
+		}
+	}
+	return faults
+}
+
+func (r *Report) add(line int, kind Kind, format string, args ...any) {
+	r.Findings = append(r.Findings, Finding{line, kind, fmt.Sprintf(format, args...)})
+}
+
+func (r *Report) addRows(file *rules.File) {
+	for _, block := range file.Blocks {
+		k := block.Collective
+		for b, band := range block.Bands {
+			for i, rule := range band.Rules {
+				row := Row{
+					Line: rule.Line, Collective: k.String(), Ranks: band.Ranks, Size: rule.Size, SizeMeans: tuned.RuleMeasure(k).String(),
+					Number: rule.Algorithm, Algorithm: tuned.Name(k, rule.Algorithm),
+					Fanout: rule.Fanout, SegmentSize: rule.SegmentSize, MaxRequests: rule.MaxRequests,
+				}
+				if b+1 < len(block.Bands) {
+					row.RanksBelow = block.Bands[b+1].Ranks
+				}
+				if i+1 < len(band.Rules) {
+					row.SizeBelow = band.Rules[i+1].Size
+				}
+				r.Rows = append(r.Rows, row)
+			}
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package tune
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/collsim/collsim/internal/host/slurm"
+	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/table"
+)
+
+// WriteReport compares the rules with the defaults. Path is where the rules are, if anywhere.
+func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
+	var gains, furtherGains []float64
+	var effort results.TuningEffort
+	for _, t := range r {
+		writeSeries(w, style, t)
+		effort.Finished, effort.CutOff = effort.Finished+t.Effort.Finished, effort.CutOff+t.Effort.CutOff
+		for _, p := range t.Points {
+			if gains = append(gains, speedUp(p.Default, p.Tuned)); p.IfCommutative != nil {
+				furtherGains = append(furtherGains, speedUp(p.Tuned, *p.IfCommutative))
+			}
+		}
+	}
+	who := map[string]string{"max": "the slowest rank", "avg": "the average rank"}[r[0].Objective]
+	fmt.Fprintf(w, "Against Open MPI's defaults, %s is %s.\n", who, summarise(gains, "point"))
+	if len(furtherGains) > 0 && slices.Max(furtherGains) > 1 {
+		fmt.Fprintf(w, "If all your operations are commutative, as MPI's own are, --commutative makes it a further %s.\n", summarise(furtherGains, "reduction"))
+	} else if len(furtherGains) > 0 {
+		fmt.Fprintln(w, "The rules are safe for non-commutative operations, and --commutative would gain nothing.")
+	}
+	fmt.Fprintf(w, "The search took %s, and cut off %s of them once they could not win.\n\n",
+		table.Plural(effort.Finished+effort.CutOff, "simulation"), table.Count(effort.CutOff))
+	for _, line := range r.conditions() {
+		fmt.Fprintln(w, table.Plain(line))
+	}
+	if path == "" {
+		fmt.Fprintln(w, "\nNo rules file was written: name one with -o.")
+		return
+	}
+	// Each rank opens the file for itself, and says nothing if it is not there.
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole
+	}
+	fmt.Fprintf(w, "\nTo use the rules, with the file readable on every node:\n  mpirun %s ...\n", table.Plain(flags(slurm.Quote(path))))
+}
+
+func speedUp(from, to results.Contender) float64 {
+	return float64(max(from.Latency, 1)) / float64(max(to.Latency, 1))
+}
+
+func summarise(gains []float64, what string) string {
+	return fmt.Sprintf("%s as fast (geometric mean of %s; at best %s)",
+		table.Times(stat.GeometricMean(gains, nil)), table.Plural(len(gains), what), table.Times(slices.Max(gains)))
+}
+
+func writeSeries(w io.Writer, style table.Style, t *results.Tuning) {
+	fmt.Fprintf(w, "%s on %s\n", t.Collective, table.Plural(t.Ranks, "rank"))
+	grid := table.Grid{Columns: []table.Column{
+		{Title: "size", Right: true}, {Title: "at"}, {Title: "default"}, {Title: "latency", Right: true},
+		{Title: "tuned"}, {Title: "latency", Right: true}, {Title: "gain", Right: true},
+		{Title: "with --commutative"}, {Title: "gain", Right: true},
+	}}
+	keys := distinguishingKeys(t.Points)
+	for _, p := range t.Points {
+		cells := []string{p.Size.String(), p.Point.Only(keys...).String(), name(p.Default), p.Default.Latency.String()}
+		if p.Tuned == p.Default {
+			cells = append(cells, "(default)", "", "")
+		} else {
+			cells = append(cells, name(p.Tuned), p.Tuned.Latency.String(), gain(p.Default, p.Tuned))
+		}
+		if p.IfCommutative != nil && p.IfCommutative.Latency < p.Tuned.Latency {
+			cells = append(cells, name(*p.IfCommutative), gain(p.Default, *p.IfCommutative))
+		}
+		grid.Add(cells...)
+	}
+	grid.Write(w, style)
+	fmt.Fprintln(w)
+}
+
+// distinguishingKeys lists the swept keys that vary within a series, besides the size.
+func distinguishingKeys(points []results.TunedPoint) (keys []string) {
+	for _, c := range points[0].Point {
+		varies := slices.ContainsFunc(points, func(p results.TunedPoint) bool { return fmt.Sprint(p.Point.Get(c.Key)) != fmt.Sprint(c.Value) })
+		if varies && !strings.HasSuffix(c.Key, "size") && !strings.HasSuffix(c.Key, "count") {
+			keys = append(keys, c.Key)
+		}
+	}
+	return keys
+}
+
+func gain(from, to results.Contender) string {
+	return table.Times(speedUp(from, to))
+}
+
+func name(t results.Contender) string {
+	text := t.Algorithm
+	if t.Fanout > 0 {
+		text += fmt.Sprintf(", fan-out %d", t.Fanout)
+	}
+	if t.SegmentSize > 0 {
+		text += fmt.Sprintf(", %v segments", t.SegmentSize)
+	}
+	return text
+}

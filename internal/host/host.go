@@ -1,0 +1,37 @@
+// Package host asks what this computer lets the process use.
+package host
+
+import (
+	"os"
+	"runtime"
+	"strconv"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/collsim/collsim/sim"
+)
+
+// Cores is how many this process may use. Slurm does not always enforce its share.
+func Cores() int {
+	cores := runtime.GOMAXPROCS(0)
+	if share, err := strconv.Atoi(os.Getenv("SLURM_CPUS_ON_NODE")); err == nil && share > 0 {
+		return min(cores, share)
+	}
+	return cores
+}
+
+// Memory is the least of the machine's memory and the limits on this process.
+func Memory() sim.Bytes {
+	least := sim.MaxBytes
+	for _, limit := range []func() (uint64, error){memlimit.FromSystem, memlimit.FromCgroup, addressSpace, slurmShare} {
+		if bytes, err := limit(); err == nil && bytes > 0 && bytes < uint64(least) {
+			least = sim.Bytes(bytes)
+		}
+	}
+	return least
+}
+
+func slurmShare() (uint64, error) {
+	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 32)
+	return mebibytes << 20, err
+}
