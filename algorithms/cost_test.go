@@ -68,7 +68,7 @@ func TestHockneyTimeIsTheTextbookCost(t *testing.T) {
 		compared := 0
 		for range 50 * *effort {
 			c := s.textbookCall(t)
-			plan, err := run.Prepare(c, run.Options{Catalog: catalog})
+			plan, err := run.Prepare(c, run.Options{})
 			require.NoError(t, err)
 			shape, choice := plan.Steps[0].Shape, plan.Steps[0].Choice
 			if choice == nil { // MPI returns at once on one rank

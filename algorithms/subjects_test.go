@@ -23,7 +23,7 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-var catalog = algorithms.Catalog()
+var catalog = algorithms.Default().Components
 
 // subject is an algorithm under test, with a source of cases of its own.
 type subject struct {
@@ -66,7 +66,7 @@ func (s subject) draw(t *testing.T, newCase func() *scenarios.Scenario) *scenari
 func (s subject) refuses(c *scenarios.Scenario) error {
 	preferred := *c
 	preferred.MCA = append(slices.Clone(c.MCA), setting("coll_"+s.component+"_priority", 100))
-	plan, err := run.Prepare(&preferred, run.Options{Catalog: catalog})
+	plan, err := run.Prepare(&preferred, run.Options{})
 	if err != nil {
 		return err
 	}
@@ -245,7 +245,6 @@ func (c caseText) String() string {
 }
 
 func newRunner(t *testing.T, options run.Options) *run.Runner {
-	options.Catalog = catalog
 	runner := run.NewRunner(options)
 	t.Cleanup(runner.Close)
 	return runner

@@ -17,10 +17,18 @@ type Group struct {
 
 // Contexts hands out the numbers that keep communicators apart. The zero value
 // is ready to use; a run needs one.
-type Contexts struct{ last uint32 }
+type Contexts struct {
+	last    uint32
+	divided map[division]uint32
+}
 
-func (c *Contexts) group(size int, members []int32) *Group {
-	g := &Group{size: size, members: members, context: c.last}
+type division struct {
+	whole   uint32
+	purpose string
+}
+
+func newGroup(size int, members []int32, context uint32) *Group {
+	g := &Group{size: size, members: members, context: context}
 	g.peers, g.local = g, g
 	return g
 }
@@ -28,7 +36,7 @@ func (c *Contexts) group(size int, members []int32) *Group {
 // World makes a communicator of all ranks. Its topology may be nil.
 func (c *Contexts) World(size int, topology Topology) *Group {
 	c.last++
-	g := c.group(size, nil)
+	g := newGroup(size, nil, c.last)
 	g.topology = topology
 	return g
 }
@@ -36,11 +44,29 @@ func (c *Contexts) World(size int, topology Topology) *Group {
 // Split makes one communicator for each list of world ranks. No rank may be in two.
 func (c *Contexts) Split(parts [][]int32) []*Group {
 	c.last++
+	return groupsOf(parts, c.last)
+}
+
+func groupsOf(parts [][]int32, context uint32) []*Group {
 	groups := make([]*Group, len(parts))
 	for i, members := range parts {
-		groups[i] = c.group(len(members), members)
+		groups[i] = newGroup(len(members), members, context)
 	}
 	return groups
+}
+
+// Divide is Split for the members of one communicator. Communicators that came from
+// one Split have no rank in common, so their parts for one purpose share a context.
+func (c *Contexts) Divide(whole *Group, purpose string, parts [][]int32) []*Group {
+	key := division{whole.context, purpose}
+	if c.divided == nil {
+		c.divided = map[division]uint32{}
+	}
+	if c.divided[key] == 0 {
+		c.last++
+		c.divided[key] = c.last
+	}
+	return groupsOf(parts, c.divided[key])
 }
 
 // Inter makes the two sides of an intercommunicator.

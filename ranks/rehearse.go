@@ -20,7 +20,7 @@ type Rehearsal struct {
 // is left for the real run to report. Questions get the first possible answer.
 func Rehearse(placement *machine.Placement, program Program, rank int, limit int64) Rehearsal {
 	w := &World{config: Config{Placement: placement}, program: program, traits: cost.Traits{FreeWork: true}}
-	w.everyone = new(Contexts).group(placement.Ranks(), nil)
+	w.everyone = newGroup(placement.Ranks(), nil, 0)
 	defer w.stopRecorders()
 
 	var found Rehearsal

@@ -111,7 +111,7 @@ func (w *World) Configure(config Config) error {
 	w.config, w.model, w.traits = config, config.Model, config.Model.Traits()
 	w.detailed = config.Data || config.Trace != nil
 	w.cargo.reset()
-	w.everyone = new(Contexts).group(size, nil)
+	w.everyone = newGroup(size, nil, 0)
 	w.end, w.sent = 0, 0
 	w.mappings, w.shared = nil, config.Model.Shared()
 	if config.Trace != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -36,6 +37,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 		document.FormatKey[draft](Format),
 		document.Field("name", "A title for the results", document.Text(), func(d *draft) *string { return &d.Name }),
 		document.Field("ranks", "The size of MPI_COMM_WORLD", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.Ranks }).Require(),
+		libraryKey(),
 		machineKey(),
 		document.Field("map_by", "How ranks are placed, as for mpirun",
 			document.Named("mapping", machine.ByCore, machine.BySocket, machine.ByNuma, machine.ByNode), func(d *draft) *machine.Mapping { return &d.MapBy }),
@@ -63,7 +65,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 
 // decode reads the scenario with one value from each axis.
 func (f *File) decode(values []value) (*draft, error) {
-	d := &draft{Scenario: Scenario{Dir: f.dir}, file: f, changes: slices.Clone(f.fixed)}
+	d := &draft{Scenario: Scenario{Library: algorithms.Default(), FS: f.files, Dir: f.dir}, file: f, changes: slices.Clone(f.fixed)}
 	for a, v := range values {
 		d.changes = append(d.changes, change{f.grid.axes[a].target, v.node})
 	}

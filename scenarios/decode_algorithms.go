@@ -5,34 +5,34 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/files/document"
 )
 
-const (
-	// defaultName leaves the choice of a component or an algorithm to Open MPI.
-	defaultName = "default"
-	// unforced is Open MPI's own word for that, which no algorithm has as its name.
-	unforced = "ignore"
-)
+// defaultName leaves the choice of a component or an algorithm to the library.
+const defaultName = "default"
 
-// findAlgorithm returns Open MPI's name for a name or a number, or "" for the default.
-func findAlgorithm(k coll.Collective, n *document.Node) (name string, err error) {
-	if tuned.Algorithms(k) == nil && slices.Contains([]string{defaultName, unforced, "0"}, document.Canonical(n.Text)) {
+// forcesNothing reports whether a value of algorithm is one of the words for the default.
+func forcesNothing(n *document.Node) bool {
+	return slices.Contains([]string{defaultName, coll.NoChoice, "0"}, document.Canonical(n.Text))
+}
+
+// findAlgorithm returns the library's name for a name or a number, or "" for the default.
+func findAlgorithm(menus coll.Menus, k coll.Collective, n *document.Node) (name string, err error) {
+	if menus.Entries(k) == nil && forcesNothing(n) {
 		return "", nil
 	}
-	number, err := tuned.Number(k, strings.TrimSpace(n.Text))
-	if number > 0 {
-		name = tuned.Name(k, number)
+	entry, err := menus.Find(k, strings.TrimSpace(n.Text))
+	if entry.Algorithm == nil {
+		return "", n.Wrap(err)
 	}
-	return name, n.Wrap(err)
+	return entry.Name, nil
 }
 
 func (s *stepDraft) readAlgorithm(n *document.Node) (err error) {
 	if isAll(n) {
 		return n.Errorf("algorithm: all belongs under sweep")
 	}
-	if s.Forcing.Algorithm, err = findAlgorithm(s.Collective, n); err != nil {
+	if s.Forcing.Algorithm, err = findAlgorithm(s.scenario.Library.Menus(s.Component), s.Collective, n); err != nil {
 		s.scenario.failPoint(err)
 	}
 	if s.Forcing.Algorithm == defaultName && document.Canonical(n.Text) == defaultName {
@@ -49,7 +49,7 @@ func (s *stepDraft) warnOfIdleKnobs() {
 	}
 	for _, key := range coll.AllKnobs.Keys() {
 		var heeding []string
-		for _, a := range tuned.Algorithms(s.Collective) {
+		for _, a := range s.scenario.Library.Menus(s.Component).Entries(s.Collective) {
 			if slices.Contains(a.Knobs.Keys(), key) {
 				heeding = append(heeding, a.Name)
 			}
@@ -72,16 +72,20 @@ func (t target) isAll(n *document.Node) bool {
 
 // takesAlgorithm says whether a step has a use for an algorithm that is meant for all steps.
 func (s *stepDraft) takesAlgorithm(n *document.Node) bool {
-	if component := s.node.Get("component"); component != nil && !slices.Contains([]string{tuned.ComponentName, defaultName}, document.Canonical(component.Text)) {
+	library, component := s.scenario.Library, defaultName
+	if named := s.node.Get("component"); named != nil {
+		component = document.Canonical(named.Text)
+	}
+	if component != defaultName && !library.HasMenu(component) {
 		return false
 	}
-	_, unknown := findAlgorithm(s.Collective, n)
+	_, unknown := findAlgorithm(library.Menus(component), s.Collective, n)
 	isInter := s.node.Get("comm") != nil && s.readComm(s.node.Get("comm")) == nil && s.scenario.Communicators[s.Comm].Inter != nil
 	return unknown == nil && !isInter && !s.has("script")
 }
 
 // checkAlgorithmsTaken fails a point whose algorithm no step took. A name that no
-// collective has is a slip, and fails the whole file.
+// library has is a slip, and fails the whole file.
 func (d *draft) checkAlgorithmsTaken() error {
 	for _, c := range d.changes {
 		if c.name != "algorithm" || slices.Contains(d.used, c.name) {
@@ -91,21 +95,32 @@ func (d *draft) checkAlgorithmsTaken() error {
 			return err
 		}
 		d.used = append(d.used, c.name)
-		if name, err := findAlgorithm(coll.Barrier, c.value); err == nil && name == "" {
+		if forcesNothing(c.value) {
 			continue
 		}
-		has := func(k coll.Collective) bool {
-			_, err := findAlgorithm(k, c.value)
-			return err == nil
-		}
-		err := c.value.Errorf("no step can run the algorithm %s: it takes a collective that has it, served by tuned", c.value.Text)
-		if i := slices.IndexFunc(d.Steps, func(s Step) bool { return !s.IsCompute && tuned.Algorithms(s.Collective) != nil }); i >= 0 && !has(d.Steps[i].Collective) {
-			_, err = findAlgorithm(d.Steps[i].Collective, c.value)
-		}
-		if !slices.ContainsFunc(coll.Collectives(), has) {
+		err := d.whyNoStepTakes(c.value)
+		if !slices.ContainsFunc(d.file.libraries, func(l *coll.Library) bool { return hasAlgorithm(l, c.value) }) {
 			return err
 		}
 		d.failPoint(err)
 	}
 	return nil
+}
+
+func (d *draft) whyNoStepTakes(algorithm *document.Node) error {
+	menus := d.Library.Menus("")
+	hasChoice := func(s Step) bool { return !s.IsCompute && menus.Entries(s.Collective) != nil }
+	if i := slices.IndexFunc(d.Steps, hasChoice); i >= 0 {
+		if _, err := findAlgorithm(menus, d.Steps[i].Collective, algorithm); err != nil {
+			return err
+		}
+	}
+	return algorithm.Errorf("no step can run the algorithm %s: it takes a collective that has it, served by %v", algorithm.Text, menus)
+}
+
+func hasAlgorithm(l *coll.Library, algorithm *document.Node) bool {
+	return slices.ContainsFunc(coll.Collectives(), func(k coll.Collective) bool {
+		_, err := findAlgorithm(l.Menus(""), k, algorithm)
+		return err == nil
+	})
 }

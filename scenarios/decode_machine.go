@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,9 +34,9 @@ func (d *draft) readMachine() (err error) {
 	d.Machine, err = cached(d.file, key, func() (machine.Machine, error) {
 		n := d.file.root.Get(machineName)
 		for _, c := range changes {
-			n = machines.With(n, fromWorkingFolder(c), c.path[1:]...)
+			n = machines.With(n, d.file.fromWorkingFolder(c), c.path[1:]...)
 		}
-		m, err := machines.Decode(n, d.Dir)
+		m, err := machines.Decode(d.FS, n, d.Dir)
 		d.file.dependsOn(fmt.Sprintf("%#v", m))
 		return m, err
 	})
@@ -45,12 +44,10 @@ func (d *draft) readMachine() (err error) {
 }
 
 // fromWorkingFolder anchors a path that was given on the command line.
-func fromWorkingFolder(c change) *document.Node {
+func (f *File) fromWorkingFolder(c change) *document.Node {
 	takesPath := slices.Contains([]string{"machine", "machine.preset", "machine.node"}, c.name)
 	if n := c.value; takesPath && n.Line == 0 && n.Kind == document.Scalar && strings.ContainsAny(n.Text, `./\`) {
-		if path, err := filepath.Abs(n.Text); err == nil {
-			return document.NewScalar(n.Position, path)
-		}
+		return document.NewScalar(n.Position, f.files.Abs(n.Text))
 	}
 	return c.value
 }

@@ -2,8 +2,6 @@ package scenarios
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -76,14 +74,11 @@ func (d *draft) locate(s mca.Setting, at document.Position) mca.Setting {
 	if name := strings.ToLower(s.Name); !strings.Contains(name, "coll_") || !strings.HasSuffix(name, "_filename") || s.Value == "" {
 		return s
 	}
-	if rest, found := strings.CutPrefix(s.Value, "~/"); found {
-		home, _ := os.UserHomeDir()
-		s.Value = filepath.Join(home, rest)
-	}
+	s.Value = d.file.files.ExpandHome(s.Value)
 	// A missing file is the component's to report.
 	path, _, _ := d.file.readNamed(document.NewScalar(at, s.Value))
 	if at.Line == 0 && d.Dir != "." {
-		s.Value, _ = filepath.Abs(path)
+		s.Value = d.file.files.Abs(path)
 	}
 	return s
 }

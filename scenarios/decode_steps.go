@@ -68,7 +68,7 @@ func stepKeys() (table stepTable) {
 		{varies, countsKey()},
 		{moves, inputKey()},
 		{calls, textKey("component", "Serve this step with that component, or say why it cannot", (*s).readComponent)},
-		{calls, textKey("algorithm", "Force one of tuned's algorithms, by name or number", (*s).readAlgorithm)},
+		{calls, textKey("algorithm", "Force one of the library's algorithms, by name or number", (*s).readAlgorithm)},
 		{calls, textKey("script", "A Starlark file with an algorithm of your own", (*s).readScript)},
 		{forced, document.Field("segment_size", "The forced algorithm's segment size",
 			document.Optional(document.Bytes()), func(s *s) **sim.Bytes { return &s.Forcing.SegmentSize })},
@@ -233,15 +233,4 @@ func (s *stepDraft) readComm(n *document.Node) error {
 	names = append(names, gridCommunicators...)
 	slices.Sort(names)
 	return n.Wrap(suggest.Unknown("communicator", n.Text, slices.Compact(names)))
-}
-
-func (s *stepDraft) readComponent(n *document.Node) error {
-	name, names := document.Canonical(n.Text), append(s.scenario.file.catalog.Names(), defaultName)
-	if !slices.Contains(names, name) {
-		return n.Wrap(suggest.Unknown("component", n.Text, names))
-	}
-	if name != defaultName {
-		s.Component = name
-	}
-	return nil
 }

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -23,8 +24,11 @@ type Options struct {
 	Overrides []Override
 	// MCAFiles are read after the scenario's mca_file, as --mca-file asks.
 	MCAFiles []string
-	// Catalog replaces the built-in components.
-	Catalog coll.Catalog
+	// Libraries are what the key library may name, beside the built-in ones.
+	Libraries []*coll.Library
+	// FS has the scenario and all the files that it names, with the working folder
+	// as its root. Nil is this computer's files. Each file is read once.
+	FS fs.FS
 }
 
 // Override gives a value to anything that a sweep could vary, as --set does. A
@@ -44,15 +48,16 @@ type File struct {
 	// Goal is the key plan, or nil.
 	Goal *Goal
 
-	dir      string
-	root     *document.Node // without the sweep
-	catalog  coll.Catalog
-	fixed    []change // from overrides
-	grid     grid
-	baseline []Coordinate
-	mcaFiles []*document.Node // from Options
-	cache    sync.Map         // of func() (any, error)
-	digests  []string         // of all else that the points depend on
+	dir       string
+	root      *document.Node // without the sweep
+	files     *input.Files
+	libraries []*coll.Library
+	fixed     []change // from overrides
+	grid      grid
+	baseline  []Coordinate
+	mcaFiles  []*document.Node // from Options
+	cache     sync.Map         // of func() (any, error)
+	digests   []string         // of all else that the points depend on
 	// isProbing: only what Load reads is in the fingerprint, so that it never changes later.
 	isProbing bool
 }
@@ -60,10 +65,12 @@ type File struct {
 // Load reads a scenario file. A fault that is particular to some points, such
 // as a root beyond their ranks, is left for Scenario to report.
 func Load(path string, options Options) (*File, error) {
-	text, err := input.ReadFileUpTo(path, document.MaxSize)
+	files := input.From(options.FS)
+	text, err := files.Text(path, document.MaxSize)
 	if err != nil {
 		return nil, err
 	}
+	options.FS = files
 	return Parse(path, text, options)
 }
 
@@ -79,9 +86,13 @@ func Parse(path, text string, options Options) (*File, error) {
 	if err := document.CheckFormat(root, "scenario", Format); err != nil {
 		return nil, err
 	}
-	f := &File{Path: path, dir: filepath.Dir(path), root: root.Without("sweep"), catalog: options.Catalog}
-	if f.catalog == nil {
-		f.catalog = algorithms.Catalog()
+	f := &File{Path: path, dir: filepath.Dir(path), root: root.Without("sweep"), files: input.From(options.FS)}
+	f.libraries = algorithms.Libraries()
+	for _, library := range options.Libraries {
+		if slices.Contains(lists.Names(f.libraries), library.Name) {
+			return nil, fmt.Errorf("two libraries are called %s; give yours a name of its own", library.Name)
+		}
+		f.libraries = append(f.libraries, library)
 	}
 	for _, path := range options.MCAFiles {
 		f.mcaFiles = append(f.mcaFiles, document.NewScalar(document.Position{File: "--mca-file"}, path))
@@ -203,17 +214,15 @@ func (f *File) dirOf(n *document.Node) string {
 	return f.dir
 }
 
-// readNamed reads the file that a value names, once for all points.
+// readNamed reads the file that a value names, and adds it to the fingerprint.
 func (f *File) readNamed(n *document.Node) (path, text string, err error) {
 	type fileKey string
 	if err := n.Expect(document.Scalar); err != nil {
 		return "", "", err
 	}
-	if path = n.Text; !filepath.IsAbs(path) {
-		path = filepath.Join(f.dirOf(n), path)
-	}
+	path = input.Resolve(f.dirOf(n), n.Text)
 	text, err = cached(f, fileKey(path), func() (string, error) {
-		text, err := input.ReadFile(path)
+		text, err := f.files.Text(path, input.MaxSize)
 		f.dependsOn(n.Text + "\n" + text)
 		return text, err
 	})

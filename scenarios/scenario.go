@@ -3,6 +3,8 @@
 package scenarios
 
 import (
+	"io/fs"
+
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
@@ -16,8 +18,13 @@ import (
 // every field but Ranks, Machine and Steps is its default.
 type Scenario struct {
 	Name string
-	// Dir is the folder that paths are relative to.
+	// FS has the files that MCA parameters name, and Dir is the folder that their
+	// paths start from. Nil is this computer's files.
+	FS  fs.FS
 	Dir string
+
+	// Library is the MPI library. Nil is algorithms.Default.
+	Library *coll.Library
 
 	Ranks        int
 	Machine      machine.Machine
@@ -109,7 +116,7 @@ type Step struct {
 
 	// Component, if not "", outbids all others in this step.
 	Component string
-	// Forcing names one of tuned's algorithms, if its Algorithm is not "".
+	// Forcing names an algorithm on a component's menu, if its Algorithm is not "".
 	Forcing coll.Forcing
 	// Custom, if not nil, is the user's own algorithm, and serves the step.
 	Custom *coll.Algorithm

@@ -224,7 +224,7 @@ func (t target) label(n *document.Node) any {
 	switch lower := strings.ToLower(n.Text); {
 	case lower == "true" || lower == "false":
 		return lower == "true"
-	case slices.Contains([]string{"algorithm", "component", "map_by", "data", "measure"}, t.path[0]):
+	case slices.Contains([]string{"library", "algorithm", "component", "map_by", "data", "measure"}, t.path[0]):
 		return lower
 	}
 	return n.Text

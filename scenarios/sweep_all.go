@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/mca"
-	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/ranks"
 )
 
@@ -23,7 +22,7 @@ func (f *File) takeAll() (*axis, error) {
 		if all != nil {
 			return nil, a.at.Errorf("only one key of a sweep can be all")
 		}
-		all, a.values[0] = a, value{document.NewScalar(a.values[0].node.Position, unforced), defaultName}
+		all, a.values[0] = a, value{document.NewScalar(a.values[0].node.Position, coll.NoChoice), defaultName}
 	}
 	return all, nil
 }
@@ -62,49 +61,50 @@ func (f *File) listAlgorithms(all *axis) error {
 
 // applicable names the algorithms that some step can run and that no step would fail with.
 func (d *draft) applicable(onlyStep int) []string {
+	quiet := func(string) {}
+	job, _ := d.Launch(quiet, quiet) // a faulty setting is left for the run to report
 	var names, unfit []string
-	if !d.loadsTuned() {
-		return nil
-	}
 	for i := range d.Steps {
 		s := &d.Steps[i]
-		if s.IsCompute || s.Custom != nil || s.Component != "" && s.Component != tuned.ComponentName || onlyStep != 0 && onlyStep != i+1 {
+		if s.IsCompute || s.Custom != nil || s.Component != "" && !d.Library.HasMenu(s.Component) || onlyStep != 0 && onlyStep != i+1 {
 			continue
 		}
-		groups := d.Communicators[s.Comm].Groups(new(ranks.Contexts), d.Ranks)
+		groups := d.Communicators[s.Comm].Groups(job.Contexts, d.Ranks)
 		groups = slices.DeleteFunc(groups, func(g *ranks.Group) bool { return g.IsInter() || g.Size() == 1 })
-		for number, a := range tuned.Algorithms(s.Collective) {
-			name := a.Name
+		var seen []string
+		for _, entry := range d.Library.Menus(s.Component).Entries(s.Collective) {
+			name := entry.Name
 			if name == defaultName { // allgatherv has one of that name
-				name = strconv.Itoa(number + 1)
+				name = strconv.Itoa(entry.Number)
 			}
-			if slices.ContainsFunc(groups, func(g *ranks.Group) bool { return !s.canRun(a, g) }) {
+			switch {
+			case len(groups) == 0 || slices.Contains(seen, name): // the name means the one on the first menu
+			case slices.ContainsFunc(groups, func(g *ranks.Group) bool { return !s.canRun(entry, g) || s.isDeclined(job, entry, g) }):
 				unfit = append(unfit, name)
-			} else if len(groups) > 0 && !slices.Contains(names, name) {
-				names = append(names, name)
+			default:
+				names = lists.AppendNew(names, name)
 			}
+			seen = append(seen, name)
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unfit, name) })
 }
 
-func (s *Step) canRun(a *coll.Algorithm, g *ranks.Group) bool {
+func (s *Step) canRun(entry coll.Entry, g *ranks.Group) bool {
 	shape := coll.Shape{Ranks: g.Size(), Count: s.Count, Type: s.Type, Op: s.Op, InPlace: s.InPlace && !s.Collective.Rooted()}
 	if s.Collective.Varies() {
 		shape.Count = s.total(g)
 	}
 	// A knob of the user's that an algorithm cannot take is an error to report, not a point to drop.
-	choice := coll.Choose(a, shape, coll.Tuning{Fanout: tuned.DefaultFanout, Radix: tuned.DefaultRadix}, "")
-	return choice.Err == nil && (s.Op.Commutative() || !a.Commutative && !choice.Algorithm.Commutative)
+	choice := coll.Choose(entry.Algorithm, shape, entry.Component.Menu.Defaults, "")
+	return choice.Err == nil && (s.Op.Commutative() || !entry.Commutative && !choice.Algorithm.Commutative)
 }
 
-// loadsTuned leaves a faulty setting for the run to report.
-func (d *draft) loadsTuned() bool {
-	if !slices.Contains(d.file.catalog.Names(), tuned.ComponentName) {
+// isDeclined reports whether an algorithm's component is known not to serve a communicator.
+func (s *Step) isDeclined(job Job, entry coll.Entry, g *ranks.Group) bool {
+	if job.Framework == nil {
 		return false
 	}
-	type parametersKey struct{}
-	declared, _ := cached(d.file, parametersKey{}, func() ([]mca.Parameter, error) { return d.file.catalog.Parameters(), nil })
-	values, err := mca.Resolve(declared, d.MCA)
-	return err != nil || tuned.IsEnabled(values)
+	table, err := job.Framework.Select(g, s.Component)
+	return err == nil && table.Standing(entry.Component.Name).Declined != ""
 }

@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/collsim/collsim/sim"
@@ -119,6 +120,9 @@ type Choice struct {
 	// Err is why the call fails, if it does.
 	Err error
 }
+
+// Worker is the component that does the work.
+func (c *Choice) Worker() string { return cmp.Or(c.Delegate, c.Component) }
 
 // Choose selects an algorithm for a call, and follows its fallbacks.
 func Choose(selected *Algorithm, s Shape, t Tuning, reason string) Choice {

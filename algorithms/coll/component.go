@@ -4,6 +4,7 @@ import (
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // Component is a plug-in that offers to serve collectives.
@@ -14,9 +15,38 @@ type Component struct {
 	OnRequest  bool
 	Parameters []mca.Parameter
 	Algorithms []*Algorithm
+	// Menu, if not nil, lets a step name one of the Algorithms.
+	Menu *Menu
+	// Segment, if not "", names the shared segment through which its algorithms work.
+	Segment string
+	// Appendix, if not nil, adds to what `collsim info` says about it.
+	Appendix func() Appendix
 	// Open is called once a run, if the coll list lets the component load. An
 	// error refuses the run's settings.
 	Open func(Env) (Query, error)
+}
+
+// AlgorithmsOf lists the component's algorithms for one collective.
+func (c *Component) AlgorithmsOf(k Collective) (found []*Algorithm) {
+	for _, a := range c.Algorithms {
+		if a.Collective == k {
+			found = append(found, a)
+		}
+	}
+	return found
+}
+
+// Appendix is a sentence, and the tables that it introduces.
+type Appendix struct {
+	Text     string
+	Listings []Listing
+}
+
+// Listing is a table for people to read.
+type Listing struct {
+	Heading string
+	Columns []string
+	Rows    [][]string
 }
 
 // Env is what a component gets from the run.
@@ -33,10 +63,20 @@ type Env struct {
 // Query asks a component to bid for a communicator. It is asked once for each.
 type Query func(Communicator) Bid
 
-// Communicator is a communicator, as far as a bid depends on it.
+// Communicator is what a bid may depend on.
 type Communicator struct {
 	Group   *ranks.Group
 	OneNode bool
+
+	placement *machine.Placement
+}
+
+// RanksPerNode counts the communicator's ranks on each node that has any.
+func (c Communicator) RanksPerNode() (counts []int) {
+	for _, members := range byNode(c.Group, c.placement) {
+		counts = append(counts, len(members))
+	}
+	return counts
 }
 
 // Bid is a component's offer, or its reason for making none.
@@ -61,8 +101,8 @@ func Decline(because string) Bid { return Bid{Declined: because} }
 type Module struct {
 	Declined string // why it withdraws after all
 	Serves   Servers
-	// Force, if not nil, serves a collective with the algorithm that a step names.
-	Force func(Collective, Forcing) (Server, error)
+	// Knobs, if not nil, replaces the Defaults of the component's Menu in this run.
+	Knobs func(Collective) Tuning
 	// SharedBytes is the memory that it maps for the communicator, once it serves a call.
 	SharedBytes sim.Bytes
 }
@@ -85,29 +125,4 @@ func Serving(algorithms ...*Algorithm) Servers {
 		serves[a.Collective] = Always(a)
 	}
 	return serves
-}
-
-// Forcing is a step's own choice of algorithm, by name or number. A knob that
-// is nil keeps the value of its MCA parameter.
-type Forcing struct {
-	Algorithm   string
-	SegmentSize *sim.Bytes
-	Fanout      *int32
-	Radix       *int32
-	MaxRequests *int32
-}
-
-// Apply sets the knobs that the step gives.
-func (f Forcing) Apply(t Tuning) Tuning {
-	override(&t.SegmentSize, f.SegmentSize)
-	override(&t.Fanout, f.Fanout)
-	override(&t.Radix, f.Radix)
-	override(&t.MaxRequests, f.MaxRequests)
-	return t
-}
-
-func override[T any](knob, given *T) {
-	if given != nil {
-		*knob = *given
-	}
 }

@@ -10,49 +10,24 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-// Catalog is a set of components. Of two equal bids the later one wins; in
-// Open MPI that order is the file system's.
-type Catalog []*Component
-
 // maxPriority is what any higher bid counts as.
 const maxPriority = 100
 
-// nonBlocking is the component that Open MPI needs for MPI_Ibcast and its kin.
-const nonBlocking = "libnbc"
-
-// Parameters lists the framework's parameters, those of its components, and
-// without a Doc those of the components that collsim lacks.
-func (c Catalog) Parameters() []mca.Parameter {
-	all := []mca.Parameter{
-		{Name: "coll", Kind: mca.String, Doc: "Components to load, or after ^ those to leave out"},
-		{Name: "coll_base_verbose", Kind: mca.Verbosity, Default: "0", Doc: "From 9 the selection is logged; from 10, each call through demo"},
-	}
-	for _, component := range c {
-		all = append(all, component.Parameters...)
-	}
-	return append(all, otherParameters()...)
-}
-
-// Names lists the components.
-func (c Catalog) Names() []string {
-	names := make([]string, len(c))
-	for i, component := range c {
-		names[i] = component.Name
-	}
-	return names
-}
-
 // Framework is the components of one run.
 type Framework struct {
-	catalog   Catalog
-	env       Env
-	placement *machine.Placement
-	queries   []Query // by component; nil if it is not loaded
-	absent    []string
+	components []*Component
+	env        Env
+	placement  *machine.Placement
+	contexts   *ranks.Contexts
+	queries    []Query // by component; nil if it is not loaded
+	absent     []string
 	// A component that only a step asks for serves only that step.
 	onlyIfPreferred []bool
 	bids            map[*ranks.Group][]Bid
 	tables          map[tableKey]*Table
+	splits          map[splitKey]*parts
+	// splitters are the components that made a communicator by splitting another.
+	splitters map[*ranks.Group][]string
 }
 
 type tableKey struct {
@@ -61,24 +36,27 @@ type tableKey struct {
 }
 
 // Open loads the components that the coll parameter allows. Preferred lists
-// those that steps ask for by name.
-func (c Catalog) Open(env Env, placement *machine.Placement, preferred []string) (*Framework, error) {
+// those that steps ask for by name. Contexts are those of the run's communicators.
+func (l *Library) Open(env Env, placement *machine.Placement, contexts *ranks.Contexts, preferred []string) (*Framework, error) {
 	list := ReadList(env.MCA)
-	if err := list.check(c); err != nil {
+	if err := list.check(l); err != nil {
 		return nil, fmt.Errorf("%s: %w", env.MCA.Source("coll"), err)
 	}
 	for _, note := range env.MCA.Notes() {
 		env.Warn(note)
 	}
-	list.warnOfUnknown(c, env)
-	c = c.withUnmodelled(env.MCA, list)
-	if !list.Allows(nonBlocking) {
-		env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), nonBlocking))
+	list.warnOfUnknown(l, env)
+	for _, needed := range l.Needs {
+		if !list.Allows(needed) {
+			env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), needed))
+		}
 	}
+	c := l.withUnmodelled(env.MCA, list)
 	f := &Framework{
-		catalog: c, env: env, placement: placement,
+		components: c, env: env, placement: placement, contexts: contexts,
 		queries: make([]Query, len(c)), absent: make([]string, len(c)), onlyIfPreferred: make([]bool, len(c)),
 		bids: map[*ranks.Group][]Bid{}, tables: map[tableKey]*Table{},
+		splits: map[splitKey]*parts{}, splitters: map[*ranks.Group][]string{},
 	}
 	for i, component := range c {
 		if !list.Allows(component.Name) {
@@ -107,13 +85,13 @@ func (f *Framework) Select(g *ranks.Group, preferred string) (*Table, error) {
 	if t, done := f.tables[tableKey{g, preferred}]; done {
 		return t, nil
 	}
-	t := &Table{group: g}
+	t := &Table{framework: f, group: g}
 	var bidders []int
 	bids := f.query(g)
 	standings := make([]Standing, len(bids))
 	for i, bid := range bids {
 		s := &standings[i]
-		*s = Standing{Component: f.catalog[i].Name, Priority: min(bid.Priority, maxPriority), Declined: bid.Declined}
+		*s = Standing{Component: f.components[i].Name, Priority: min(bid.Priority, maxPriority), Declined: bid.Declined}
 		switch {
 		case f.queries[i] == nil || f.onlyIfPreferred[i] && s.Component != preferred:
 			s.Declined = f.absent[i]
@@ -159,14 +137,17 @@ func (f *Framework) whatRemovedBasic() string {
 	if source := f.env.MCA.Source(priority); source != "" && f.env.MCA.Int(priority) < 0 {
 		return source
 	}
-	return cmp.Or(f.env.MCA.Source("coll"), "the catalog")
+	return cmp.Or(f.env.MCA.Source("coll"), "the library")
 }
 
 func (f *Framework) query(g *ranks.Group) []Bid {
 	if _, asked := f.bids[g]; !asked {
-		comm, bids := Communicator{g, f.onOneNode(g)}, make([]Bid, len(f.queries))
+		comm, bids := Communicator{g, f.onOneNode(g), f.placement}, make([]Bid, len(f.queries))
 		for i, query := range f.queries {
-			if query != nil {
+			switch {
+			case slices.Contains(f.splitters[g], f.components[i].Name):
+				bids[i] = Decline("it made this communicator by splitting another")
+			case query != nil:
 				bids[i] = query(comm)
 			}
 		}

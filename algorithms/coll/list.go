@@ -32,11 +32,11 @@ func (l List) Allows(component string) bool { return slices.Contains(l.names, co
 
 func (l List) asksFor(component string) bool { return !l.exclude && l.Allows(component) }
 
-func (l List) check(c Catalog) error {
+func (l List) check(library *Library) error {
 	if slices.ContainsFunc(l.names, func(name string) bool { return strings.Contains(name, "^") }) {
 		return fmt.Errorf("in the coll list %q, ^ may only come first, where it negates the whole list", l.text)
 	}
-	known := append(c.Names(), otherNames()...)
+	known := append(library.ComponentNames(), library.otherNames()...)
 	for _, name := range l.names {
 		if !l.exclude && !slices.Contains(known, name) {
 			return suggest.Unknown("component", name, known)
@@ -46,9 +46,9 @@ func (l List) check(c Catalog) error {
 }
 
 // warnOfUnknown is for an exclude list, in which Open MPI ignores a name that it does not know.
-func (l List) warnOfUnknown(c Catalog, env Env) {
+func (l List) warnOfUnknown(library *Library, env Env) {
 	for _, name := range l.names {
-		if known := append(c.Names(), otherNames()...); !slices.Contains(known, name) && !slices.Contains(otherBuilds, name) {
+		if known := append(library.ComponentNames(), library.otherNames()...); !slices.Contains(known, name) && !slices.Contains(library.Elsewhere, name) {
 			env.Warn(fmt.Sprintf("%s: nothing is left out for the %v", env.MCA.Source("coll"), suggest.Unknown("component", name, known)))
 		}
 	}

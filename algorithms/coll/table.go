@@ -1,7 +1,6 @@
 package coll
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,9 +13,10 @@ type Table struct {
 	// Standings has every component, the winners of a collective last.
 	Standings []Standing
 
-	group   *ranks.Group
-	local   *Table // of the local group of an intercommunicator
-	entries [collectiveCount]entry
+	framework *Framework
+	group     *ranks.Group
+	local     *Table // of the local group of an intercommunicator
+	entries   [collectiveCount]entry
 }
 
 // Standing is how a component fared in the selection.
@@ -41,6 +41,11 @@ type entry struct {
 
 // Group is the communicator's membership.
 func (t *Table) Group() *ranks.Group { return t.group }
+
+// Standing is how one of the library's components fared.
+func (t *Table) Standing(component string) Standing {
+	return t.Standings[slices.IndexFunc(t.Standings, func(s Standing) bool { return s.Component == component })]
+}
 
 // Owner is the component that serves a collective.
 func (t *Table) Owner(k Collective) string { return t.entries[k].component }
@@ -90,23 +95,6 @@ func (t *Table) WithCustom(component string, a *Algorithm, tuning Tuning) *Table
 		choice.Run = func(c Comm, args Args) { run(Comm{c.Comm, t, c.call}, args) }
 		return choice
 	})
-}
-
-// ErrNoChoice means that no enabled component lets a step name its algorithm.
-var ErrNoChoice = errors.New("no enabled component has algorithms to choose from")
-
-// Force is a copy of the table in which a collective runs a given algorithm.
-func (t *Table) Force(k Collective, f Forcing) (*Table, error) {
-	for _, s := range slices.Backward(t.Standings) {
-		if s.module.Force != nil {
-			server, err := s.module.Force(k, f)
-			if err != nil {
-				return nil, err
-			}
-			return t.With(k, s.Component, server), nil
-		}
-	}
-	return nil, ErrNoChoice
 }
 
 // servers is what has been enabled so far, for the next component to build on.

@@ -9,7 +9,7 @@ import (
 	"github.com/collsim/collsim/algorithms/mca"
 )
 
-// Component is coll/demo. A component becomes part of collsim by being listed in a catalog.
+// Component is coll/demo. A component becomes part of collsim by being listed in a library.
 func Component() *coll.Component {
 	return &coll.Component{
 		Name:      "demo",

@@ -44,6 +44,7 @@ func Component() *coll.Component {
 		Name: "sm", Version: "4.1.4",
 		Doc:        "Barrier, bcast, reduce and allreduce through shared memory, for ranks on one node",
 		Parameters: parameters(),
+		Segment:    SegmentName,
 		Open:       func(env coll.Env) (coll.Query, error) { return open(env, protocols) },
 	}
 	for _, p := range protocols {

@@ -1,14 +1,10 @@
 package tuned
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/internal/suggest"
 )
 
 // numbered has each collective's algorithms in the order of their numbers, from 1.
@@ -79,40 +75,19 @@ func Numbered(k coll.Collective, number int) *coll.Algorithm {
 	return nil
 }
 
-// noChoice is Open MPI's name for algorithm 0.
-const noChoice = "ignore"
-
 // names lists a collective's algorithms by number, from 0.
 func names(k coll.Collective) []string {
-	all := append(make([]string, 0, 1+len(Algorithms(k))), noChoice)
+	all := append(make([]string, 0, 1+len(Algorithms(k))), coll.NoChoice)
 	for _, a := range Algorithms(k) {
 		all = append(all, a.Name)
 	}
 	return all
 }
 
-// Number finds an algorithm by its name or number. It is 0 for "ignore", and
-// for "default" except in allgatherv, whose algorithm 1 has that name.
+// Number finds an algorithm by its name or number, as coll.Menus.Find does.
 func Number(k coll.Collective, name string) (int, error) {
-	if Algorithms(k) == nil {
-		return 0, fmt.Errorf("tuned has no %v, so there is no algorithm to choose", k)
-	}
-	known := names(k)
-	if number, err := strconv.Atoi(name); err == nil {
-		if number < 0 || number >= len(known) {
-			return 0, fmt.Errorf("%v has no algorithm %d: its numbers are 1 to %d (%s)", k, number, len(known)-1, strings.Join(known[1:], ", "))
-		}
-		return number, nil
-	}
-	if number := slices.Index(known, name); number >= 0 {
-		return number, nil
-	}
-	plain := strings.NewReplacer("_", "", "-", "", " ", "").Replace
-	wanted := plain(strings.ToLower(name))
-	if number := slices.IndexFunc(known, func(n string) bool { return plain(n) == wanted }); number >= 0 || wanted == "default" {
-		return max(number, 0), nil
-	}
-	return 0, suggest.Unknown(k.String()+" algorithm", name, known[1:])
+	entry, err := coll.Menus{Component()}.Find(k, name)
+	return entry.Number, err
 }
 
 // Name is what to call the algorithm of a number, whether or not there is one.

@@ -36,11 +36,6 @@ const (
 // AlgorithmParameter is the parameter that forces a collective's algorithm.
 func AlgorithmParameter(k coll.Collective) string { return "coll_tuned_" + k.String() + "_algorithm" }
 
-// IsEnabled is false if the coll list or a negative priority removes tuned.
-func IsEnabled(values *mca.Values) bool {
-	return coll.ReadList(values).Allows(ComponentName) && values.Int(priority) >= 0
-}
-
 // parameters is built once, because a sweep asks at every point.
 var parameters = sync.OnceValue(func() []mca.Parameter {
 	all := []mca.Parameter{
@@ -86,7 +81,7 @@ func knobsOf(k coll.Collective) coll.Knobs {
 func parametersOf(k coll.Collective) []mca.Parameter {
 	name := AlgorithmParameter(k)
 	all := []mca.Parameter{
-		{Name: name, Kind: mca.Enum, Default: noChoice, Names: names(k), Doc: "The algorithm to force, by name or number"},
+		{Name: name, Kind: mca.Enum, Default: coll.NoChoice, Names: names(k), Doc: "The algorithm to force, by name or number"},
 		inert(name+"_count", len(names(k))),
 	}
 	knob := func(which coll.Knobs, suffix string, value int, declared bool, doc string) {

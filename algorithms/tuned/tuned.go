@@ -24,9 +24,6 @@ const ComponentName = "tuned"
 // Component is tuned as Open MPI 4.1.4 has it.
 func Component() *coll.Component { return New(openMPI4) }
 
-// OpenMPI4 is the default decisions of Component. The caller must not change them.
-func OpenMPI4() Decisions { return openMPI4 }
-
 // New is tuned with the given default decisions.
 func New(defaults Decisions) *coll.Component {
 	return &coll.Component{
@@ -35,6 +32,8 @@ func New(defaults Decisions) *coll.Component {
 		Doc:        "Chooses among many algorithms, by ranks and message size",
 		Parameters: parameters(),
 		Algorithms: slices.Concat(numbered[:]...),
+		Menu:       &coll.Menu{Defaults: coll.Tuning{Fanout: DefaultFanout, Radix: DefaultRadix}},
+		Appendix:   defaults.describe,
 		Open: func(env coll.Env) (coll.Query, error) {
 			t := &tuned{Env: env, defaults: defaults, dynamic: env.MCA.Bool(UseDynamicRules)}
 			t.warnOfIgnoredForcing()
@@ -61,7 +60,7 @@ func (t *tuned) bid(comm coll.Communicator) coll.Bid {
 		return coll.Decline("the communicator has only one rank")
 	}
 	return coll.Bid{Priority: t.MCA.Int(priority), Enable: func(coll.Servers) coll.Module {
-		module := coll.Module{Force: t.force}
+		module := coll.Module{Knobs: func(k coll.Collective) coll.Tuning { return forcedTuning(t.MCA, k) }}
 		for _, k := range Collectives() {
 			// The scans have no default decision, and stay with basic unless something names them.
 			if t.defaults.table(k, true) != nil || t.forced(k) != 0 || t.rules.Band(k, comm.Group.Size()) != nil {
@@ -70,20 +69,6 @@ func (t *tuned) bid(comm coll.Communicator) coll.Bid {
 		}
 		return module
 	}}
-}
-
-func (t *tuned) force(k coll.Collective, f coll.Forcing) (coll.Server, error) {
-	number, err := Number(k, f.Algorithm)
-	if err != nil {
-		return nil, err
-	}
-	if number == 0 {
-		return t.server(k), nil
-	}
-	tuning := f.Apply(forcedTuning(t.MCA, k))
-	return func(s coll.Shape) coll.Choice {
-		return coll.Choose(Numbered(k, number), s, tuning, "the step names it")
-	}, nil
 }
 
 // forced is the number of the algorithm that a parameter forces, or 0.

@@ -37,7 +37,7 @@ func TestParametersAreOpenMPIs(t *testing.T) {
 		got[p.Name] = p.Default
 	}
 	assert.Equal(t, want, got)
-	_, err = mca.Resolve(algorithms.Catalog().Parameters(), all)
+	_, err = mca.Resolve(algorithms.Default().Parameters(), all)
 	require.NoError(t, err, "every real parameter is accepted")
 }
 

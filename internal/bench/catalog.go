@@ -13,7 +13,7 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// candidate is a way to run one step: an algorithm of tuned's, or another component.
+// candidate is a way to run one step: a forced algorithm, or a component.
 type candidate struct {
 	collective coll.Collective
 	key, value string
@@ -22,13 +22,12 @@ type candidate struct {
 
 func (c candidate) String() string { return fmt.Sprintf("%v %s", c.collective, c.value) }
 
-// candidates lists tuned's algorithms, and what basic does for each collective.
+// candidates lists the algorithms that a step can force, and what basic does for each collective.
 func candidates() []candidate {
 	var found []candidate
-	for _, component := range algorithms.Catalog() {
+	for _, component := range algorithms.Default().Menus("") {
 		for _, a := range component.Algorithms {
-			// That of two_proc is no size to time.
-			if component.Name == "tuned" && a.Name != "two_proc" {
+			if a.Name != "two_proc" { // that is no size to time
 				found = append(found, candidate{a.Collective, "algorithm", a.Name, a.Fallback != nil || a.Collective.Flow() == coll.Scattering})
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
@@ -16,8 +15,8 @@ import (
 )
 
 // scenarioOf is the scenario that repeats a measurement of a collective.
-func scenarioOf(m *machine.Machine, row *measured.Row, settings []mca.Setting) *scenarios.Scenario {
-	s := &scenarios.Scenario{Ranks: row.Ranks, Machine: *m, MCA: settings, Data: scenarios.DataNone, Measure: scenarios.OSU}
+func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenarios.Scenario {
+	s := &scenarios.Scenario{Ranks: row.Ranks, Machine: *m, MCA: options.MCA, FS: options.FS, Data: scenarios.DataNone, Measure: scenarios.OSU}
 	even := ranksPerNode(&row.Setup)
 	makeRoom(&s.Machine, even)
 	cores := s.Machine.Node.Cores()

@@ -80,14 +80,14 @@ func TestPlacementOfRows(t *testing.T) {
 	}{{"core", 6, 2, 4}, {"socket", 6, 2, 4}, {"slot", 6, 2, 3}, {"node", 6, 2, 3}, {"core", 4, 4, 1}} {
 		row := call(coll.Bcast, "", test.ranks, test.nodes, 1)
 		row.MapBy = test.mapBy
-		assert.Equal(t, test.perNode, scenarioOf(&m, &row, nil).RanksPerNode, test)
+		assert.Equal(t, test.perNode, scenarioOf(&m, &row, &Options{}).RanksPerNode, test)
 	}
 }
 
 func TestRanksAreDealtToAllOfARowsNodes(t *testing.T) {
 	m, row := smallNodes(), call(coll.Bcast, "", 6, 4, 1)
 	row.MapBy = "node"
-	plan, err := run.Prepare(scenarioOf(&m, &row, nil), run.Options{})
+	plan, err := run.Prepare(scenarioOf(&m, &row, &Options{}), run.Options{})
 	require.NoError(t, err)
 	var nodes []int
 	for rank := range row.Ranks {
@@ -149,7 +149,7 @@ func TestFitFromCollectivesPredictsOthers(t *testing.T) {
 	assert.Regexp(t, `cores_per_l3: 2 +# given\n`, file.String())
 	n, err := document.Parse("fitted.yaml", file.String())
 	require.NoError(t, err)
-	saved, err := machines.Decode(n, "")
+	saved, err := machines.Decode(nil, n, "")
 	require.NoError(t, err)
 	assert.InDelta(t, errorOn(t, &fit.Machine, held).P90, errorOn(t, &saved, held).P90, 0.005)
 }

@@ -90,7 +90,7 @@ func (p *pool) do(ctx context.Context, w worker, j *job) (err error) {
 		}
 		return nil
 	}
-	result, err := w.runner.Run(ctx, scenarioOf(j.machine, j.row, p.options.MCA))
+	result, err := w.runner.Run(ctx, scenarioOf(j.machine, j.row, &p.options))
 	if _, failed := errors.AsType[*run.Failure](err); failed {
 		j.failure = err
 		return nil

@@ -5,6 +5,7 @@ package calibrate
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ import (
 type Options struct {
 	// MCA is what was set when the benchmarks ran.
 	MCA []mca.Setting
+	// FS has the files that those settings name.
+	FS fs.FS
 	// Keep lists parameters, or whole sections, that Fit leaves alone.
 	Keep []string
 	// Progress is called by Fit, from any goroutine, with the share of its work that is done.
@@ -44,7 +47,7 @@ type Prediction struct {
 // Predict simulates each row inside its benchmark's loop.
 func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, options Options) ([]Prediction, error) {
 	var pairs []job
-	calls := calls{settings: options.MCA}
+	calls := calls{options: &options}
 	for _, repeats := range lists.GroupBy(rows, func(row measured.Row) measured.Setup { return row.Setup }) {
 		if j := (job{machine: m, row: &repeats[0]}); j.row.Kind == measured.Collective {
 			calls.jobs = append(calls.jobs, j)
@@ -75,8 +78,8 @@ func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, optio
 
 // calls are collectives as the points of a sweep, which minds memory and warns of long runs.
 type calls struct {
-	jobs     []job
-	settings []mca.Setting
+	jobs    []job
+	options *Options
 }
 
 func (c calls) Len() int { return len(c.jobs) }
@@ -86,7 +89,7 @@ func (calls) Label(int) (string, results.Point) { return "", nil }
 func (calls) Fingerprint() string { return "" }
 
 func (c calls) Scenario(i int) (*scenarios.Scenario, error) {
-	return scenarioOf(c.jobs[i].machine, c.jobs[i].row, c.settings), nil
+	return scenarioOf(c.jobs[i].machine, c.jobs[i].row, c.options), nil
 }
 
 func (c calls) run(ctx context.Context, options sweep.Options) error {
@@ -116,7 +119,7 @@ func (c calls) check() error {
 	for _, j := range c.jobs {
 		if kind := stratumOf(j.row); !prepared[kind] {
 			prepared[kind] = true
-			if _, err := run.Prepare(scenarioOf(j.machine, j.row, c.settings), run.Options{}); err != nil {
+			if _, err := run.Prepare(scenarioOf(j.machine, j.row, c.options), run.Options{}); err != nil {
 				return err
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/scenarios/run"
@@ -103,8 +102,8 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 		p.effort = effortPerRun + int64(rounds*window*p.simulated.Pairs)
 		return p, nil
 	}
-	messages, choice, err := rehearse(m, &p.simulated, options)
-	if p.effort = effortPerRun + messages; err != nil || messages <= heavyEffort || choice == nil {
+	messages, algorithm, err := rehearse(m, &p.simulated, options)
+	if p.effort = effortPerRun + messages; err != nil || messages <= heavyEffort {
 		return p, err
 	}
 
@@ -114,9 +113,7 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 	perNode := small.Ranks / small.Nodes
 	small.Nodes = max(2, min(3*m.Network.NodesPerSwitch, 128/perNode)&^1)
 	small.Ranks = small.Nodes * perNode
-	if choice.Component == tuned.ComponentName {
-		small.Algorithm = choice.Algorithm.Name
-	}
+	small.Algorithm = cmp.Or(algorithm, small.Algorithm)
 	scale := float64(rows[0].Ranks-1) / float64(small.Ranks-1)
 	if k := small.Collective; k.Flow() == coll.Whole || k.Reduces() {
 		if small.Bytes*sim.Bytes(perNode) > m.Memory.CachePerCore*sim.Bytes(m.Node.Cores())/4 {
@@ -131,15 +128,18 @@ func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe,
 	return p, nil
 }
 
-// rehearse estimates a row's messages, and says which algorithm sends them.
-func rehearse(m *machine.Machine, row *measured.Row, options *Options) (int64, *coll.Choice, error) {
-	plan, err := run.Prepare(scenarioOf(m, row, options.MCA), run.Options{})
+// rehearse estimates a row's messages, and names the algorithm that sends them if a step can force it.
+func rehearse(m *machine.Machine, row *measured.Row, options *Options) (messages int64, algorithm string, err error) {
+	plan, err := run.Prepare(scenarioOf(m, row, options), run.Options{})
 	if err != nil {
-		return 0, nil, err
+		return 0, "", err
 	}
 	if choice := plan.Steps[0].Choice; choice != nil && choice.Err == nil {
 		effort, err := plan.Estimate()
-		return effort.Messages, choice, err
+		if plan.Library.HasMenu(choice.Component) {
+			algorithm = choice.Algorithm.Name
+		}
+		return effort.Messages, algorithm, err
 	}
-	return 0, nil, nil // it returns at once, or fails
+	return 0, "", nil // it returns at once, or fails
 }

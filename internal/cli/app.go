@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/results/table"
@@ -16,6 +17,7 @@ import (
 // app is what all commands share. Results go to print or to outputFlags, and
 // everything else to standard error.
 type app struct {
+	files  *input.Files // all that the command reads
 	stderr *progress.Display
 	warned map[string]bool
 }
@@ -24,7 +26,7 @@ type app struct {
 const maxWarnings = 20
 
 func newApp() *app {
-	return &app{stderr: progress.NewDisplay(os.Stderr, isTerminal(os.Stderr)), warned: map[string]bool{}}
+	return &app{files: input.From(nil), stderr: progress.NewDisplay(os.Stderr, isTerminal(os.Stderr)), warned: map[string]bool{}}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }

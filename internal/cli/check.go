@@ -31,7 +31,7 @@ mistake, and prints a scenario that repeats it.`,
 			if len(rankCounts) == 0 || slices.Min(rankCounts) < 1 || slices.Max(rankCounts) > check.MaxRanks {
 				return fmt.Errorf("--ranks takes numbers from 1 to %d", check.MaxRanks)
 			}
-			algorithms, err := loadScripts(paths)
+			algorithms, err := loadScripts(a.files, paths)
 			if err != nil {
 				return err
 			}
@@ -58,12 +58,12 @@ mistake, and prints a scenario that repeats it.`,
 	return c
 }
 
-func loadScripts(paths []string) (all []*coll.Algorithm, _ error) {
+func loadScripts(files *input.Files, paths []string) (all []*coll.Algorithm, _ error) {
 	for _, path := range paths {
 		if strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".yml") {
 			return nil, fmt.Errorf("%s: check takes a Starlark script, such as binomial.star; collsim run checks a scenario's data", path)
 		}
-		text, err := input.ReadFileUpTo(path, script.MaxSize)
+		text, err := files.Text(path, script.MaxSize)
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,17 +21,17 @@ tuned the tables of its default decisions.`,
 		Example: "  collsim info\n  collsim info tuned",
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return algorithms.Catalog().Names(), cobra.ShellCompDirectiveNoFileComp
+			return algorithms.Default().ComponentNames(), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
-			catalog := algorithms.Catalog()
-			write := func(w io.Writer) { info.WriteCatalog(w, a.style(), catalog) }
+			library := algorithms.Default()
+			write := func(w io.Writer) { info.WriteLibrary(w, a.style(), library) }
 			if len(args) > 0 {
-				i := slices.Index(catalog.Names(), strings.TrimPrefix(strings.ToLower(args[0]), "coll/"))
-				if i < 0 {
-					return suggest.Unknown("component", args[0], catalog.Names())
+				component := library.Component(strings.TrimPrefix(strings.ToLower(args[0]), "coll/"))
+				if component == nil {
+					return suggest.Unknown("component", args[0], library.ComponentNames())
 				}
-				write = func(w io.Writer) { info.WriteComponent(w, a.style(), catalog[i]) }
+				write = func(w io.Writer) { info.WriteComponent(w, a.style(), component) }
 			}
 			return a.print(func(w io.Writer) error {
 				write(w)

@@ -22,7 +22,7 @@ a file that has every parameter, with what each means.`,
 			if len(names) == 0 {
 				return a.print(func(w io.Writer) error { return listMachines(w, a.style()) })
 			}
-			m, err := machines.Load(names[0])
+			m, err := machines.Load(a.files, names[0])
 			if err != nil {
 				return err
 			}

@@ -46,6 +46,7 @@ type experiment struct {
 }
 
 func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err error) {
+	e.options.FS = a.files
 	for _, text := range f.mca {
 		name, value, err := splitMCA(text)
 		if err != nil {
@@ -53,14 +54,14 @@ func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err e
 		}
 		e.options.MCA = append(e.options.MCA, mca.Setting{Name: name, Value: value, Source: "--mca"})
 	}
-	if e.machine, err = machines.Load(f.machine); err != nil {
+	if e.machine, err = machines.Load(a.files, f.machine); err != nil {
 		return e, err
 	}
 	given := measured.Facts{}
 	for name, value := range f.facts {
 		given[name] = *value
 	}
-	if e.Data, err = measured.Read(arguments, given); err != nil {
+	if e.Data, err = measured.Read(a.files, arguments, given); err != nil {
 		return e, err
 	}
 	a.warn(e.Notes...)

@@ -28,7 +28,7 @@ it shows that in another format. For shards of collsim tune, -o names the rules 
 			parts := make([]sweep.Part, len(paths))
 			for i, path := range paths {
 				parts[i].Path = path
-				if parts[i].Document, err = export.ReadFile(path); err != nil {
+				if parts[i].Document, err = export.ReadFile(nil, path); err != nil { // too large to keep in a.files
 					return err
 				}
 			}

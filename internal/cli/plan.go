@@ -58,8 +58,8 @@ The exit status is 1 if nothing meets the target.`,
 	return c
 }
 
-func (f *planFlags) load(c *cobra.Command, path string, more ...scenarios.Override) (*scenarios.File, error) {
-	options, err := f.scenario.options()
+func (f *planFlags) load(a *app, c *cobra.Command, path string, more ...scenarios.Override) (*scenarios.File, error) {
+	options, err := f.scenario.options(a)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (f *planFlags) check(file *scenarios.File) error {
 }
 
 func (f *planFlags) run(a *app, c *cobra.Command, path string) error {
-	file, err := f.load(c, path)
+	file, err := f.load(a, c, path)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (f *planFlags) run(a *app, c *cobra.Command, path string) error {
 	err = f.sweeping.run(a, c, sweep.Files(file), run.Options{}, func(document results.Document) error {
 		compare.Annotate(document.Runs)
 		report := plan.Decide(file.Goal, document.Runs)
-		err := report.Refine(c.Context(), func(o scenarios.Override) (*scenarios.File, error) { return f.load(c, path, o) })
+		err := report.Refine(c.Context(), func(o scenarios.Override) (*scenarios.File, error) { return f.load(a, c, path, o) })
 		if err != nil {
 			return err
 		}

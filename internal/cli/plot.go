@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/plot"
@@ -13,8 +14,12 @@ func plotPicture() picture {
 	return picture{
 		flag: "plot", usage: "draw the sweep's curves, and its map of algorithms over ranks and size, into `FILE` (.svg or .png)",
 		check: func(path string, _ int) error { return plot.CheckName(path) },
-		write: func(path string, document results.Document) error { return writePlot(path, plot.Charts(document.Runs)) },
+		write: func(path string, document results.Document) error { return writePlot(path, charts(document)) },
 	}
+}
+
+func charts(document results.Document) []plot.Chart {
+	return plot.Charts(document.Runs, algorithms.Default().Menus("")[0].Name)
 }
 
 func writePlot(path string, charts []plot.Chart) error {

@@ -25,7 +25,7 @@ wrong for a non-commutative operation. The exit status is 1 if there is any.`,
 		Example: "  collsim rules check my.rules",
 		Args:    needsOne("a rules file"),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			report, err := rulecheck.CheckFile(paths[0], commutative)
+			report, err := rulecheck.CheckFile(a.files, paths[0], commutative)
 			if err != nil {
 				return err
 			}

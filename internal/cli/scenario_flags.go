@@ -43,8 +43,8 @@ func splitMCA(text string) (name, value string, err error) {
 	return name, value, nil
 }
 
-func (f *scenarioFlags) options() (options scenarios.Options, err error) {
-	options.MCAFiles = f.mcaFiles
+func (f *scenarioFlags) options(a *app) (options scenarios.Options, err error) {
+	options.MCAFiles, options.FS = f.mcaFiles, a.files
 	for _, text := range f.set {
 		key, value, found := strings.Cut(text, "=")
 		if !found {
@@ -64,7 +64,7 @@ func (f *scenarioFlags) options() (options scenarios.Options, err error) {
 
 // load reads scenario files, and shows their warnings.
 func (f *scenarioFlags) load(a *app, paths ...string) ([]*scenarios.File, error) {
-	options, err := f.options()
+	options, err := f.options(a)
 	if err != nil {
 		return nil, err
 	}

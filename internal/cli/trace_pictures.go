@@ -86,7 +86,7 @@ func writeReport(path string, document results.Document) error {
 	traced := len(scene.Subjects(document.Runs)) > 0
 	if len(results.Sweeps(document.Runs)) < len(document.Runs) || !traced {
 		var curves bytes.Buffer
-		if err := plot.Write(&curves, "curves.svg", plot.Charts(document.Runs)...); err == nil {
+		if err := plot.Write(&curves, "curves.svg", charts(document)...); err == nil {
 			report.Curves = curves.Bytes()
 		} else if !traced {
 			report.Notes = append(report.Notes, fmt.Sprintf("There are no curves: %v.", err))

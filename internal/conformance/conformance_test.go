@@ -67,7 +67,7 @@ func TestRecordingsRunEveryAlgorithm(t *testing.T) {
 			}
 		}
 	}
-	for _, component := range algorithms.Catalog() {
+	for _, component := range algorithms.Default().Components {
 		for _, a := range component.Algorithms {
 			isSpared := component.Name == "self" && a.Name == "nothing" // MPI returns before it asks
 			assert.True(t, isSpared || ran[key{component.Name, a.Collective.String(), a.Name}],

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -70,9 +71,9 @@ func Indented(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// ReadFile reads what JSON wrote, in this version or an earlier one.
-func ReadFile(path string) (results.Document, error) {
-	text, err := input.ReadFileUpTo(path, MaxSize)
+// ReadFile reads what JSON wrote, in this version or an earlier one. A nil fsys is this computer's files.
+func ReadFile(fsys fs.FS, path string) (results.Document, error) {
+	text, err := input.From(fsys).Text(path, MaxSize)
 	if err != nil {
 		return results.Document{}, err
 	}

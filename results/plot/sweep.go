@@ -12,8 +12,9 @@ import (
 
 // Charts chooses the pictures of a document's runs: for each sweep, the map of
 // algorithms if it covers ranks and size, and then curves. Of more panels or
-// curves than a picture holds, it takes an even selection and says so.
-func Charts(runs []results.Run) (charts []Chart) {
+// curves than a picture holds, it takes an even selection and says so. The
+// algorithms of the usual component go by their names alone.
+func Charts(runs []results.Run, usual string) (charts []Chart) {
 	total := 0
 	for _, sweep := range results.Sweeps(runs) {
 		done := slices.DeleteFunc(compare.Each(sweep), func(r *results.Run) bool { return r.Error != "" })
@@ -25,7 +26,7 @@ func Charts(runs []results.Run) (charts []Chart) {
 			charts, total = append(charts, stepsOf(done[0])), total+1
 			continue
 		}
-		maps := algorithmMaps(done, keys)
+		maps := algorithmMaps(done, keys, usual)
 		charts, total = append(charts, spaced(maps, MaxCharts/2)...), total+len(maps)
 		key := across(done, keys)
 		all := measures(done, key)

@@ -24,7 +24,7 @@ func TestCrossoverByHand(t *testing.T) {
 		scenarios.Override{Key: "ranks", Value: "[64, 16]"},
 		scenarios.Override{Key: "size", Value: "[8KiB, 16KiB, 32KiB]"})
 	require.NoError(t, err)
-	charts := plot.Charts(document.Runs)
+	charts := plot.Charts(document.Runs, "tuned")
 	require.Len(t, charts, 2)
 
 	// log₂p·(α + nβ) = 2(p−1)·(α + nβ/p) at 12,235 bytes on 16 ranks, and at 29,767 on 64.
@@ -52,12 +52,12 @@ func TestALargeSweepGetsASelection(t *testing.T) {
 			Steps: []results.Step{{Collective: "bcast", Latency: results.Latency{Max: results.Time(i + 1)}}},
 		})
 	}
-	charts := plot.Charts(runs)
+	charts := plot.Charts(runs, "tuned")
 	require.Len(t, charts, 1+plot.MaxCharts)
 	assert.Equal(t, "root 1", charts[1].(plot.Curves).Title)
 	assert.Equal(t, "root 50", charts[plot.MaxCharts].(plot.Curves).Title)
 	assert.Contains(t, drawn(charts[:2]), "Only 24 of 50 panels are drawn")
 
 	runs = slices.DeleteFunc(runs, func(r results.Run) bool { return r.Point.Get("radix") != json.Number("1") })
-	assert.Contains(t, drawn(plot.Charts(runs)), "Only 42 of 50 curves are drawn")
+	assert.Contains(t, drawn(plot.Charts(runs, "tuned")), "Only 42 of 50 curves are drawn")
 }

@@ -16,7 +16,7 @@ func isChoice(key string) bool {
 
 // algorithmMaps show the algorithm over ranks and size: the fastest that gives a
 // right result if the sweep tries several, and otherwise the one that runs.
-func algorithmMaps(runs []*results.Run, keys []string) (charts []Chart) {
+func algorithmMaps(runs []*results.Run, keys []string, usual string) (charts []Chart) {
 	length := slices.IndexFunc(keys, compare.IsLength)
 	steps := collectiveSteps(runs[0])
 	if length < 0 || !slices.Contains(keys, "ranks") || len(steps) > mostStepsApart {
@@ -28,7 +28,7 @@ func algorithmMaps(runs []*results.Run, keys []string) (charts []Chart) {
 	for _, step := range steps {
 		var last Map
 		for _, panel := range compare.Groups(runs, inMap...) {
-			m, subject := winners(panel, keys[length], choices, step), "fastest algorithm"
+			m, subject := winners(panel, keys[length], choices, step, usual), "fastest algorithm"
 			if len(choices) == 0 {
 				if subject = "algorithm that runs"; slices.EqualFunc(m.Winners, last.Winners, slices.Equal) {
 					continue // selection seldom depends on the machine
@@ -41,7 +41,7 @@ func algorithmMaps(runs []*results.Run, keys []string) (charts []Chart) {
 	return charts
 }
 
-func winners(runs []*results.Run, length string, choices []string, step int) Map {
+func winners(runs []*results.Run, length string, choices []string, step int, usual string) Map {
 	axis := func(key string) (Axis, map[any]int) {
 		a, places := Axis{Label: key}, map[any]int{}
 		all, _ := values(runs, key)
@@ -64,15 +64,15 @@ func winners(runs []*results.Run, length string, choices []string, step int) Map
 			}
 		}
 		if at := rivals[0].Point; best != nil {
-			m.Winners[rows[at.Get("ranks")]][columns[at.Get(length)]] = nameOf(best)
+			m.Winners[rows[at.Get("ranks")]][columns[at.Get(length)]] = nameOf(best, usual)
 		}
 	}
 	return m
 }
 
-func nameOf(s *results.Step) string {
+func nameOf(s *results.Step, usual string) string {
 	name := s.Algorithm
-	if s.Component != "tuned" {
+	if s.Component != usual {
 		name = s.Component + " " + name
 	}
 	if s.SegmentSize > 0 {

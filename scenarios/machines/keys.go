@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -87,7 +88,7 @@ func sectionKey(name, path string) key {
 		if preset(n.Text) != nil {
 			return n.Errorf("%s is a preset: list it under %q", n.Text, presetKey)
 		}
-		d.machine.Node, err = readLstopo(d.resolve(n.Text))
+		d.machine.Node, err = readLstopo(d.files, input.Resolve(d.dir, n.Text))
 		return n.Wrap(err)
 	}
 	return section

@@ -18,8 +18,8 @@ type object struct {
 	Children []object `xml:"object"`
 }
 
-func readLstopo(path string) (machine.Node, error) {
-	text, err := input.ReadFile(path)
+func readLstopo(files *input.Files, path string) (machine.Node, error) {
+	text, err := files.Text(path, input.MaxSize)
 	if err != nil {
 		return machine.Node{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -18,15 +19,15 @@ const Format = 1
 // maxBases is how deep machines may build on each other.
 const maxBases = 16
 
-// Load reads a preset or a file.
-func Load(nameOrPath string) (machine.Machine, error) {
-	return Decode(document.NewScalar(document.Position{File: "--machine"}, nameOrPath), "")
+// Load reads a preset or a file. A nil fsys is this computer's files.
+func Load(fsys fs.FS, nameOrPath string) (machine.Machine, error) {
+	return Decode(fsys, document.NewScalar(document.Position{File: "--machine"}, nameOrPath), "")
 }
 
 // Decode reads a machine: a preset's name, a path relative to dir, or the
 // mapping itself. Nil is the default machine.
-func Decode(n *document.Node, dir string) (machine.Machine, error) {
-	d := &decoder{machine: machine.Default(), dir: dir}
+func Decode(fsys fs.FS, n *document.Node, dir string) (machine.Machine, error) {
+	d := &decoder{machine: machine.Default(), files: input.From(fsys), dir: dir}
 	if n == nil {
 		return d.machine, nil
 	}
@@ -49,7 +50,8 @@ func With(n, value *document.Node, path ...string) *document.Node {
 type decoder struct {
 	machine machine.Machine
 	dir     string
-	files   int
+	files   *input.Files
+	bases   int
 }
 
 func (d *decoder) apply(n *document.Node) error {
@@ -74,14 +76,14 @@ func (d *decoder) apply(n *document.Node) error {
 }
 
 func (d *decoder) applyNamed(n *document.Node) error {
-	if d.files++; d.files > maxBases {
+	if d.bases++; d.bases > maxBases {
 		return n.Errorf("a machine builds on more than %d others: do they name each other?", maxBases)
 	}
 	if builtIn := preset(n.Text); builtIn != nil {
 		return d.apply(builtIn)
 	}
-	path := d.resolve(n.Text)
-	file, err := document.ReadFile(path)
+	path := input.Resolve(d.dir, n.Text)
+	file, err := document.ReadFile(d.files, path)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(n.Text, `./\`) {
 		return n.Wrap(suggest.Unknown("machine", n.Text, presetNames()))
 	} else if errors.Is(err, fs.ErrNotExist) {
@@ -101,11 +103,4 @@ func (d *decoder) applyNamed(n *document.Node) error {
 		d.machine.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	}
 	return nil
-}
-
-func (d *decoder) resolve(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(d.dir, path)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -72,12 +73,12 @@ func TestFilesBuildOnFilesBesideThem(t *testing.T) {
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	m, err := Load(filepath.Join(dir, "site.yaml"))
+	m, err := Load(nil, filepath.Join(dir, "site.yaml"))
 	require.NoError(t, err)
 	assert.Equal(t, []any{"site", 3 * sim.Microsecond, sim.GBps}, []any{m.Name, m.Latency, m.Bandwidth})
 	assert.Equal(t, machine.Node{Sockets: 2, NumaPerSocket: 2, L3PerNuma: 1, CoresPerL3: 2}, m.Node)
 
-	_, err = Load(filepath.Join(dir, "loop.yaml"))
+	_, err = Load(nil, filepath.Join(dir, "loop.yaml"))
 	assert.ErrorContains(t, err, "do they name each other?")
 }
 
@@ -91,7 +92,7 @@ func TestRealLstopoFiles(t *testing.T) {
 		"v2-2x-xeon-6230": {2, 1, 1, 20}, "v2-2x-epyc-7451": {2, 4, 2, 3}, "v2-2x-epyc-7763": {2, 1, 8, 8},
 		"v2-power8-restricted": {2, 1, 4, 1}, "v3-2x6-westmere-pci": {2, 1, 1, 6},
 	} {
-		n, err := readLstopo(filepath.Join(folder, name+".xml"))
+		n, err := readLstopo(input.From(nil), filepath.Join(folder, name+".xml"))
 		require.NoError(t, err)
 		assert.Equal(t, want, [4]int{n.Sockets, n.NumaPerSocket, n.L3PerNuma, n.CoresPerL3}, name)
 	}

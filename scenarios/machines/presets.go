@@ -42,7 +42,7 @@ func presetNames() []string {
 func Presets() ([]machine.Machine, error) {
 	var all []machine.Machine
 	for _, name := range presetNames() {
-		m, err := Load(name)
+		m, err := Load(nil, name)
 		if err != nil {
 			return nil, err
 		}

@@ -17,7 +17,7 @@ func decode(text string) (machine.Machine, error) {
 	if err != nil {
 		return machine.Machine{}, err
 	}
-	return Decode(n, "")
+	return Decode(nil, n, "")
 }
 
 func TestPresetsNameTheirSourceAndSurviveWriting(t *testing.T) {
@@ -40,7 +40,7 @@ func TestPresetsNameTheirSourceAndSurviveWriting(t *testing.T) {
 }
 
 func TestOverridesOfAPreset(t *testing.T) {
-	edr, err := Load("IB-EDR")
+	edr, err := Load(nil, "IB-EDR")
 	require.NoError(t, err)
 	assert.InEpsilon(t, 3.17, edr.NetworkTime(4*sim.KiB).Microseconds(), 1e-6)
 

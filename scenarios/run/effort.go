@@ -84,7 +84,7 @@ func (p *Plan) Estimate() (Effort, error) {
 	scenario := *p.Scenario
 	scenario.Data, scenario.Iterations = scenarios.DataNone, min(scenario.Iterations, rehearsedIterations)
 	scenario.Noise, scenario.Bottleneck = nil, false
-	spare, err := Prepare(&scenario, Options{Catalog: p.options.Catalog})
+	spare, err := Prepare(&scenario, Options{})
 	if err != nil {
 		return Effort{}, err
 	}

@@ -42,7 +42,7 @@ func (r *Runner) explainFaults(ctx context.Context, s *simulation, result *resul
 
 func (r *Runner) retrace(ctx context.Context, s scenarios.Scenario) *trace.Trace {
 	s.Data = scenarios.DataNone
-	if _, result, err := r.once(ctx, &s, Options{Catalog: r.options.Catalog, Trace: true}); err == nil {
+	if _, result, err := r.once(ctx, &s, Options{Trace: true}); err == nil {
 		return result.Recording.Trace
 	}
 	return nil

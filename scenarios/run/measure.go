@@ -1,8 +1,6 @@
 package run
 
 import (
-	"errors"
-
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
@@ -56,11 +54,11 @@ func (p *Plan) loopBarrier() (*coll.Table, error) {
 	if err != nil || p.Scenario.Measure != scenarios.PICO {
 		return table, err
 	}
-	forced, err := table.Force(coll.Barrier, coll.Forcing{Algorithm: "recursive_doubling"})
-	if errors.Is(err, coll.ErrNoChoice) {
-		return table, nil
+	// PICO brings its own barrier, which is the usual recursive doubling.
+	if entry, err := p.Library.Menus("").Find(coll.Barrier, "recursive_doubling"); err == nil {
+		table, _ = table.Force(entry, coll.Forcing{})
 	}
-	return forced, err
+	return table, nil
 }
 
 // measure is one rank's part in timing a step.

@@ -1,34 +1,24 @@
 package run
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/mca"
-	"github.com/collsim/collsim/algorithms/tuned"
-	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/lists"
-	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run/internal/mpispec"
-	"github.com/collsim/collsim/sim/machine"
 )
 
 // Plan is a scenario with its components selected, ready to run once.
 type Plan struct {
-	Scenario  *scenarios.Scenario
-	Placement *machine.Placement
-	Steps     []PlannedStep
-	Warnings  []string
+	Scenario *scenarios.Scenario
+	scenarios.Job
+	Steps    []PlannedStep
+	Warnings []string
 
-	options   Options
-	framework *coll.Framework
-	contexts  ranks.Contexts
-	comms     map[string]*communicator
+	options Options
+	comms   map[string]*communicator
 }
 
 // PlannedStep is how a step will be served. A step of computation has only Step.
@@ -57,17 +47,15 @@ const CustomComponent = "custom"
 // Prepare selects components and algorithms, without simulating. A call that is
 // going to fail is not an error yet: its Choice has the reason.
 func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
-	options = options.WithDefaults()
+	if options.Log == nil {
+		options.Log = func(string) {}
+	}
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	placement, err := machine.Place(s.Machine.Node, s.Ranks, s.RanksPerNode, s.MapBy)
-	if err != nil {
-		return nil, err
-	}
-	placement.DealTo(s.Nodes)
-	p := &Plan{Scenario: s, Placement: placement, options: options, comms: map[string]*communicator{}}
-	if err := p.openFramework(); err != nil {
+	p := &Plan{Scenario: s, options: options, comms: map[string]*communicator{}}
+	var err error
+	if p.Job, err = s.Launch(p.warn, options.Log); err != nil {
 		return nil, err
 	}
 	// MPI_Init selects for the world, whether or not a step uses it.
@@ -107,42 +95,17 @@ func (p *Plan) script(step int) string {
 	return ""
 }
 
-func (p *Plan) openFramework() error {
-	s, catalog := p.Scenario, p.options.Catalog
-	values, err := mca.Resolve(p.options.parameters, s.MCA)
-	if err != nil {
-		return err
-	}
-	var preferred []string
-	for i, step := range s.Steps {
-		if step.Component != "" && !slices.Contains(catalog.Names(), step.Component) {
-			return step.Blame(i, suggest.Unknown("component", step.Component, catalog.Names()))
-		}
-		preferred = append(preferred, step.Component)
-	}
-	env := coll.Env{MCA: values, Warn: p.warn, Log: p.options.Log, ReadFile: func(parameter string) ([]byte, error) {
-		path := values.Text(parameter)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(s.Dir, path)
-		}
-		text, err := input.ReadFile(path)
-		return []byte(text), err
-	}}
-	p.framework, err = catalog.Open(env, p.Placement, preferred)
-	return err
-}
-
 func (p *Plan) warn(text string) { p.Warnings = lists.AppendNew(p.Warnings, text) }
 
 func (p *Plan) communicator(name string) *communicator {
 	if p.comms[name] == nil {
-		p.comms[name] = newCommunicator(&p.contexts, p.Scenario.Ranks, p.Scenario.Communicators[name])
+		p.comms[name] = newCommunicator(p.Contexts, p.Scenario.Ranks, p.Scenario.Communicators[name])
 	}
 	return p.comms[name]
 }
 
 func (p *Plan) worldTable() (*coll.Table, error) {
-	return p.framework.Select(p.communicator("").groups[0], "")
+	return p.Framework.Select(p.communicator("").groups[0], "")
 }
 
 func (p *Plan) planStep(step *scenarios.Step) (PlannedStep, error) {
@@ -172,7 +135,7 @@ func (p *Plan) planStep(step *scenarios.Step) (PlannedStep, error) {
 // tableFor is a communicator's table, with what the step asks for on top.
 func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, error) {
 	k := step.Collective
-	table, err := p.framework.Select(g, step.Component)
+	table, err := p.Framework.Select(g, step.Component)
 	if err != nil {
 		return nil, err
 	}
@@ -183,34 +146,42 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 		return table.WithCustom(CustomComponent, step.Custom, step.Forcing.Apply(coll.Tuning{})), nil
 	}
 	if step.Forcing.Algorithm != "" {
-		forced, err := table.Force(k, step.Forcing)
-		switch {
-		case err == nil:
-			table = forced
-		case !errors.Is(err, coll.ErrNoChoice):
+		if table, err = p.force(step, table); err != nil {
 			return nil, err
-		case g.Size() > 1 || g.IsInter(): // one rank alone has nothing to choose, even in a sweep
-			return nil, fmt.Errorf("algorithm %s is tuned's, but %w", step.Forcing.Algorithm, whyNot(table, tuned.ComponentName, k))
 		}
 	}
 	if step.Component != "" && table.Owner(k) != step.Component {
-		if step.Forcing.Algorithm != "" && g.Size() > 1 {
-			return nil, fmt.Errorf("algorithm %s is tuned's, so it cannot go with component %s", step.Forcing.Algorithm, step.Component)
-		}
-		return nil, whyNot(table, step.Component, k)
+		return nil, p.whyNot(table, step.Component, k)
 	}
 	return table, nil
 }
 
-func whyNot(table *coll.Table, component string, k coll.Collective) error {
-	because := fmt.Sprintf("it has no %v", k)
-	if component == "tuned" && (k == coll.Scan || k == coll.Exscan) {
-		because = fmt.Sprintf("it has no default for %v; name an algorithm", k)
+// force is a table that runs the algorithm that a step names.
+func (p *Plan) force(step *scenarios.Step, table *coll.Table) (*coll.Table, error) {
+	name := step.Forcing.Algorithm
+	entry, err := p.Library.Menus(step.Component).Find(step.Collective, name)
+	if err != nil || entry.Algorithm == nil {
+		return table, err
 	}
-	for _, s := range table.Standings {
-		if s.Component == component && s.Declined != "" {
-			because = s.Declined
-		}
+	owner, g := entry.Component.Name, table.Group()
+	forced, enabled := table.Force(entry, step.Forcing)
+	switch {
+	case !enabled && g.Size() == 1 && !g.IsInter(): // one rank alone has nothing to choose, even in a sweep
+		return table, nil
+	case !enabled:
+		return nil, fmt.Errorf("algorithm %s is %s's, but %w", name, owner, p.whyNot(table, owner, step.Collective))
+	case step.Component != "" && step.Component != owner:
+		return nil, fmt.Errorf("algorithm %s is %s's, so it cannot go with component %s", name, owner, step.Component)
+	}
+	return forced, nil
+}
+
+func (p *Plan) whyNot(table *coll.Table, component string, k coll.Collective) error {
+	because := fmt.Sprintf("it has no %v", k)
+	if declined := table.Standing(component).Declined; declined != "" {
+		because = declined
+	} else if p.Library.HasMenu(component) && p.Library.Component(component).AlgorithmsOf(k) != nil {
+		because = fmt.Sprintf("it has no default for %v; name an algorithm", k)
 	}
 	return fmt.Errorf("%s cannot serve this step: %s", component, because)
 }

@@ -5,9 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
@@ -16,8 +15,6 @@ import (
 
 // Options are what a run needs beside its scenario. The zero value will do.
 type Options struct {
-	// Catalog replaces the built-in components.
-	Catalog coll.Catalog
 	// Detail adds each rank's messages and checksum to the result.
 	Detail bool
 	// Trace adds the Recording that pictures are drawn from.
@@ -28,22 +25,6 @@ type Options struct {
 	Progress func(messages int64)
 
 	repetition int // of a noisy run
-
-	parameters []mca.Parameter // the catalog's, listed once for all runs of a Runner
-}
-
-// WithDefaults fills in what is not set. A caller that prepares many scenarios saves time by doing so once.
-func (o Options) WithDefaults() Options {
-	if o.Catalog == nil {
-		o.Catalog = algorithms.Catalog()
-	}
-	if o.parameters == nil {
-		o.parameters = o.Catalog.Parameters()
-	}
-	if o.Log == nil {
-		o.Log = func(string) {}
-	}
-	return o
 }
 
 // Failure is an error of the simulated program, such as a deadlock or an MPI
@@ -69,7 +50,7 @@ type Runner struct {
 }
 
 // NewRunner makes a Runner, which the caller must Close.
-func NewRunner(options Options) *Runner { return &Runner{options.WithDefaults(), ranks.NewWorld()} }
+func NewRunner(options Options) *Runner { return &Runner{options, ranks.NewWorld()} }
 
 // Close frees the runner's actors.
 func (r *Runner) Close() { r.world.Close() }
@@ -77,6 +58,8 @@ func (r *Runner) Close() { r.world.Close() }
 // Run is like the function Run. With an error, the result has no steps, but
 // still has the warnings and what describes the run.
 func (r *Runner) Run(ctx context.Context, s *scenarios.Scenario) (results.Run, error) {
+	own := *s // all its simulations share one reading of its files
+	own.FS, s = input.From(s.FS), &own
 	if isStudy(s) {
 		return (&study{Runner: r, scenario: s}).run(ctx)
 	}

@@ -85,7 +85,6 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 
 // simulate is one of the study's simulations, with progress counted across all.
 func (st *study) simulate(ctx context.Context, s *scenarios.Scenario, options Options) (*simulation, results.Run, error) {
-	options.Catalog, options.parameters = st.options.Catalog, st.options.parameters
 	if report := st.options.Progress; report != nil {
 		options.Progress = func(messages int64) { report(st.sent + messages) }
 	}

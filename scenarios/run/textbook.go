@@ -1,8 +1,6 @@
 package run
 
 import (
-	"cmp"
-
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/results"
 )
@@ -14,7 +12,7 @@ func (p *Plan) textbook(step *PlannedStep) *results.Textbook {
 	}
 	cost := step.Choice.Algorithm.Cost
 	alpha, beta := p.Scenario.Machine.AlphaBeta(p.Placement)
-	if cmp.Or(step.Choice.Delegate, step.Choice.Component) == "sm" {
+	if c := p.Library.Component(step.Choice.Worker()); c != nil && c.Segment != "" {
 		alpha, beta = p.Scenario.Machine.SharedAlphaBeta(p.Placement)
 	}
 	return &results.Textbook{

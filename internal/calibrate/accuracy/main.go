@@ -118,7 +118,7 @@ func (s *set) score(folder string) error {
 	if err != nil {
 		return err
 	}
-	data, err := measured.Read([]string{filepath.Join(folder, "p2p.csv"), filepath.Join(folder, "collectives.csv")}, nil)
+	data, err := measured.Read(nil, []string{filepath.Join(folder, "p2p.csv"), filepath.Join(folder, "collectives.csv")}, nil)
 	if err != nil {
 		return err
 	}

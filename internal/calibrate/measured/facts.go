@@ -43,7 +43,7 @@ func GivenFacts() []Fact {
 		{ranksFact, "how many ranks ran the collective"},
 		{nodesFact, "on how many nodes"},
 		{mapByFact, "how they were placed: slot (if not given), core, socket, numa or node"},
-		{algorithmFact, "tuned's algorithm by name or number, or 0 if none was forced"},
+		{algorithmFact, "the algorithm by name or number, or 0 if none was forced"},
 		{runFact, "which of a file's runs to read, from 1, or all if they are repeats"},
 	}
 }

@@ -3,6 +3,7 @@ package measured
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ type Setup struct {
 
 	// Collectives:
 	Collective   coll.Collective
-	Algorithm    string // tuned's name or number; "" for the library's own choice
+	Algorithm    string // a name or a number; "" for the library's own choice
 	Component    string
 	Datatype     string
 	Ranks, Nodes int
@@ -76,7 +77,8 @@ const MaxRows = 1_000_000
 
 // Read reads files in order. Given says what they do not; an argument such as
 // "bcast.txt:ranks=64:nodes=2" says it for one file.
-func Read(arguments []string, given Facts) (Data, error) {
+func Read(fsys fs.FS, arguments []string, given Facts) (Data, error) {
+	files := input.From(fsys)
 	var data Data
 	var empty []string
 	for _, argument := range arguments {
@@ -84,7 +86,7 @@ func Read(arguments []string, given Facts) (Data, error) {
 		if err != nil {
 			return data, err
 		}
-		text, err := input.ReadFile(path)
+		text, err := files.Text(path, input.MaxSize)
 		if err != nil {
 			return data, err
 		}

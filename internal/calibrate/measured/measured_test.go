@@ -182,13 +182,13 @@ func TestRealFiles(t *testing.T) {
 		"imb/uniband.txt":                                            {23, 0, "bandwidth 1 B 71.28 ns"},
 		"imb/pingpong-homemade.csv":                                  {31, 4, "latency 8 B 990 ns"},
 	} {
-		d, err := Read([]string{filepath.Join(folder, argument)}, everything)
+		d, err := Read(nil, []string{filepath.Join(folder, argument)}, everything)
 		require.NoError(t, err, argument)
 		if assert.Equal(t, want.rows, len(d.Rows), argument) { //nolint:testifylint // Len would print every row
 			assert.Equal(t, want.is, brief(d.Rows[want.at:][:1]), argument)
 		}
 	}
-	_, err := Read([]string{filepath.Join(folder, "osu/failed-job-no-data.txt")}, everything)
+	_, err := Read(nil, []string{filepath.Join(folder, "osu/failed-job-no-data.txt")}, everything)
 	assert.ErrorContains(t, err, "no measurements")
 }
 

@@ -70,19 +70,18 @@ const (
 // Explain explains every point. One that would fail has its error in its run.
 func Explain(ctx context.Context, points sweep.Points) (Document, error) {
 	document := Document{results.Schema, make([]Run, points.Len())}
-	options := run.Options{}.WithDefaults()
 	return document, parallel.Each(ctx, host.Cores(), points.Len(), func(_, i int) error {
-		document.Runs[i] = explainPoint(points, i, options)
+		document.Runs[i] = explainPoint(points, i)
 		return nil
 	})
 }
 
-func explainPoint(points sweep.Points, i int, options run.Options) Run {
+func explainPoint(points sweep.Points, i int) Run {
 	r := Run{Steps: []Step{}}
 	scenario, err := points.Scenario(i)
 	var plan *run.Plan
 	if err == nil {
-		plan, err = run.Prepare(scenario, options)
+		plan, err = run.Prepare(scenario, run.Options{})
 	}
 	if err == nil {
 		r.Run, err = plan.Describe(), plan.Check()

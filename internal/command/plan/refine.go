@@ -78,5 +78,5 @@ func (r *Report) runAt(ctx context.Context, runner *run.Runner, points sweep.Poi
 			return result, err
 		}
 	}
-	return results.Run{}, fmt.Errorf("the scenario changed while it ran: its sweep no longer has %v", others)
+	return results.Run{}, fmt.Errorf("the sweep has no point with %v", others)
 }

@@ -3,6 +3,7 @@ package rulecheck
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/tuned"
@@ -90,8 +91,8 @@ func Check(path, text string, commutative bool) (*Report, error) {
 }
 
 // CheckFile is Check for a file, whose bytes Open MPI takes just as they are.
-func CheckFile(path string, commutative bool) (*Report, error) {
-	raw, err := input.ReadRaw(path, rules.MaxSize)
+func CheckFile(fsys fs.FS, path string, commutative bool) (*Report, error) {
+	raw, err := input.From(fsys).Raw(path, rules.MaxSize)
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func TestEncodingsThatOpenMPIMisreads(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "rules")
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		report, err := rulecheck.CheckFile(path, false)
+		report, err := rulecheck.CheckFile(nil, path, false)
 		require.NoError(t, err)
 		assert.Len(t, report.Rows, 2)
 		assert.Equal(t, faults, report.Faults(), "%q", text)

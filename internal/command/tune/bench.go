@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
@@ -21,34 +21,23 @@ import (
 // so it runs just as it will from the file that the search writes.
 type bench struct {
 	average bool
-	options run.Options
 	runner  *run.Runner
-	rules   []byte
 }
 
 func newBench(options Options) *bench {
-	b := &bench{average: options.Average}
-	catalog := algorithms.Catalog()
-	component := catalog[slices.Index(catalog.Names(), tuned.ComponentName)]
-	open := component.Open
-	component.Open = func(env coll.Env) (coll.Query, error) {
-		env.ReadFile = func(string) ([]byte, error) { return b.rules, nil }
-		return open(env)
-	}
-	b.options = run.Options{Catalog: catalog}.WithDefaults()
-	b.runner = run.NewRunner(b.options)
-	return b
+	return &bench{average: options.Average, runner: run.NewRunner(run.Options{})}
 }
 
 func (b *bench) close() { b.runner.Close() }
 
-// prepare plans a trial under the rules of other collectives and, unless it is nil, a rule for its own.
-func (b *bench) prepare(t *trial, others []rules.Block, c *candidate) (*run.Plan, error) {
+// prepare plans the trial under the rules of other collectives and, unless it is nil, a rule for its own.
+func (t *trial) prepare(others []rules.Block, c *candidate) (*run.Plan, error) {
 	if c != nil {
 		others = append(slices.Clip(others), everywhere(t.step().Collective, []rules.Rule{c.from(0)}))
 	}
-	b.rules = text(others)
-	return run.Prepare(&t.scenario, b.options)
+	scenario := t.scenario
+	scenario.FS = input.From(scenario.FS).With(input.Resolve(scenario.Dir, ownRules), text(others))
+	return run.Prepare(&scenario, run.Options{})
 }
 
 func (c candidate) from(size sim.Bytes) rules.Rule {
@@ -83,7 +72,7 @@ type outcome struct {
 // time runs a candidate, unless the same algorithm with the same knobs has run
 // before. It may give up on one that takes longer than the limit.
 func (s *series) time(ctx context.Context, b *bench, t *trial, others []rules.Block, c candidate, limit sim.Duration) (outcome, error) {
-	plan, err := b.prepare(t, others, &c)
+	plan, err := t.prepare(others, &c)
 	if err != nil {
 		return outcome{}, err
 	}

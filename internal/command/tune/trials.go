@@ -44,8 +44,7 @@ type cell struct {
 
 // New sorts the steps of a scenario's points into series.
 func New(ctx context.Context, source sweep.Points, options Options) (*Search, error) {
-	c := collector{Search: &Search{options: options, source: source}, bench: newBench(options), skipped: map[string]int{}}
-	defer c.bench.close()
+	c := collector{Search: &Search{options: options, source: source}, skipped: map[string]int{}}
 	var firstFault error
 	invalid := 0
 	for i := range source.Len() {
@@ -84,7 +83,6 @@ func New(ctx context.Context, source sweep.Points, options Options) (*Search, er
 
 type collector struct {
 	*Search
-	bench   *bench
 	trials  int
 	skipped map[string]int // by reason
 }
@@ -122,7 +120,7 @@ func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 	return nil
 }
 
-// withOwnRules replaces the settings that choose algorithms by those that load the bench's rules.
+// withOwnRules replaces the settings that choose algorithms by those that load the trials' rules.
 func (c *collector) withOwnRules(settings []mca.Setting) []mca.Setting {
 	kept := slices.DeleteFunc(slices.Clone(settings), func(s mca.Setting) bool {
 		_, name, _ := strings.Cut(strings.ToLower(s.Name), "coll_")
@@ -133,15 +131,18 @@ func (c *collector) withOwnRules(settings []mca.Setting) []mca.Setting {
 		}
 		return chooses || name == tuned.UseDynamicRules
 	})
-	return append(kept, mca.Setting{Name: tuned.UseDynamicRules, Value: "1", Source: ownSource}, mca.Setting{Name: tuned.RulesFilename, Value: "rules", Source: ownSource})
+	return append(kept, mca.Setting{Name: tuned.UseDynamicRules, Value: "1", Source: ownSource}, mca.Setting{Name: tuned.RulesFilename, Value: ownRules, Source: ownSource})
 }
 
-const ownSource = "collsim tune"
+const (
+	ownSource = "collsim tune"
+	ownRules  = "rules"
+)
 
 func (c *collector) addTrial(t *trial) error {
 	k := t.step().Collective
 	// With a rule, even one that makes no choice, tuned takes over the scans.
-	plan, err := c.bench.prepare(t, nil, &candidate{})
+	plan, err := t.prepare(nil, &candidate{})
 	if err == nil {
 		err = plan.Check()
 	}
@@ -180,7 +181,7 @@ func untunable(step *run.PlannedStep) (reason string) {
 	switch {
 	case step.Choice == nil:
 		return "there is nothing to move"
-	case cmp.Or(step.Choice.Delegate, step.Choice.Component) != tuned.ComponentName:
+	case step.Choice.Worker() != tuned.ComponentName:
 		return fmt.Sprintf("%s serves %v, and rules steer only tuned", step.Choice.Component, step.Collective)
 	case slices.ContainsFunc(step.Selections(), ofOtherSize):
 		return "the communicators of the split differ in size"

@@ -15,8 +15,8 @@ import (
 )
 
 // ReadFile reads a YAML or JSON file.
-func ReadFile(path string) (*Node, error) {
-	text, err := input.ReadFileUpTo(path, MaxSize)
+func ReadFile(files *input.Files, path string) (*Node, error) {
+	text, err := files.Text(path, MaxSize)
 	if err != nil {
 		return nil, err
 	}

@@ -20,12 +20,12 @@ func TestEveryWayToSaveGivesTheSameText(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "f")
-	_, err := ReadFile(path)
+	_, err := From(nil).Text(path, MaxSize)
 	assert.ErrorIs(t, err, fs.ErrNotExist)
 
 	require.NoError(t, os.WriteFile(path, []byte("ab\x00c"), 0o600))
-	_, err = ReadFileUpTo(path, 3)
+	_, err = From(nil).Text(path, 3)
 	assert.EqualError(t, err, path+": the file is larger than the limit of 3 B")
-	_, err = ReadFileUpTo(path, 4)
+	_, err = From(nil).Text(path, 4)
 	assert.ErrorContains(t, err, "not a text file")
 }

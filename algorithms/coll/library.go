@@ -1,0 +1,96 @@
+package coll
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/collsim/collsim/algorithms/mca"
+)
+
+// Library is one version of an MPI library, as far as collectives go. Runs share
+// it, so it must not change once it is in use.
+type Library struct {
+	// Name is what the key library calls it.
+	Name string
+	// Components bid for collectives. Of two equal bids the later one wins; in
+	// Open MPI that order is the file system's.
+	Components []*Component
+
+	// Unmodelled are the real library's other components that serve blocking collectives.
+	Unmodelled []Unmodelled
+	// Bystanders are those that leave blocking collectives on host memory alone.
+	Bystanders []string
+	// Needs are those without which MPI_Init fails.
+	Needs []string
+	// Elsewhere are components of other versions, or for rare hardware. Settings may mention them.
+	Elsewhere []string
+
+	listOnce   sync.Once
+	parameters []mca.Parameter
+}
+
+// With is a new library that has more components.
+func (l *Library) With(name string, more ...*Component) *Library {
+	return &Library{
+		Name: name, Components: slices.Concat(l.Components, more),
+		Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
+	}
+}
+
+func (l *Library) String() string { return l.Name }
+
+// Component is the component of a name, or nil.
+func (l *Library) Component(name string) *Component {
+	for _, c := range l.Components {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// ComponentNames lists the components.
+func (l *Library) ComponentNames() []string { return componentNames(l.Components) }
+
+func componentNames(components []*Component) []string {
+	names := make([]string, len(components))
+	for i, c := range components {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// otherNames lists the components that collsim lacks, and that a coll list may name.
+func (l *Library) otherNames() []string {
+	names := slices.Clone(l.Bystanders)
+	for _, u := range l.Unmodelled {
+		names = append(names, u.Name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return l.Component(name) != nil })
+}
+
+// Parameters lists the framework's parameters, those of the components, and without
+// a Doc those of the components that collsim lacks. The caller must not change them.
+func (l *Library) Parameters() []mca.Parameter {
+	l.listOnce.Do(func() { l.parameters = slices.Clip(l.listParameters()) })
+	return l.parameters
+}
+
+func (l *Library) listParameters() []mca.Parameter {
+	all := []mca.Parameter{
+		{Name: "coll", Kind: mca.String, Doc: "Components to load, or after ^ those to leave out"},
+		{Name: "coll_base_verbose", Kind: mca.Verbosity, Default: "0", Doc: "From 9 the selection is logged; from 10, each call through demo"},
+	}
+	for _, c := range l.Components {
+		all = append(all, c.Parameters...)
+	}
+	for _, u := range l.Unmodelled {
+		if l.Component(u.Name) == nil {
+			all = append(all, u.parameters()...)
+		}
+	}
+	for _, name := range append(l.otherNames(), l.Elsewhere...) {
+		all = append(all, mca.Parameter{Name: "coll_" + name + "_", Kind: mca.Family})
+	}
+	return all
+}

@@ -1,0 +1,49 @@
+package scenarios
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/internal/lists"
+	"github.com/collsim/collsim/internal/suggest"
+)
+
+// libraryKey comes before the steps, whose components and algorithms are the library's.
+func libraryKey() document.Key[draft] {
+	return document.Key[draft]{
+		Name: "library", Doc: "The MPI library to simulate; by default, openmpi-4.1.4", Schema: document.Text().Schema,
+		Read: func(d *draft, n *document.Node) error {
+			if err := n.Expect(document.Scalar); err != nil {
+				return err
+			}
+			known := d.file.libraries
+			i := slices.IndexFunc(known, func(l *coll.Library) bool { return strings.EqualFold(l.Name, strings.TrimSpace(n.Text)) })
+			if i < 0 {
+				return n.Wrap(suggest.Unknown("library", n.Text, lists.Names(known)))
+			}
+			d.Library = known[i]
+			return nil
+		},
+	}
+}
+
+// readComponent fails only the point if another library has the component, as a sweep may try that one too.
+func (s *stepDraft) readComponent(n *document.Node) error {
+	d, name := s.scenario, document.Canonical(n.Text)
+	if name == defaultName {
+		return nil
+	}
+	has := func(l *coll.Library) bool { return l.Component(name) != nil }
+	if has(d.Library) {
+		s.Component = name
+		return nil
+	}
+	err := n.Wrap(suggest.Unknown("component", n.Text, append(d.Library.ComponentNames(), defaultName)))
+	if !slices.ContainsFunc(d.file.libraries, has) {
+		return err
+	}
+	d.failPoint(err)
+	return nil
+}

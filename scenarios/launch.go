@@ -1,0 +1,52 @@
+package scenarios
+
+import (
+	"cmp"
+
+	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// Job is a scenario as mpirun and MPI_Init leave it: the ranks have their
+// places, and the library has loaded its components.
+type Job struct {
+	Library   *coll.Library
+	Placement *machine.Placement
+	Framework *coll.Framework
+	// Contexts is for making the job's communicators.
+	Contexts *ranks.Contexts
+}
+
+// Launch starts a valid scenario. The components report to warn and to log.
+func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
+	job := Job{Library: cmp.Or(s.Library, algorithms.Default()), Contexts: new(ranks.Contexts)}
+	var err error
+	if job.Placement, err = machine.Place(s.Machine.Node, s.Ranks, s.RanksPerNode, s.MapBy); err != nil {
+		return job, err
+	}
+	job.Placement.DealTo(s.Nodes)
+
+	values, err := mca.Resolve(job.Library.Parameters(), s.MCA)
+	if err != nil {
+		return job, err
+	}
+	var preferred []string
+	for i, step := range s.Steps {
+		if step.Component != "" && job.Library.Component(step.Component) == nil {
+			return job, step.Blame(i, suggest.Unknown("component", step.Component, job.Library.ComponentNames()))
+		}
+		preferred = append(preferred, step.Component)
+	}
+	readFile := func(parameter string) ([]byte, error) {
+		text, err := input.From(s.FS).Text(input.Resolve(s.Dir, values.Text(parameter)), input.MaxSize)
+		return []byte(text), err
+	}
+	env := coll.Env{MCA: values, ReadFile: readFile, Warn: warn, Log: log}
+	job.Framework, err = job.Library.Open(env, job.Placement, job.Contexts, preferred)
+	return job, err
+}
