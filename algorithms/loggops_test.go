@@ -2,9 +2,7 @@ package algorithms_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"testing"
 
@@ -51,12 +49,9 @@ func TestLogGOPSTimesFollowFromItsRules(t *testing.T) {
 	}
 }
 
+// Each line of the file has a scenario, and when LogGOPSim's last rank finishes the same pattern of messages.
 func TestLogGOPSTimesAreLogGOPSims(t *testing.T) {
-	const path = "../../shared/peers/loggops-cases.jsonl"
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("LogGOPSim's predictions are not at %s", path)
-	}
+	file, err := os.Open("testdata/loggops-cases.jsonl")
 	require.NoError(t, err)
 	defer file.Close()
 
@@ -69,5 +64,5 @@ func TestLogGOPSTimesAreLogGOPSims(t *testing.T) {
 		require.NoError(t, decoder.Decode(&c))
 		assert.Equal(t, c.MaxNs*sim.Nanosecond, slowestRank(t, string(c.Scenario)), "%s", c.Scenario)
 	}
-	assert.Positive(t, cases)
+	assert.Equal(t, 54, cases)
 }

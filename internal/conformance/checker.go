@@ -31,9 +31,14 @@ func (k *Checker) Close() { k.runner.Close() }
 // Check returns the first way in which collsim departs from a recording, or nil.
 func (k *Checker) Check(ctx context.Context, c *Case) error {
 	got, err := k.Simulate(ctx, c)
+	return compareRun(c, &got, err)
+}
+
+// compareRun holds the outcome of Simulate to the recording.
+func compareRun(c *Case, got *results.Run, err error) error {
 	switch {
 	case c.Fault != "":
-		return compareFault(c.Fault, &got, err)
+		return compareFault(c.Fault, got, err)
 	case err != nil:
 		return err
 	case len(got.Steps) != len(c.Expect.Steps):

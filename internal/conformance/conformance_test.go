@@ -1,8 +1,13 @@
 package conformance
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,19 +17,30 @@ import (
 	"github.com/collsim/collsim/results"
 )
 
-const corpus = "../../../shared/conformance/cases"
+// corpusSize is the number of cases that the README names.
+const corpusSize = 7489
 
-func recordings(t *testing.T, folder string) []string {
-	paths, err := filepath.Glob(filepath.Join(folder, "*.jsonl*"))
-	require.NoError(t, err)
-	return paths
-}
+// corpus and supplements give the number of cases in each file of testdata.
+var (
+	corpus = map[string]int{
+		"basic.jsonl.gz":          1071,
+		"basic_inter.jsonl.gz":    443,
+		"basic_neighbor.jsonl.gz": 372,
+		"selection.jsonl.gz":      130,
+		"self.jsonl.gz":           188,
+		"sm.jsonl.gz":             891,
+		"tuned_fixed.jsonl.gz":    1153,
+		"tuned_forced.jsonl.gz":   2597,
+		"tuned_rules.jsonl.gz":    644,
+	}
+	supplements = map[string]int{"edges.jsonl": 23, "inter.jsonl.gz": 60}
+)
 
-func read(t *testing.T, path string) []*Case {
-	cases, err := ReadFile(path)
-	require.NoError(t, err)
-	require.NotEmpty(t, cases)
-	return cases
+func total(counts map[string]int) (sum int) {
+	for _, count := range counts {
+		sum += count
+	}
+	return sum
 }
 
 func newChecker(t *testing.T) *Checker {
@@ -33,45 +49,76 @@ func newChecker(t *testing.T) *Checker {
 	return checker
 }
 
-func checkAll(t *testing.T, paths []string) {
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+func TestTheReadmeCountsTheCorpus(t *testing.T) {
+	assert.Equal(t, corpusSize, total(corpus))
+	readme, err := os.ReadFile("../../README.md")
+	require.NoError(t, err)
+	assert.Contains(t, string(readme), fmt.Sprintf("%d,%03d", corpusSize/1000, corpusSize%1000))
+}
+
+// TestRecordings checks every case, or with -short every tenth of the corpus.
+func TestRecordings(t *testing.T) {
+	files, err := os.ReadDir("testdata")
+	require.NoError(t, err)
+	require.Len(t, files, len(corpus)+len(supplements))
+
+	var seen coverage
+	t.Cleanup(func() { seen.demandEveryAlgorithm(t) }) // after the parallel subtests
+	for _, file := range files {
+		name := file.Name()
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			checker := newChecker(t)
-			for _, c := range read(t, path) {
-				assert.NoError(t, checker.Check(t.Context(), c), c.ID)
+			cases, err := ReadFile(filepath.Join("testdata", name))
+			require.NoError(t, err)
+			count := len(cases)
+			require.Equal(t, corpus[name]+supplements[name], count, "the number of cases")
+
+			// Each part takes every tenth case, so that the costly ones are spread evenly.
+			const parts = 10
+			for part := range parts {
+				if testing.Short() && corpus[name] > 0 && part > 0 {
+					break
+				}
+				t.Run(strconv.Itoa(part), func(t *testing.T) {
+					t.Parallel()
+					checker := newChecker(t)
+					for i := part; i < count; i += parts {
+						got, err := checker.Simulate(t.Context(), cases[i])
+						assert.NoError(t, compareRun(cases[i], &got, err), cases[i].ID)
+						seen.add(&got)
+					}
+				})
 			}
 		})
 	}
 }
 
-func TestRecordings(t *testing.T) { checkAll(t, recordings(t, "testdata")) }
-
-func TestWholeCorpus(t *testing.T) {
-	paths := recordings(t, corpus)
-	if paths == nil || testing.Short() {
-		t.Skip("needs " + corpus + ", and no -short")
-	}
-	checkAll(t, paths)
+// coverage notes what the cases ran. It is safe for concurrent use.
+type coverage struct {
+	cases      atomic.Int64
+	algorithms sync.Map // a set
 }
 
-func TestRecordingsRunEveryAlgorithm(t *testing.T) {
-	type key struct{ component, collective, algorithm string }
-	ran, checker := map[key]bool{}, newChecker(t)
-	for _, path := range recordings(t, "testdata") {
-		for _, c := range read(t, path) {
-			got, _ := checker.Simulate(t.Context(), c) // a case that is refused has no steps
-			for _, step := range got.Steps {
-				ran[key{step.Component, step.Collective, step.Algorithm}] = true
-			}
-		}
+// algorithm names one of a component's algorithms.
+type algorithm struct{ component, collective, name string }
+
+func (c *coverage) add(run *results.Run) {
+	c.cases.Add(1)
+	for _, step := range run.Steps {
+		c.algorithms.Store(algorithm{step.Component, step.Collective, step.Algorithm}, true)
+	}
+}
+
+// demandEveryAlgorithm does nothing if -short or -run left cases out.
+func (c *coverage) demandEveryAlgorithm(t *testing.T) {
+	if c.cases.Load() < int64(corpusSize+total(supplements)) {
+		return
 	}
 	for _, component := range algorithms.Default().Components {
 		for _, a := range component.Algorithms {
 			isSpared := component.Name == "self" && a.Name == "nothing" // MPI returns before it asks
-			assert.True(t, isSpared || ran[key{component.Name, a.Collective.String(), a.Name}],
-				"no recording runs %s's %v %s", component.Name, a.Collective, a.Name)
+			_, hasRun := c.algorithms.Load(algorithm{component.Name, a.Collective.String(), a.Name})
+			assert.True(t, isSpared || hasRun, "no recording runs %s's %v %s", component.Name, a.Collective, a.Name)
 		}
 	}
 }
