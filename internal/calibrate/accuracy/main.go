@@ -92,32 +92,58 @@ func choiceBefore41(r *measured.Row) string {
 	return "pairwise"
 }
 
-var (
-	only  = flag.String("only", "", "a regular expression for the sets and jobs to score")
-	share = flag.Float64("share", 1, "the share of points to score")
-	keep  = flag.String("keep", "", "a folder for the fitted machines and the predictions")
-)
+// trial says what to score.
+type trial struct {
+	folder string  // has a folder for each set
+	only   string  // a regular expression for the names of jobs
+	share  float64 // of the points
+	keep   string  // a folder for what was fitted and predicted, if any
+}
+
+// score is a row of the table.
+type score struct {
+	name string
+	calibrate.Summary
+}
+
+func (s score) String() string {
+	return fmt.Sprintf("| %s | %d | %.1f%% | %.0f%% | %v |", s.name, s.Rows, 100*s.Median, 100*s.P90, s.Picks)
+}
 
 func main() {
+	var t trial
+	flag.StringVar(&t.only, "only", "", "a regular expression for the sets and jobs to score")
+	flag.Float64Var(&t.share, "share", 1, "the share of points to score")
+	flag.StringVar(&t.keep, "keep", "", "a folder for the fitted machines and the predictions")
 	if flag.Parse(); flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: accuracy [flags] FOLDER")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
 	fmt.Println("| Data | Rows scored | Median error | 90th percentile | Best algorithm within 10% |\n|---|---|---|---|---|")
-	for _, s := range sets {
-		if err := s.score(filepath.Join(flag.Arg(0), s.name)); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
+	t.folder = flag.Arg(0)
+	if err := t.run(context.Background(), func(s score) { fmt.Println(s) }); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }
 
-func (s *set) score(folder string) error {
-	wanted, err := regexp.Compile(*only)
+// run reports each score as soon as it is known.
+func (t *trial) run(ctx context.Context, report func(score)) error {
+	for _, s := range sets {
+		if err := t.scoreSet(ctx, &s, report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *trial) scoreSet(ctx context.Context, s *set, report func(score)) error {
+	wanted, err := regexp.Compile(t.only)
 	if err != nil {
 		return err
 	}
+	folder := filepath.Join(t.folder, s.name)
 	data, err := measured.Read(nil, []string{filepath.Join(folder, "p2p.csv"), filepath.Join(folder, "collectives.csv")}, nil)
 	if err != nil {
 		return err
@@ -136,47 +162,43 @@ func (s *set) score(folder string) error {
 	}
 	var all []calibrate.Prediction
 	for _, name := range names {
-		predictions, err := s.scoreJob(name, jobs[name])
+		predictions, err := t.predictJob(ctx, s, name, jobs[name])
 		if err != nil {
 			return err
 		}
-		report(name, predictions)
+		report(score{name, calibrate.Summarize(predictions)})
 		all = append(all, predictions...)
 	}
 	if len(names) > 1 {
-		report(s.name+", all jobs", all)
+		report(score{s.name + ", all jobs", calibrate.Summarize(all)})
 	}
 	return nil
 }
 
-func (s *set) scoreJob(name string, rows []measured.Row) ([]calibrate.Prediction, error) {
+// predictJob fits a machine to some of the rows, and predicts the others.
+func (t *trial) predictJob(ctx context.Context, s *set, name string, rows []measured.Row) ([]calibrate.Prediction, error) {
 	var training, held []measured.Row
 	isFitted := s.fitted(rows)
 	for _, row := range rows {
 		if row.Kind != measured.Collective || isFitted(&row) {
 			training = append(training, row)
-		} else if point := rand.NewPCG(uint64(row.Bytes), uint64(row.Ranks)); rand.New(point).Float64() < *share {
+		} else if point := rand.NewPCG(uint64(row.Bytes), uint64(row.Ranks)); rand.New(point).Float64() < t.share {
 			held = append(held, row)
 		}
 	}
 	start := machine.Default()
 	start.Node = s.node
-	fit, err := calibrate.Fit(context.Background(), &start, training, calibrate.Options{})
+	fit, err := calibrate.Fit(ctx, &start, training, calibrate.Options{})
 	if err != nil {
 		return nil, err
 	}
-	predictions, err := calibrate.Predict(context.Background(), &fit.Machine, held, calibrate.Options{})
-	if err != nil || *keep == "" {
+	predictions, err := calibrate.Predict(ctx, &fit.Machine, held, calibrate.Options{})
+	if err != nil || t.keep == "" {
 		return predictions, err
 	}
-	base := filepath.Join(*keep, regexp.MustCompile(`\W`).ReplaceAllString(name, "-"))
+	base := filepath.Join(t.keep, regexp.MustCompile(`\W`).ReplaceAllString(name, "-"))
 	if err := output.Write(base+".yaml", func(w io.Writer) error { return fit.Write(w, []string{name}) }); err != nil {
 		return nil, err
 	}
 	return predictions, output.Write(base+".json", func(w io.Writer) error { return calibrate.WriteJSON(w, predictions) })
-}
-
-func report(name string, predictions []calibrate.Prediction) {
-	s := calibrate.Summarize(predictions)
-	fmt.Printf("| %s | %d | %.1f%% | %.0f%% | %v |\n", name, s.Rows, 100*s.Median, 100*s.P90, s.Picks)
 }
