@@ -181,7 +181,7 @@ func (c Comm) At(line int) {
 
 // Log writes a line for the user, at once: programs run ahead of virtual time.
 func (c Comm) Log(line string) {
-	if log := c.recorder.world.config.Log; log != nil {
+	if log := c.recorder.env.config.Log; log != nil {
 		log(line)
 	}
 }

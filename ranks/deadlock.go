@@ -47,13 +47,14 @@ func (e *DeadlockError) Error() string {
 
 // leftovers explains a run whose events are over while ranks or messages remain.
 func (w *World) leftovers() error {
-	if w.running > 0 {
+	env := &w.env
+	if env.running > 0 {
 		return w.deadlock()
 	}
-	for id := noMessage + 1; w.liveMessages > 0 && id <= w.lastMessage; id++ {
-		if m := w.messages.at(id); m.state == underway {
+	for id := noMessage + 1; env.liveMessages > 0 && id <= env.lastMessage; id++ {
+		if m := env.messages.at(id); m.state == underway {
 			return &RankError{
-				Rank: int(m.Src), Step: int(w.ranks.at(m.Src).step), Line: int(m.line),
+				Rank: int(m.Src), Step: int(w.statusOf(m.Src).step), Line: int(m.line),
 				Text: fmt.Sprintf("sends %d bytes to rank %d that are never received", m.Bytes, m.Dst),
 			}
 		}
@@ -61,11 +62,17 @@ func (w *World) leftovers() error {
 	return nil
 }
 
+func (w *World) statusOf(rank int32) status {
+	var answer status
+	w.actors.tell(rank, &answer)
+	return answer
+}
+
 func (w *World) deadlock() error {
 	type request struct{ rank, slot int32 }
-	open := map[request]*message{}
-	for id := noMessage + 1; id <= w.lastMessage; id++ {
-		switch m := w.messages.at(id); {
+	env, open := &w.env, map[request]*message{}
+	for id := noMessage + 1; id <= env.lastMessage; id++ {
+		switch m := env.messages.at(id); {
 		case m.state == postedReceive:
 			open[request{m.Dst, m.recvSlot}] = m
 		case m.state == underway && m.awaited:
@@ -73,21 +80,17 @@ func (w *World) deadlock() error {
 		}
 	}
 
-	report, spinning := new(DeadlockError), w.spinning()
-	for id := range int32(w.everyone.size) {
-		r := w.ranks.at(id)
-		if r.finished {
+	report, spinning := new(DeadlockError), env.spinning()
+	for id := range int32(env.everyone.size) {
+		status := w.statusOf(id)
+		if status.finished {
 			continue
-		}
-		slot := r.awaiting
-		if slot == noSlot {
-			slot = r.rare.operands[0].slots[0]
 		}
 		b, spins := spinning[id]
 		if !spins {
-			b = w.describeWait(open[request{id, slot}])
+			b = w.describeWait(open[request{id, status.awaiting}])
 		}
-		b.Rank, b.Step, b.Line = int(id), int(r.step), int(r.line)
+		b.Rank, b.Step, b.Line = int(id), int(status.step), int(status.line)
 		report.Blocked = append(report.Blocked, b)
 	}
 	report.Cycle = findCycle(report.Blocked)
@@ -102,7 +105,7 @@ func (w *World) describeWait(m *message) Blocked {
 	if m.state == underway {
 		b = Blocked{Peer: int(m.Dst), For: fmt.Sprintf("for rank %d to receive its %d bytes", m.Dst, m.Bytes)}
 	}
-	if w.ranks.at(int32(b.Peer)).finished {
+	if w.statusOf(int32(b.Peer)).finished {
 		b.For += fmt.Sprintf(", but rank %d has finished", b.Peer)
 	}
 	return b

@@ -40,15 +40,15 @@ func atLine(script string, line int) string {
 	return " (" + Line(script, line) + ")"
 }
 
-func (w *World) nameScripts(err error) {
-	if w.config.Script == nil {
+func (env *environment) nameScripts(err error) {
+	if env.config.Script == nil {
 		return
 	}
 	if e, is := errors.AsType[*RankError](err); is {
-		e.Script = w.config.Script(e.Step)
+		e.Script = env.config.Script(e.Step)
 	} else if e, is := errors.AsType[*DeadlockError](err); is {
 		for i, b := range e.Blocked {
-			e.Blocked[i].Script = w.config.Script(b.Step)
+			e.Blocked[i].Script = env.config.Script(b.Step)
 		}
 	}
 }

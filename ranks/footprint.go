@@ -13,7 +13,7 @@ func (c Comm) BeginCall() { c.recorder.inCall = true }
 
 // hold changes the size of the rank's buffers.
 func (s *recorder) hold(footprint sim.Bytes) {
-	if max(s.footprint, footprint) >= cost.HoldsFrom && !s.world.traits.FreeWork {
+	if max(s.footprint, footprint) >= cost.HoldsFrom && !s.env.traits.FreeWork {
 		s.emit(opHold, 0, 0, int64(footprint))
 	}
 	s.footprint = footprint
@@ -21,7 +21,7 @@ func (s *recorder) hold(footprint sim.Bytes) {
 
 // isUnmapped reports whether a new buffer comes without pages.
 func (s *recorder) isUnmapped(size sim.Bytes) bool {
-	from := s.world.traits.MapsFrom
+	from := s.env.traits.MapsFrom
 	return s.inCall && from > 0 && size >= from
 }
 

@@ -71,7 +71,7 @@ func (c Comm) Collect(buf data.Buffer, inspect func(memory []byte)) {
 }
 
 func (s *recorder) access(kind op, buf data.Buffer, visit func([]byte)) {
-	if s.world.detailed {
+	if s.env.detailed {
 		s.emit(kind|s.attach(operands{to: s.address(buf), visit: visit}), 0, 0, int64(buf.Bytes()))
 	}
 }
@@ -81,7 +81,7 @@ func (s *recorder) countSend(peer int32, n sim.Bytes) {
 	if t == nil {
 		return
 	}
-	p := s.world.config.Placement
+	p := s.env.config.Placement
 	from, to := s.place, p.Address(int(peer))
 	if from.Node != to.Node && t.Links != nil {
 		t.Fabric.Carry(t.Links, from, to, n)

@@ -40,14 +40,14 @@ func (r *rank) appendShort(link *messageID, id messageID, m *message) bool {
 			*link, m.next = id, noMessage
 			return true
 		}
-		link = &r.world.messages.at(*link).next
+		link = &r.env.messages.at(*link).next
 	}
 	return false
 }
 
 func (r *rank) takeShort(link *messageID, source int32, channel uint32) messageID {
 	for id := *link; id != noMessage; id = *link {
-		m := r.world.messages.at(id)
+		m := r.env.messages.at(id)
 		if m.channel == channel && (m.Src == source || m.Src == AnySource || source == AnySource) {
 			*link = m.next
 			return id

@@ -47,9 +47,9 @@ type address struct {
 func (s *recorder) allocate(size sim.Bytes) int32 {
 	s.hold(min(s.footprint+size, maxTraffic))
 	r := region{size: size, writtenFrom: size, unmapped: s.isUnmapped(size)}
-	if s.world.detailed {
+	if s.env.detailed {
 		r.memory = &memory{size: size}
-		if t := s.world.config.Trace; t != nil {
+		if t := s.env.config.Trace; t != nil {
 			r.memory.traced = int32(len(t.Regions))
 			t.Regions = append(t.Regions, trace.Region{Owner: s.rank, Step: s.step, Bytes: size})
 		}
@@ -139,7 +139,7 @@ func (a address) place() trace.Place {
 // touch carries out the data side of a local operation, which ended at r.clock.
 func (r *rank) touch(kind op, o *operands, n sim.Bytes) {
 	move := trace.Move{Message: trace.None, At: r.clock, From: o.from.place(), To: o.to.place(), Bytes: n}
-	hasData := r.world.config.Data
+	hasData := r.env.config.Data
 	switch kind {
 	case opCopy:
 		move.Motion = trace.Copied
@@ -174,9 +174,9 @@ type cargo struct {
 }
 
 func (r *rank) pack(id messageID, from address) {
-	w := r.world
-	m, c := w.messages.at(id), w.cargo.at(id)
-	if w.config.Data {
+	env := r.env
+	m, c := env.messages.at(id), env.cargo.at(id)
+	if env.config.Data {
 		if c.payload = from.bytes(m.Bytes); !m.awaited {
 			c.spare = append(c.spare[:0], c.payload...)
 			c.payload = c.spare
@@ -186,13 +186,13 @@ func (r *rank) pack(id messageID, from address) {
 }
 
 func (r *rank) unpack(id messageID, at sim.Time) {
-	w := r.world
-	m, c := w.messages.at(id), w.cargo.at(id)
+	env := r.env
+	m, c := env.messages.at(id), env.cargo.at(id)
 	if !c.to.holds(m.Bytes) {
 		r.failf("receives %d bytes from rank %d past the end of its buffer", m.Bytes, m.Src)
 		return
 	}
-	if w.config.Data {
+	if env.config.Data {
 		copy(c.to.overwritten(m.Bytes), c.payload)
 	}
 	r.traceMove(trace.Move{Motion: trace.Unpacked, Message: c.traced, At: at, To: c.to.place(), Bytes: m.Bytes})

@@ -31,61 +31,61 @@ const (
 	postedReceive
 )
 
-func (w *World) newMessage() (messageID, *message) {
-	id := w.freeMessages
+func (env *environment) newMessage() (messageID, *message) {
+	id := env.freeMessages
 	if id != noMessage {
-		w.freeMessages = w.messages.at(id).next
+		env.freeMessages = env.messages.at(id).next
 	} else {
-		w.lastMessage++
-		id = w.lastMessage
-		w.messages.extend(id)
-		if w.detailed {
-			w.cargo.extend(id)
+		env.lastMessage++
+		id = env.lastMessage
+		env.messages.extend(id)
+		if env.detailed {
+			env.cargo.extend(id)
 		}
 	}
-	w.liveMessages++
-	m := w.messages.at(id)
+	env.liveMessages++
+	m := env.messages.at(id)
 	*m = message{}
 	return id, m
 }
 
-func (w *World) freeMessage(id messageID, m *message) {
-	m.state, m.next, w.freeMessages = unused, w.freeMessages, id
-	w.liveMessages--
+func (env *environment) freeMessage(id messageID, m *message) {
+	m.state, m.next, env.freeMessages = unused, env.freeMessages, id
+	env.liveMessages--
 }
 
 func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
-	w := r.world
-	id, m := w.newMessage()
+	env := r.env
+	id, m := env.newMessage()
 	m.Src, m.Dst, m.Bytes = r.id, o.peer(), n
 	m.Blocking, m.Synchronous, m.Fresh = o&thenWait != 0, o&synchronous != 0, o&fresh != 0
 	m.channel, m.sendSlot, m.recvSlot, m.line, m.state = r.channel, slot, noSlot, r.line, underway
 	var departure cost.Departure
-	if w.config.Trace != nil {
+	if env.config.Trace != nil {
 		departure = r.sendTraced(id, m)
 	} else {
-		departure = w.model.Send(&m.Message, r.clock, nil)
+		departure = env.model.Send(&m.Message, r.clock, nil)
 		r.setClock(departure.Free)
 	}
 	r.slots[slot], m.awaited = departure.Done, departure.Done == sim.Never
 	if extra != nil {
 		r.pack(id, extra.to)
 	}
-	if m.Rendezvous && w.config.Rendezvous != nil {
-		w.config.Rendezvous[r.step]++
+	if m.Rendezvous && env.config.Rendezvous != nil {
+		env.config.Rendezvous[r.step]++
 	}
-	w.sent++
-	w.post(departure.Arrival, m.Dst, messageArrives, id)
+	env.sent++
+	r.notify(m.Dst, departure.Arrival, messageArrives, id)
 }
 
 func (r *rank) postReceive(o op, slot int32, capacity sim.Bytes, extra *operands) {
-	w := r.world
+	env := r.env
 	r.slots[slot] = sim.Never
-	id, posted := w.newMessage()
+	id, posted := env.newMessage()
 	posted.Src, posted.Dst, posted.Bytes, posted.tellSource = o.peer(), r.id, capacity, o&tellSource != 0
 	posted.channel, posted.recvSlot, posted.line, posted.state = r.channel, slot, r.line, postedReceive
 	if extra != nil {
-		w.cargo.at(id).to = extra.to
+		env.cargo.at(id).to = extra.to
 	}
 	early := noMessage
 	if r.unexpected != noMessage || r.hasBacklog() {
@@ -95,18 +95,18 @@ func (r *rank) postReceive(o op, slot int32, capacity sim.Bytes, extra *operands
 		r.addPosted(id, posted)
 		return
 	}
-	m := w.messages.at(early)
+	m := env.messages.at(early)
 	r.pair(early, m, id)
-	if w.traits.ReceivesUnposted {
+	if env.traits.ReceivesUnposted {
 		r.complete(early, m, r.clock, r.clock)
 	} else {
-		r.ready.push(w, early)
+		r.ready.push(env, early)
 	}
 }
 
 func (r *rank) arrive(id messageID) {
-	if w := r.world; w.traits.ReceivesUnposted || r.match(id, w.messages.at(id)) {
-		r.ready.push(w, id)
+	if env := r.env; env.traits.ReceivesUnposted || r.match(id, env.messages.at(id)) {
+		r.ready.push(env, id)
 	}
 }
 
@@ -123,8 +123,8 @@ func (r *rank) match(id messageID, m *message) bool {
 
 // pair hands a posted receive over to the message that matches it.
 func (r *rank) pair(id messageID, m *message, postedID messageID) {
-	w := r.world
-	posted := w.messages.at(postedID)
+	env := r.env
+	posted := env.messages.at(postedID)
 	if m.Bytes > posted.Bytes {
 		r.line = posted.line
 		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.Bytes)
@@ -133,15 +133,15 @@ func (r *rank) pair(id messageID, m *message, postedID messageID) {
 	if posted.tellSource {
 		r.rare.recorder.answer = int(m.Src)
 	}
-	if w.detailed {
-		w.cargo.at(id).to, w.cargo.at(postedID).to = w.cargo.at(postedID).to, address{}
+	if env.detailed {
+		env.cargo.at(id).to, env.cargo.at(postedID).to = env.cargo.at(postedID).to, address{}
 	}
-	w.freeMessage(postedID, posted)
+	env.freeMessage(postedID, posted)
 }
 
 func (r *rank) startReceive(id messageID, start sim.Time) {
-	if t := r.world.config.Trace; t != nil {
-		traced := r.world.cargo.at(id).traced
+	if t := r.env.config.Trace; t != nil {
+		traced := r.env.cargo.at(id).traced
 		t.Messages[traced].Handled = start
 		if start > r.clock {
 			r.spend(trace.Span{Activity: trace.Wait, Cause: trace.Arrival, Message: traced}, start)
@@ -153,12 +153,12 @@ func (r *rank) startReceive(id messageID, start sim.Time) {
 
 // continueReceive starts the next leg of a message's way into the rank's memory.
 func (r *rank) continueReceive(id messageID, now sim.Time) {
-	w := r.world
-	m := w.messages.at(id)
+	env := r.env
+	m := env.messages.at(id)
 	var leg cost.Leg
-	if w.config.Trace != nil {
+	if env.config.Trace != nil {
 		leg = r.receiveTraced(id, m, now)
-	} else if leg = w.model.Receive(&m.Message, now, nil); leg.Busy {
+	} else if leg = env.model.Receive(&m.Message, now, nil); leg.Busy {
 		r.setClock(leg.End)
 	}
 
@@ -168,7 +168,7 @@ func (r *rank) continueReceive(id messageID, now sim.Time) {
 		r.busyWith = noMessage
 	}
 	if !leg.Last {
-		w.post(leg.End, r.id, legEnds, id)
+		r.notify(r.id, leg.End, legEnds, id)
 	} else if m.recvSlot != noSlot || r.match(id, m) {
 		r.complete(id, m, leg.End, leg.Acked)
 	}
@@ -176,33 +176,33 @@ func (r *rank) continueReceive(id messageID, now sim.Time) {
 
 // complete ends a matched message, for the receiver and for a waiting sender.
 func (r *rank) complete(id messageID, m *message, received, acked sim.Time) {
-	w := r.world
+	env := r.env
 	r.slots[m.recvSlot] = received
-	if w.detailed && w.failure == nil {
+	if env.detailed && env.failure == nil {
 		r.traceCompletion(m.recvSlot, id, received)
 		r.unpack(id, received)
 	}
 	if m.awaited {
-		w.post(max(acked, w.queue.Now()), m.Src, sendCompletes, m.sendSlot)
+		r.notify(m.Src, max(acked, env.queue.Now()), sendCompletes, m.sendSlot)
 	}
-	w.freeMessage(id, m)
+	env.freeMessage(id, m)
 }
 
 // fifo is a queue of messages, linked through their next fields.
 type fifo struct{ head, tail messageID }
 
-func (q *fifo) push(w *World, id messageID) {
-	w.messages.at(id).next = noMessage
+func (q *fifo) push(env *environment, id messageID) {
+	env.messages.at(id).next = noMessage
 	if q.head == noMessage {
 		q.head = id
 	} else {
-		w.messages.at(q.tail).next = id
+		env.messages.at(q.tail).next = id
 	}
 	q.tail = id
 }
 
-func (q *fifo) pop(w *World) messageID {
+func (q *fifo) pop(env *environment) messageID {
 	id := q.head
-	q.head = w.messages.at(id).next
+	q.head = env.messages.at(id).next
 	return id
 }

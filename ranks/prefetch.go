@@ -1,11 +1,6 @@
 package ranks
 
 import (
-	"reflect"
-	"unsafe"
-
-	"github.com/asynkron/protoactor-go/actor"
-
 	"github.com/collsim/collsim/sim"
 )
 
@@ -17,17 +12,16 @@ const prefetchFrom = 2048
 // chains, so the processor fetches for many events at once. It changes nothing.
 func (w *World) prefetch(batch []sim.Event) {
 	var sum uint64
-	contextSize := reflect.TypeOf(w.actors[0]).Elem().Size()
 	for _, e := range batch {
-		r := w.ranks.at(e.Target)
-		sum += uint64(r.clock) + uint64(r.id) + touch(w.actors[e.Target], contextSize)
+		r := w.actors.actors.at(e.Target)
+		sum += uint64(r.clock) + uint64(r.id)
 		if kind, subject := decodeEvent(e.What); kind == messageArrives || kind == legEnds {
-			m := w.messages.at(subject)
+			m := w.env.messages.at(subject)
 			sum += uint64(m.Src) + uint64(m.state)
 		}
 	}
 	for _, e := range batch {
-		r := w.ranks.at(e.Target)
+		r := w.actors.actors.at(e.Target)
 		if last := len(r.ops) - 1; last >= 0 {
 			sum += uint64(r.ops[0] + r.ops[min(last, 3)])
 		}
@@ -35,19 +29,9 @@ func (w *World) prefetch(batch []sim.Event) {
 			sum += uint64(r.slots[0])
 		}
 		if r.posted != noMessage {
-			m := w.messages.at(r.posted)
+			m := w.env.messages.at(r.posted)
 			sum += uint64(m.Src) + uint64(m.state)
 		}
 	}
 	w.prefetched = sum // or the compiler would drop the reads
-}
-
-// touch reads both ends of an actor's context, whose type Proto.Actor keeps to itself.
-func touch(context actor.MessageInvoker, size uintptr) uint64 {
-	type interfaceValue struct {
-		_     uintptr
-		value *byte
-	}
-	memory := unsafe.Slice((*interfaceValue)(unsafe.Pointer(&context)).value, size)
-	return uint64(memory[0] + memory[size-1])
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/asynkron/protoactor-go/actor"
-
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/trace"
@@ -13,12 +11,12 @@ import (
 
 const noSlot = -1
 
-// rank is the actor of one MPI process.
+// rank is the state of one MPI process. Only its own actor reads or changes it.
 //
 // Its clock may be ahead of the world's: the rank runs on through whatever
 // touches nothing shared, and sleeps only where others could interfere.
 type rank struct {
-	world  *World
+	env    *environment
 	clock  sim.Time // when its CPU is next free
 	wakeAt sim.Time // of the last wake-up that it asked for
 
@@ -55,10 +53,14 @@ func (r *rank) extra() *rareState {
 	return r.rare
 }
 
-// Receive handles one event, then does all that the rank can do.
-func (r *rank) Receive(ctx actor.Context) {
-	e := ctx.Message().(*sim.Event)
-	r.world.context = ctx
+// start forgets the last program, and begins the next.
+func (r *rank) start(at sim.Time) {
+	*r = rank{env: r.env, id: r.id, clock: at, wakeAt: sim.Never, awaiting: noSlot}
+	r.advance()
+}
+
+// handle takes one event, then does all that the rank can do.
+func (r *rank) handle(e *sim.Event) {
 	switch kind, subject := decodeEvent(e.What); kind {
 	case messageArrives:
 		r.arrive(subject)
@@ -66,29 +68,39 @@ func (r *rank) Receive(ctx actor.Context) {
 		r.continueReceive(subject, e.At)
 	case sendCompletes:
 		r.slots[subject] = e.At
+	case spinEnds:
+		r.endSpin(subject, e.At)
 	case wakeUp:
 	}
 	r.advance()
 }
 
+func (r *rank) status() status {
+	s := status{finished: r.finished, step: r.step, line: r.line, awaiting: r.awaiting}
+	if !r.finished && r.awaiting == noSlot { // it waits for any of several
+		s.awaiting = r.rare.operands[0].slots[0]
+	}
+	return s
+}
+
 // advance alternates between the rank's own operations and, while those wait,
 // the messages that are ready. On a tie, its own operation goes first.
 func (r *rank) advance() {
-	w := r.world
-	for r.busyWith == noMessage && !r.finished && w.failure == nil {
+	env := r.env
+	for r.busyWith == noMessage && !r.finished && env.failure == nil {
 		until, waiting := r.blocked()
 		if !waiting {
 			if until, waiting = r.execute(); !waiting {
 				return
 			}
 		}
-		now := w.queue.Now()
+		now := env.queue.Now()
 		if r.ready.head != noMessage {
-			if start := w.model.NextReceive(r.id, max(r.clock, now)); start < until {
+			if start := env.model.NextReceive(r.id, max(r.clock, now)); start < until {
 				if !r.mayActAt(start) {
 					return
 				}
-				r.startReceive(r.ready.pop(w), start)
+				r.startReceive(r.ready.pop(env), start)
 				continue
 			}
 		}
@@ -103,7 +115,7 @@ func (r *rank) advance() {
 // mayActAt reports whether the rank can use shared resources at time t without
 // jumping their queues. If not, it will be woken then.
 func (r *rank) mayActAt(t sim.Time) bool {
-	if t <= r.world.queue.Now() || r.world.traits.Private {
+	if t <= r.env.queue.Now() || r.env.traits.Private {
 		return true
 	}
 	r.sleepUntil(t)
@@ -113,7 +125,7 @@ func (r *rank) mayActAt(t sim.Time) bool {
 func (r *rank) sleepUntil(t sim.Time) {
 	if t != sim.Never && t != r.wakeAt {
 		r.wakeAt = t
-		r.world.post(t, r.id, wakeUp, 0)
+		r.notify(r.id, t, wakeUp, 0)
 	}
 }
 
@@ -129,7 +141,7 @@ func (r *rank) blocked() (until sim.Time, waiting bool) {
 // execute carries out operations until one cannot start. If the rank is then
 // idle, it returns the time at which the wait ends, as far as that is known.
 func (r *rank) execute() (until sim.Time, waiting bool) {
-	w := r.world
+	env := r.env
 	for {
 		if len(r.ops) == 0 {
 			if !r.refill() {
@@ -145,7 +157,7 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 		}
 		switch kind := o & kindMask; kind {
 		case opSend:
-			if start := w.model.NextSend(r.id, r.clock); start > r.clock {
+			if start := env.model.NextSend(r.id, r.clock); start > r.clock {
 				return start, true
 			}
 			if !r.mayActAt(r.clock) {
@@ -165,7 +177,7 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			}
 			r.rare.recorder.answer = int(first)
 		case opMark:
-			w.config.OnMark(int(r.id), int(amount), r.clock)
+			env.config.OnMark(int(r.id), int(amount), r.clock)
 		case opChannel:
 			r.channel = uint32(o.peer())<<tagBits | uint32(amount)
 		case opCopyShared, opCombineShared, opSet, opAdd, opAwait:
@@ -173,7 +185,7 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 				return 0, false
 			}
 		case opCopy, opCombine:
-			if amount >= int64(cost.QueuedWorkFrom) && !w.traits.FreeWork && !r.mayActAt(r.clock) {
+			if amount >= int64(cost.QueuedWorkFrom) && !env.traits.FreeWork && !r.mayActAt(r.clock) {
 				return 0, false
 			}
 			fallthrough
@@ -193,18 +205,18 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 
 // executeLocal carries out an operation that concerns no other rank.
 func (r *rank) executeLocal(kind op, moreRuns int32, amount int64, extra *operands) {
-	w, n := r.world, sim.Bytes(amount)
+	env, n := r.env, sim.Bytes(amount)
 	switch kind {
 	case opCopy:
-		r.occupy(trace.Copy, w.model.Work(r.id, trace.Copy, n, r.clock)+w.traits.WorkStart.Scale(float64(moreRuns)+1), n)
+		r.occupy(trace.Copy, env.model.Work(r.id, trace.Copy, n, r.clock)+env.traits.WorkStart.Scale(float64(moreRuns)+1), n)
 	case opCombine:
-		r.occupy(trace.Reduce, w.model.Work(r.id, trace.Reduce, n, r.clock)+w.traits.WorkStart, n)
+		r.occupy(trace.Reduce, env.model.Work(r.id, trace.Reduce, n, r.clock)+env.traits.WorkStart, n)
 	case opCompute:
-		r.occupy(trace.Compute, w.model.Compute(r.id, sim.Duration(amount), r.clock), 0)
+		r.occupy(trace.Compute, env.model.Compute(r.id, sim.Duration(amount), r.clock), 0)
 	case opHold:
-		w.model.Hold(r.id, n)
+		env.model.Hold(r.id, n)
 	case opMap:
-		r.occupy(trace.Copy, w.model.Map(r.id, n, r.clock), n)
+		r.occupy(trace.Copy, env.model.Map(r.id, n, r.clock), n)
 	case opStep:
 		r.step = int32(amount)
 	case opLine:
@@ -236,16 +248,16 @@ func (r *rank) firstDone(slots []int32) int32 {
 
 // refill fetches more operations from the program, or reports that there are none.
 func (r *rank) refill() bool {
-	w := r.world
+	env := r.env
 	var s *recorder
 	switch {
 	case !r.started:
-		r.started, s = true, w.takeRecorder(r.id)
+		r.started, s = true, env.takeRecorder(r.id)
 	case r.rare != nil && r.rare.recorder != nil:
 		s = r.rare.recorder
 	default:
 		r.finished = true
-		w.finish(r.clock)
+		env.finish(r.clock)
 		return false
 	}
 	if !s.record() {
@@ -253,7 +265,7 @@ func (r *rank) refill() bool {
 	}
 
 	if more := len(s.serials) - len(r.slots); r.slots == nil {
-		r.slots = w.slotArena.take(more)
+		r.slots = env.slotArena.take(more)
 	} else if more > 0 {
 		r.slots = append(r.slots, make([]sim.Time, more)...)
 	}
@@ -262,12 +274,12 @@ func (r *rank) refill() bool {
 		r.extra().recorder, r.rare.operands = s, s.operands
 		return true
 	}
-	r.ops = w.opArena.take(len(s.ops))
+	r.ops = env.opArena.take(len(s.ops))
 	copy(r.ops, s.ops)
 	if r.rare != nil || len(s.operands) > 0 {
 		r.extra().recorder, r.rare.operands = nil, slices.Clone(s.operands)
 	}
-	w.releaseRecorder(s)
+	env.releaseRecorder(s)
 	return true
 }
 
@@ -280,7 +292,7 @@ func (r *rank) occupy(what trace.Activity, until sim.Time, n sim.Bytes) {
 
 // spend moves the rank's clock on, and puts the span into the trace.
 func (r *rank) spend(span trace.Span, until sim.Time) {
-	if t := r.world.config.Trace; t != nil {
+	if t := r.env.config.Trace; t != nil {
 		span.Rank, span.Step, span.Line, span.Start, span.End = r.id, r.step, r.line, r.clock, until
 		t.Spans = append(t.Spans, span)
 	}
@@ -289,12 +301,12 @@ func (r *rank) spend(span trace.Span, until sim.Time) {
 
 func (r *rank) setClock(t sim.Time) {
 	if t >= sim.Horizon {
-		r.world.fail(ErrTooLong)
+		r.env.fail(ErrTooLong)
 		t = sim.Horizon
 	}
 	r.clock = t
 }
 
 func (r *rank) failf(format string, args ...any) {
-	r.world.fail(&RankError{Rank: int(r.id), Step: int(r.step), Line: int(r.line), Text: fmt.Sprintf(format, args...)})
+	r.env.fail(&RankError{Rank: int(r.id), Step: int(r.step), Line: int(r.line), Text: fmt.Sprintf(format, args...)})
 }

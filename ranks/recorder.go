@@ -23,7 +23,7 @@ const (
 // writes down its operations for the rank's actor to carry out. It stays with
 // the rank only if the window fills or the program needs an answer.
 type recorder struct {
-	world *World
+	env   *environment
 	next  func() (struct{}, bool)
 	stop  func()
 	yield func(struct{}) bool
@@ -52,17 +52,17 @@ type recorder struct {
 // abandon unwinds a program whose run has ended.
 type abandon struct{}
 
-func newRecorder(w *World) *recorder {
+func newRecorder(env *environment) *recorder {
 	// Room of a power of two would put every rank's operations in the same cache sets.
-	s := &recorder{world: w, ops: make([]op, 0, shortWindow+8)}
+	s := &recorder{env: env, ops: make([]op, 0, shortWindow+8)}
 	s.next, s.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
 			if reason := recover(); reason != nil && reason != (abandon{}) {
-				w.fail(s.errorf("panics: %v", reason))
+				env.fail(s.errorf("panics: %v", reason))
 			}
 		}()
 		for s.yield = yield; ; s.pause() {
-			w.program(Comm{recorder: s, group: w.everyone, rank: s.rank})
+			env.program(Comm{recorder: s, group: env.everyone, rank: s.rank})
 			if open := len(s.serials) - len(s.freeSlots); open > 0 {
 				s.failf("returns without waiting for %d of its requests", open)
 			}
@@ -74,10 +74,10 @@ func newRecorder(w *World) *recorder {
 
 func (s *recorder) begin(rank int32) {
 	s.rank, s.finished, s.window = rank, false, shortWindow
-	if s.world.everyone.size > largeWorld {
+	if s.env.everyone.size > largeWorld {
 		s.window = longWindow
 	}
-	s.place = s.world.config.Placement.Address(int(rank))
+	s.place = s.env.config.Placement.Address(int(rank))
 	s.channel, s.step, s.line, s.tally = 0, 0, 0, nil
 	s.footprint, s.inCall = 0, false
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
@@ -127,7 +127,7 @@ func (s *recorder) post(o op, channel uint32, peer int32, at address, n sim.Byte
 		s.channel = channel
 		s.emit(opChannel, 0, int32(channel>>tagBits), int64(channel&MaxTag))
 	}
-	if s.world.detailed {
+	if s.env.detailed {
 		o |= s.attach(operands{to: at})
 	}
 	r := s.acquire()
@@ -152,7 +152,7 @@ func (s *recorder) work(kind op, combine data.Op, dst, src data.Buffer) {
 	s.checkBounds(to, dst.Offset(), n)
 	s.write(to, dst.Offset(), n)
 	if from.memory == nil && to.memory == nil {
-		if !s.world.traits.FreeWork {
+		if !s.env.traits.FreeWork {
 			s.emit(kind, 0, 0, int64(n))
 		}
 		return
@@ -192,6 +192,6 @@ func (s *recorder) errorf(format string, args ...any) error {
 func (s *recorder) failf(format string, args ...any) { s.fail(s.errorf(format, args...)) }
 
 func (s *recorder) fail(err error) {
-	s.world.fail(err)
+	s.env.fail(err)
 	panic(abandon{})
 }

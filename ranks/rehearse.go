@@ -19,12 +19,12 @@ type Rehearsal struct {
 // a run would be. It stops after about limit operations, or at an error, which
 // is left for the real run to report. Questions get the first possible answer.
 func Rehearse(placement *machine.Placement, program Program, rank int, limit int64) Rehearsal {
-	w := &World{config: Config{Placement: placement}, program: program, traits: cost.Traits{FreeWork: true}}
-	w.everyone = newGroup(placement.Ranks(), nil, 0)
-	defer w.stopRecorders()
+	env := &environment{config: Config{Placement: placement}, program: program, traits: cost.Traits{FreeWork: true}}
+	env.everyone = newGroup(placement.Ranks(), nil, 0)
+	defer env.stopRecorders()
 
 	var found Rehearsal
-	for s := w.takeRecorder(int32(rank)); !s.finished && found.Operations < limit && s.record(); {
+	for s := env.takeRecorder(int32(rank)); !s.finished && found.Operations < limit && s.record(); {
 		found.Requests, found.Parked = len(s.serials), found.Parked || !s.finished
 		s.answer = 0
 		for ops := s.ops; len(ops) > 0; {

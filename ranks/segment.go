@@ -47,31 +47,31 @@ func (c Comm) Map(layout shmmodel.Layout) Segment { return c.mapAs(layout, 0) }
 // MapNew returns a segment that nobody has used. Each rank's first call gets the
 // same one, and so on. It lasts until the end of the World.Run.
 func (c Comm) MapNew(layout shmmodel.Layout) Segment {
-	w := c.recorder.world
-	if w.made == nil {
-		w.made = map[*Group][]int{}
+	env := c.recorder.env
+	if env.made == nil {
+		env.made = map[*Group][]int{}
 	}
-	if w.made[c.group] == nil {
-		w.made[c.group] = make([]int, c.Size())
+	if env.made[c.group] == nil {
+		env.made[c.group] = make([]int, c.Size())
 	}
-	w.made[c.group][c.rank]++
-	return c.mapAs(layout, w.made[c.group][c.rank])
+	env.made[c.group][c.rank]++
+	return c.mapAs(layout, env.made[c.group][c.rank])
 }
 
-func (w *World) unmapNew() {
-	w.made = nil
-	maps.DeleteFunc(w.mappings, func(key mappingKey, _ *mapping) bool { return key.serial > 0 })
+func (env *environment) unmapNew() {
+	env.made = nil
+	maps.DeleteFunc(env.mappings, func(key mappingKey, _ *mapping) bool { return key.serial > 0 })
 }
 
 func (c Comm) mapAs(layout shmmodel.Layout, serial int) Segment {
 	s, key := c.recorder, mappingKey{c.group, layout.Name, serial}
-	m := s.world.mappings[key]
+	m := s.env.mappings[key]
 	if m == nil {
 		m = c.newMapping(layout)
-		if s.world.mappings == nil {
-			s.world.mappings = map[mappingKey]*mapping{}
+		if s.env.mappings == nil {
+			s.env.mappings = map[mappingKey]*mapping{}
 		}
-		s.world.mappings[key] = m
+		s.env.mappings[key] = m
 	}
 	if m.Bytes != layout.Bytes {
 		c.Failf("maps a shared segment of %d bytes, but another rank gave it %d", layout.Bytes, m.Bytes)
@@ -91,11 +91,11 @@ func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
 	if c.group.IsInter() {
 		c.Failf("maps a shared segment on an intercommunicator")
 	}
-	w, members := c.recorder.world, make([]int32, c.Size())
+	env, members := c.recorder.env, make([]int32, c.Size())
 	for rank := range members {
 		members[rank] = int32(c.group.WorldRank(rank))
 	}
-	segment, err := shmmodel.New(layout, members, w.config.Placement, w.shared)
+	segment, err := shmmodel.New(layout, members, env.config.Placement, env.shared)
 	if err != nil {
 		c.Failf("cannot map a segment: %v", err)
 	}
@@ -103,7 +103,7 @@ func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
 		Segment: segment, memory: memory{size: layout.Bytes, shared: segment},
 		regions: make([]int32, len(members)), turns: make([][]int32, len(members)),
 	}
-	if t := w.config.Trace; t != nil {
+	if t := env.config.Trace; t != nil {
 		m.memory.traced = int32(len(t.Regions))
 		t.Regions = append(t.Regions, trace.Region{Owner: trace.None, Step: c.recorder.step, Bytes: layout.Bytes})
 		areas := segment.NamedAreas()
@@ -119,7 +119,7 @@ func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
 
 // Mapped is a communicator's segment of that name, or nil if it has none yet.
 func (w *World) Mapped(g *Group, name string) *shmmodel.Segment {
-	if m := w.mappings[mappingKey{group: g, name: name}]; m != nil {
+	if m := w.env.mappings[mappingKey{group: g, name: name}]; m != nil {
 		return m.Segment
 	}
 	return nil
@@ -146,21 +146,23 @@ func (s Segment) Turn(counter int) int {
 }
 
 // Set stores a value in a word.
-func (c Comm) Set(w Word, value int32) { c.recorder.flag(opSet, w, value) }
+func (c Comm) Set(word Word, value int32) { c.recorder.flag(opSet, word, value) }
 
 // Add adds to a word atomically.
-func (c Comm) Add(w Word, amount int32) { c.recorder.flag(opAdd, w, amount) }
+func (c Comm) Add(word Word, amount int32) { c.recorder.flag(opAdd, word, amount) }
 
 // Await spins until a word has the value.
-func (c Comm) Await(w Word, value int32) { c.recorder.flag(opAwait|thenWait, w, value) }
+func (c Comm) Await(word Word, value int32) { c.recorder.flag(opAwait|thenWait, word, value) }
 
 // AwaitAtLeast spins until a word has the value or a larger one.
-func (c Comm) AwaitAtLeast(w Word, value int32) { c.recorder.flag(opAwait|thenWait|orMore, w, value) }
+func (c Comm) AwaitAtLeast(word Word, value int32) {
+	c.recorder.flag(opAwait|thenWait|orMore, word, value)
+}
 
-func (s *recorder) flag(o op, w Word, value int32) {
-	at := address{s.regions[w.region].memory, w.offset}
+func (s *recorder) flag(o op, word Word, value int32) {
+	at := address{s.regions[word.region].memory, word.offset}
 	if !at.holds(shmmodel.WordBytes) {
-		s.failf("uses a word at byte %d, which is not in a shared segment", w.offset)
+		s.failf("uses a word at byte %d, which is not in a shared segment", word.offset)
 	}
 	var spin Request
 	if o&thenWait != 0 {

@@ -15,7 +15,7 @@ import (
 //
 // A spin is a request like any other, which the write that ends it completes.
 func (r *rank) executeShared(o op, slot int32, amount int64, at *operands) bool {
-	if r.clock > r.world.queue.Now() {
+	if r.clock > r.env.queue.Now() {
 		r.sleepUntil(r.clock)
 		return false
 	}
@@ -27,7 +27,7 @@ func (r *rank) executeShared(o op, slot int32, amount int64, at *operands) bool 
 	case opAwait:
 		word := at.to.segment().Word(at.to.offset)
 		r.slots[slot] = word.Await(shmmodel.Waiter{Rank: r.id, Request: slot, Value: int32(amount), OrMore: o&orMore != 0}, r.clock)
-		r.traceSpin(slot, word)
+		r.traceSpin(slot, word.LastWrite)
 	default:
 		r.writeWord(at.to, int32(amount), kind == opAdd)
 	}
@@ -35,7 +35,7 @@ func (r *rank) executeShared(o op, slot int32, amount int64, at *operands) bool 
 }
 
 func (r *rank) transfer(kind op, what trace.Activity, o *operands, n sim.Bytes) {
-	w := r.world
+	env := r.env
 	var read, written cost.Misses
 	ready := r.clock
 	if from := o.from.segment(); from != nil {
@@ -45,20 +45,20 @@ func (r *rank) transfer(kind op, what trace.Activity, o *operands, n sim.Bytes) 
 	if to := o.to.segment(); to != nil {
 		written = to.Write(r.id, o.to.offset, n)
 	}
-	local := w.model.Work(r.id, what, n, r.clock)
-	r.occupy(what, w.shared.Transfer(r.id, read, written, r.clock, ready, local), n)
+	local := env.model.Work(r.id, what, n, r.clock)
+	r.occupy(what, env.shared.Transfer(r.id, read, written, r.clock, ready, local), n)
 	r.touch(kind, o, n)
 }
 
 func (r *rank) writeWord(at address, value int32, atomic bool) {
-	w, word, now := r.world, at.segment().Word(at.offset), r.clock
+	env, word, now := r.env, at.segment().Word(at.offset), r.clock
 	var timing shmmodel.Timing
 	if atomic {
 		timing = word.Add(r.id, value, now)
 	} else {
 		timing = word.Set(r.id, value, now)
 	}
-	if t := w.config.Trace; t != nil {
+	if t := env.config.Trace; t != nil {
 		word.LastWrite = int32(len(t.Writes))
 		t.Writes = append(t.Writes, trace.Write{
 			Rank: r.id, Step: r.step, Line: r.line, Word: at.place(), Value: word.Value(), Atomic: atomic,
@@ -69,15 +69,25 @@ func (r *rank) writeWord(at address, value int32, atomic bool) {
 		r.spend(trace.Span{Activity: trace.Flag, Message: trace.None, Write: word.LastWrite}, timing.Free)
 	}
 	word.Wake(func(waiter shmmodel.Waiter, seen sim.Time) {
-		w.ranks.at(waiter.Rank).traceSpin(waiter.Request, word)
-		w.post(seen, waiter.Rank, sendCompletes, waiter.Request)
+		id, notice := env.newMessage()
+		notice.recvSlot, notice.line = waiter.Request, word.LastWrite
+		r.notify(waiter.Rank, seen, spinEnds, id)
 	})
 }
 
+// endSpin takes the notice that another rank has written what this one waits for.
+func (r *rank) endSpin(id messageID, seen sim.Time) {
+	notice := r.env.messages.at(id)
+	slot, write := notice.recvSlot, notice.line
+	r.slots[slot] = seen
+	r.traceSpin(slot, write)
+	r.env.freeMessage(id, notice)
+}
+
 // spinning describes the wait of each rank that spins on a word.
-func (w *World) spinning() map[int32]Blocked {
+func (env *environment) spinning() map[int32]Blocked {
 	found := map[int32]Blocked{}
-	for _, m := range w.mappings {
+	for _, m := range env.mappings {
 		m.Waiting(func(waiter shmmodel.Waiter, offset sim.Bytes, value int32) {
 			verb := "be"
 			if waiter.OrMore {

@@ -31,9 +31,9 @@ func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
 	s.checkBounds(&s.regions[dst.Region()], written.Offset(), written.Bytes())
 	s.write(&s.regions[dst.Region()], written.Offset(), written.Bytes())
 	kind := opCopy
-	if s.world.detailed {
+	if s.env.detailed {
 		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), strides: strides.clone()})
-	} else if s.world.traits.FreeWork {
+	} else if s.env.traits.FreeWork {
 		return
 	}
 	s.emit(kind, int32(min((strides.Total-1)/strides.Run, math.MaxInt32)), 0, int64(n))

@@ -1,7 +1,6 @@
 package ranks
 
 import (
-	"github.com/collsim/collsim/shmmodel"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/trace"
@@ -14,14 +13,14 @@ type tracedRequest struct {
 }
 
 func (r *rank) traceRequest(slot int32, id messageID, cause trace.Cause) {
-	if r.world.config.Trace != nil {
-		r.noteRequest(slot, tracedRequest{r.world.cargo.at(id).traced, cause})
+	if r.env.config.Trace != nil {
+		r.noteRequest(slot, tracedRequest{r.env.cargo.at(id).traced, cause})
 	}
 }
 
-func (r *rank) traceSpin(slot int32, word *shmmodel.Word) {
-	if r.world.config.Trace != nil {
-		r.noteRequest(slot, tracedRequest{word.LastWrite, trace.NoCause})
+func (r *rank) traceSpin(slot, write int32) {
+	if r.env.config.Trace != nil {
+		r.noteRequest(slot, tracedRequest{write, trace.NoCause})
 	}
 }
 
@@ -34,15 +33,15 @@ func (r *rank) noteRequest(slot int32, request tracedRequest) {
 }
 
 func (r *rank) traceCompletion(slot int32, id messageID, at sim.Time) {
-	if t := r.world.config.Trace; t != nil {
-		t.Messages[r.world.cargo.at(id).traced].Completed = at
+	if t := r.env.config.Trace; t != nil {
+		t.Messages[r.env.cargo.at(id).traced].Completed = at
 		r.traceRequest(slot, id, trace.Delivery)
 	}
 }
 
 // waitUntil ends a wait for the rank's own request, or for its sending port.
 func (r *rank) waitUntil(t sim.Time) {
-	recording := r.world.config.Trace
+	recording := r.env.config.Trace
 	if recording == nil {
 		r.clock = t
 		return
@@ -64,25 +63,25 @@ func (r *rank) waitUntil(t sim.Time) {
 }
 
 func (r *rank) sendTraced(id messageID, m *message) cost.Departure {
-	w := r.world
-	t := w.config.Trace
+	env := r.env
+	t := env.config.Trace
 	record := trace.Message{Src: m.Src, Dst: m.Dst, Step: r.step, Line: r.line, Bytes: m.Bytes, Sent: r.clock}
-	departure := w.model.Send(&m.Message, r.clock, &record.Flight)
+	departure := env.model.Send(&m.Message, r.clock, &record.Flight)
 	record.Left, record.Arrived, record.Rendezvous = min(departure.Free, departure.Arrival), departure.Arrival, m.Rendezvous
 
 	traced := int32(len(t.Messages))
 	t.Messages = append(t.Messages, record)
-	w.cargo.at(id).traced = traced
+	env.cargo.at(id).traced = traced
 	r.traceRequest(m.sendSlot, id, trace.SendDone)
 	r.spend(trace.Span{Activity: trace.Send, Message: traced, Bytes: m.Bytes}, departure.Free)
 	return departure
 }
 
 func (r *rank) receiveTraced(id messageID, m *message, now sim.Time) cost.Leg {
-	w := r.world
-	traced := w.cargo.at(id).traced
-	record := &w.config.Trace.Messages[traced]
-	leg := w.model.Receive(&m.Message, now, &record.Transfer)
+	env := r.env
+	traced := env.cargo.at(id).traced
+	record := &env.config.Trace.Messages[traced]
+	leg := env.model.Receive(&m.Message, now, &record.Transfer)
 	record.Delivered = leg.End
 
 	// The busy legs of a message make one span, which is written when they end.
@@ -98,7 +97,7 @@ func (r *rank) receiveTraced(id messageID, m *message, now sim.Time) cost.Leg {
 }
 
 func (r *rank) traceMove(move trace.Move) {
-	if t := r.world.config.Trace; t != nil {
+	if t := r.env.config.Trace; t != nil {
 		move.Rank, move.Step, move.Line = r.id, r.step, r.line
 		t.Moves = append(t.Moves, move)
 	}

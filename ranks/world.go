@@ -1,8 +1,8 @@
 // Package ranks runs MPI ranks as Proto.Actor actors in virtual time.
 //
 // An algorithm is plain blocking Go against a Comm. It runs ahead of time and
-// only writes down its operations (recorder.go); the rank's actor then carries
-// them out (rank.go), matches messages (matching.go), moves the bytes
+// only writes down its operations (recorder.go); the rank's actor (actors.go) then
+// carries them out (rank.go), matches messages (matching.go), moves the bytes
 // (memory.go) and asks the cost model how long each step takes. One goroutine
 // runs a whole World, so a run repeats exactly.
 package ranks
@@ -11,8 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
@@ -51,55 +49,22 @@ type Program func(c Comm)
 // World is a set of rank actors. It can serve one run after another, which
 // saves spawning them again. It is not safe for concurrent use.
 type World struct {
-	queue    sim.Queue
-	config   Config
-	model    cost.Model
-	traits   cost.Traits
-	detailed bool // operations carry their operands
-	failure  error
-
-	system     *actor.ActorSystem
-	props      *actor.Props
-	address    *actor.PID
-	actors     []actor.MessageInvoker
-	context    actor.Context // of the rank that is running
-	outgoing   sim.Event
+	env        environment
+	actors     *actorSystem
 	prefetched uint64
-
-	ranks    table[rank]
-	everyone *Group
-	program  Program
-	running  int
-	end      sim.Time
-	sent     int64
-
-	messages     table[message]
-	cargo        table[cargo]
-	lastMessage  messageID
-	freeMessages messageID
-	liveMessages int
-
-	mappings map[mappingKey]*mapping
-	made     map[*Group][]int // how often each rank has called MapNew
-	shared   *cost.Shared
-
-	recorders []*recorder
-	idle      []*recorder
-	opArena   arena[op]
-	slotArena arena[sim.Time]
 }
 
 // NewWorld makes a world, which the caller must Close.
 func NewWorld() *World {
 	w := new(World)
-	w.startActorSystem()
+	w.actors = newActorSystem(&w.env)
 	return w
 }
 
 // Close ends the world's coroutines.
 func (w *World) Close() {
-	w.stopRecorders()
-	w.system.Shutdown()
+	w.env.stopRecorders()
+	w.actors.shutdown()
 }
 
 // Configure starts a new run at time 0.
@@ -108,12 +73,13 @@ func (w *World) Configure(config Config) error {
 	if size < 1 || size > MaxRanks {
 		return fmt.Errorf("a world has from 1 to %d ranks, not %d", MaxRanks, size)
 	}
-	w.config, w.model, w.traits = config, config.Model, config.Model.Traits()
-	w.detailed = config.Data || config.Trace != nil
-	w.cargo.reset()
-	w.everyone = newGroup(size, nil, 0)
-	w.end, w.sent = 0, 0
-	w.mappings, w.shared = nil, config.Model.Shared()
+	env := &w.env
+	env.config, env.model, env.traits = config, config.Model, config.Model.Traits()
+	env.detailed = config.Data || config.Trace != nil
+	env.cargo.reset()
+	env.everyone = newGroup(size, nil, 0)
+	env.end, env.sent = 0, 0
+	env.mappings, env.shared = nil, config.Model.Shared()
 	if config.Trace != nil {
 		config.Trace.Ranks = size
 	}
@@ -121,112 +87,68 @@ func (w *World) Configure(config Config) error {
 }
 
 // Now is when the last rank left the last program.
-func (w *World) Now() sim.Time { return w.end }
+func (w *World) Now() sim.Time { return w.env.end }
 
 // Run starts all ranks on a program together, at Now and on an idle machine,
 // and returns when all have finished.
 func (w *World) Run(ctx context.Context, program Program) error {
-	if err := w.spawn(w.everyone.size); err != nil {
+	env := &w.env
+	if err := w.actors.spawn(env.everyone.size); err != nil {
 		return err
 	}
-	w.reset(program)
-	w.deliverEvents(ctx)
-	if w.failure == nil {
-		w.failure = w.leftovers()
+	env.reset(program)
+	w.simulate(ctx)
+	if env.failure == nil {
+		env.failure = w.leftovers()
 	}
-	if w.failure != nil {
-		w.stopRecorders()
-		w.nameScripts(w.failure)
+	if env.failure != nil {
+		env.stopRecorders()
+		env.nameScripts(env.failure)
 	}
-	return w.failure
-}
-
-func (w *World) reset(program Program) {
-	w.program, w.running, w.failure = program, w.everyone.size, nil
-	w.lastMessage, w.freeMessages, w.liveMessages = noMessage, noMessage, 0
-	w.model.Reset()
-	w.unmapNew()
-	w.opArena.reset()
-	w.slotArena.reset()
-	w.queue.Reset(w.end)
-	for id := range int32(w.running) {
-		*w.ranks.at(id) = rank{world: w, id: id, clock: w.end, wakeAt: sim.Never, awaiting: noSlot}
-		w.outgoing = sim.Event{At: w.end, Target: id}
-		w.system.Root.Send(w.address, &w.outgoing)
-	}
+	return env.failure
 }
 
 // eventsPerPoll is how often a run looks up to report progress or to stop.
 const eventsPerPoll = 1 << 12
 
-func (w *World) deliverEvents(ctx context.Context) {
-	// Our mailbox bypasses Proto.Actor's supervision, so nothing else recovers.
+// simulate starts the actors, and then delivers their events in order of time.
+func (w *World) simulate(ctx context.Context) {
+	env := &w.env
 	defer func() {
 		if reason := recover(); reason != nil {
-			w.fail(fmt.Errorf("internal error: %v", reason))
+			env.fail(fmt.Errorf("internal error: %v", reason))
 		}
 	}()
+	order := &start{at: env.end}
+	for rank := int32(0); int(rank) < env.everyone.size && env.failure == nil; rank++ {
+		if rank%eventsPerPoll == 0 {
+			w.poll(ctx)
+		}
+		w.actors.tell(rank, order)
+	}
+
 	untilPoll := 0
-	for batch := w.queue.Pop(); batch != nil && w.failure == nil; batch = w.queue.Pop() {
-		if deadline := w.config.Deadline; deadline > 0 && batch[0].At > deadline && w.running > 0 {
-			w.fail(ErrOverdue)
+	for batch := env.queue.Pop(); batch != nil && env.failure == nil; batch = env.queue.Pop() {
+		if deadline := env.config.Deadline; deadline > 0 && batch[0].At > deadline && env.running > 0 {
+			env.fail(ErrOverdue)
 			return
 		}
 		if untilPoll -= len(batch); untilPoll < 0 {
 			untilPoll = eventsPerPoll
 			w.poll(ctx)
 		}
-		if len(batch) > 1 && w.everyone.size >= prefetchFrom {
+		if len(batch) > 1 && env.everyone.size >= prefetchFrom {
 			w.prefetch(batch)
 		}
-		for i := range batch {
-			w.actors[batch[i].Target].InvokeUserMessage(&batch[i])
-		}
+		w.actors.deliver(batch)
 	}
 }
 
 func (w *World) poll(ctx context.Context) {
 	if err := ctx.Err(); err != nil {
-		w.fail(err)
+		w.env.fail(err)
 	}
-	if w.config.Progress != nil {
-		w.config.Progress(w.sent)
+	if report := w.env.config.Progress; report != nil {
+		report(w.env.sent)
 	}
-}
-
-// fail keeps the first error of a run, and ends it.
-func (w *World) fail(err error) {
-	if w.failure == nil {
-		w.failure = err
-	}
-}
-
-func (w *World) finish(at sim.Time) {
-	w.running--
-	w.end = max(w.end, at)
-}
-
-func (w *World) takeRecorder(rank int32) *recorder {
-	var s *recorder
-	if last := len(w.idle) - 1; last >= 0 {
-		s, w.idle = w.idle[last], w.idle[:last]
-	} else {
-		s = newRecorder(w)
-		w.recorders = append(w.recorders, s)
-	}
-	s.begin(rank)
-	return s
-}
-
-func (w *World) releaseRecorder(s *recorder) {
-	clear(s.operands)
-	clear(s.regions[:cap(s.regions)])
-	w.idle = append(w.idle, s)
-}
-
-func (w *World) stopRecorders() {
-	for _, s := range w.recorders {
-		s.stop()
-	}
-	w.recorders, w.idle = nil, nil
 }

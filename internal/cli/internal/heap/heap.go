@@ -7,8 +7,6 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
-	cmap "github.com/orcaman/concurrent-map"
-
 	"github.com/collsim/collsim/sim"
 )
 
@@ -30,9 +28,6 @@ var (
 func Start() {
 	ballast = make([]byte, smallRun)
 	runtime.KeepAlive(ballast)
-	// Proto.Actor's registry is 1,024 maps of this many shards each. Ranks do not
-	// stay in it, and making the usual 32 takes longer than a small run.
-	cmap.SHARD_COUNT = 1
 }
 
 // Tuner is the sweep.Heap of the command.
