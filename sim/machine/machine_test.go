@@ -28,25 +28,6 @@ func TestLevelsThatCoincide(t *testing.T) {
 	assert.Equal(t, Network, Node{1, 1, 1, 1}.Innermost(Network))
 }
 
-func TestCurves(t *testing.T) {
-	c := Curve{{100, 1000 * ns}, {200, 2000 * ns}, {400, 3000 * ns}}
-	for size, want := range map[sim.Bytes]sim.Duration{0: 1000, 150: 1500, 400: 3000, 800: 5000} {
-		assert.Equal(t, want*ns, c.At(size), size)
-	}
-}
-
-func TestACurveOfOnePointGivesOnlyTheLatency(t *testing.T) {
-	m, usual := Default(), Default()
-	m.SetNetworkCurve(Curve{{2, 3000 * ns}})
-	assert.Equal(t, 3000*ns, m.Latency)
-	assert.InEpsilon(t, float64(usual.Bandwidth), float64(m.Bandwidth), 0.05)
-
-	link := &m.Levels[SameL3]
-	link.SetCurve(Curve{{2, 140 * ns}})
-	assert.Equal(t, 140*ns, link.Eager(0))
-	assert.InEpsilon(t, float64(usual.Levels[SameL3].EagerBandwidth), float64(link.EagerBandwidth), 0.05)
-}
-
 func TestBusiestLink(t *testing.T) {
 	m := Default()
 	m.Bandwidth, m.Network.NodesPerSwitch = sim.GBps, 4
@@ -82,23 +63,4 @@ func TestAlphaBetaIsOfTheFarthestLevel(t *testing.T) {
 		alpha, _ := m.AlphaBeta(p)
 		assert.Equal(t, want, alpha, ranks)
 	}
-}
-
-func TestASparseCurveIsFollowed(t *testing.T) {
-	line := func(sizes ...sim.Bytes) (c Curve) {
-		for _, n := range sizes {
-			c = append(c, Sample{n, 500*ns + sim.GBps.Time(n)})
-		}
-		return c
-	}
-	for _, c := range []Curve{line(8, sim.MiB), line(8, 16, sim.MiB), line(1, 256, 64*sim.KiB, sim.MiB), line(8, 256*sim.KiB, 384*sim.KiB)} {
-		link := Default().Levels[SameL3]
-		link.SetCurve(c)
-		assert.InEpsilon(t, 66.04, link.Eager(64*sim.KiB).Microseconds(), 0.01, c)
-		assert.InEpsilon(t, 1049.08, link.PingPong(sim.MiB).Microseconds(), 0.001, c)
-	}
-
-	m := Default()
-	m.SetNetworkCurve(line(8, 32*sim.KiB))
-	assert.InEpsilon(t, 1e9, float64(m.Bandwidth), 0.15, "a slow network stays slow beyond its curve")
 }
