@@ -15,7 +15,7 @@ import (
 
 const size = 2000
 
-// newSegment has six ranks, at three levels from each other.
+// newSegment has six ranks. Rank 0 shares a cache with 1, a NUMA domain with 2 and 3, and the node with 4 and 5.
 func newSegment(t *testing.T, prices *cost.Shared) (*shmmodel.Segment, *machine.Placement) {
 	placement, err := machine.Place(machine.Node{Sockets: 2, NumaPerSocket: 1, L3PerNuma: 2, CoresPerL3: 2}, 6, 0, machine.ByCore)
 	require.NoError(t, err)
@@ -76,29 +76,45 @@ func TestRunsOfLinesBehaveAsSingleLinesDo(t *testing.T) {
 	}
 }
 
-func TestStoresBecomeVisibleInOrder(t *testing.T) {
-	prices := &cost.Shared{Access: 1, Atomic: 3, Claim: [...]sim.Duration{10, 20, 30, 40}, Fetch: [...]sim.Duration{10, 20, 30, 40}}
-	segment, _ := newSegment(t, prices)
-	far, near, own := segment.Word(0), segment.Word(64), segment.Word(128)
-	far.Set(4, 1, 0)
-	near.Set(1, 1, 0)
-	own.Set(0, 1, 0)
-
-	assert.Equal(t, shmmodel.Timing{Free: 1001, Visible: 1040}, far.Set(0, 2, 1000))
-	assert.Equal(t, shmmodel.Timing{Free: 1002, Visible: 1040}, near.Set(0, 2, 1001), "it cannot overtake the first")
-	assert.Equal(t, shmmodel.Timing{Free: 1043, Visible: 1043}, own.Add(0, 1, 1002), "an addition waits for both")
-	assert.Equal(t, sim.Time(1050), near.Await(shmmodel.Waiter{Rank: 1, Value: 2}, 1010))
+func TestWhereLinesComeFrom(t *testing.T) {
+	type step func(*shmmodel.Segment) cost.Misses
+	reads := func(rank int32) step { return func(s *shmmodel.Segment) cost.Misses { return s.Read(rank, 10, 20) } }
+	writes := func(rank int32) step { return func(s *shmmodel.Segment) cost.Misses { return s.Write(rank, 10, 20) } }
+	writesAt := func(offset sim.Bytes) step {
+		return func(s *shmmodel.Segment) cost.Misses { return s.Write(2, offset, 1) }
+	}
+	hit, numa, node := cost.Misses{}, cost.Misses{machine.SameNuma: 20}, cost.Misses{machine.SameNode: 20}
+	for name, test := range map[string]struct {
+		steps []step
+		last  cost.Misses
+	}{
+		"a first read, from the farthest rank":  {[]step{reads(0)}, node},
+		"a first write, from the farthest rank": {[]step{writes(0)}, node},
+		"a read, from the writer":               {[]step{writes(2), reads(1), reads(0)}, numa},
+		"a second read hits":                    {[]step{writes(2), reads(0), reads(0)}, hit},
+		"the writer's read hits":                {[]step{writes(0), reads(0)}, hit},
+		"the writer's write hits":               {[]step{writes(0), writes(0)}, hit},
+		"a write, from the last writer":         {[]step{writes(2), writes(0)}, numa},
+		"a write, from the farthest holder":     {[]step{writes(1), reads(4), reads(2), writes(0)}, node},
+		"a write takes the readers' copies":     {[]step{writes(2), reads(0), writes(2), reads(0)}, numa},
+		"a line moves whole, from its start":    {[]step{writes(0), writesAt(0), reads(0)}, numa},
+		"a line moves whole, to its end":        {[]step{writes(0), writesAt(63), reads(0)}, numa},
+		"the next line is apart":                {[]step{writes(0), writesAt(64), reads(0)}, hit},
+	} {
+		t.Run(name, func(t *testing.T) {
+			segment, _ := newSegment(t, nil)
+			var last cost.Misses
+			for _, step := range test.steps {
+				last = step(segment)
+			}
+			assert.Equal(t, test.last, last)
+		})
+	}
 }
 
-func TestLoadsInARowOverlap(t *testing.T) {
-	segment, _ := newSegment(t, &cost.Shared{Overlap: 3, RunAhead: 4, Fetch: [...]sim.Duration{10, 20, 30, 40}})
-	var seen []sim.Time
-	now := sim.Time(100)
-	for i, work := range []sim.Duration{0, 0, 4, 0, 0, 5} {
-		word := segment.Word(sim.Bytes(i) * shmmodel.LineBytes)
-		word.Set(1, 1, 0)
-		now = word.Await(shmmodel.Waiter{Rank: 0, Value: 1}, now+work)
-		seen = append(seen, now)
-	}
-	assert.Equal(t, []sim.Time{110, 110, 114, 124, 124, 139}, seen)
+func TestTheFarthestRankIsOneOfTheSegments(t *testing.T) {
+	_, placement := newSegment(t, nil)
+	segment, err := shmmodel.New(shmmodel.Layout{Bytes: size}, []int32{0, 2, 1}, placement, nil)
+	require.NoError(t, err)
+	assert.Equal(t, cost.Misses{machine.SameNuma: 64}, segment.Read(0, 0, 64))
 }
