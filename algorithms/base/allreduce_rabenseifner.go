@@ -48,10 +48,10 @@ func allreduceRabenseifner(c coll.Comm, a coll.Args) {
 		return
 	}
 	for i := h.rounds - 1; i >= 0; i-- {
-		partner := f.first(f.number(me) ^ 1<<i)
+		partner := f.firstRank(f.vrank(me) ^ 1<<i)
 		c.Sendrecv(h.kept[i], partner, h.given[i], partner)
 	}
-	if f.paired(me) {
+	if f.isPaired(me) {
 		c.Send(a.Recv, me+1)
 	}
 }

@@ -37,7 +37,7 @@ func allreduceRecursiveDoubling(c coll.Comm, a coll.Args) {
 	}
 
 	for distance := 1; distance < f.size; distance *= 2 {
-		partner := f.last(f.number(me) ^ distance)
+		partner := f.lastRank(f.vrank(me) ^ distance)
 		c.Sendrecv(mine, partner, theirs, partner)
 		if me < partner {
 			mine, theirs = theirs, mine // the sum lands in the right-hand operand
@@ -45,7 +45,7 @@ func allreduceRecursiveDoubling(c coll.Comm, a coll.Args) {
 		c.Combine(a.Op, theirs, mine)
 	}
 
-	if f.paired(me) {
+	if f.isPaired(me) {
 		c.Send(mine, me-1)
 	}
 	c.Copy(a.Recv, mine)

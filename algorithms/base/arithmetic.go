@@ -1,8 +1,3 @@
-// Package base holds the algorithms that components share, one to a file.
-//
-// Each sends the same messages, in the same order, as its namesake in Open MPI
-// 4.1.4, and combines operands in the same order. Costs are for p ranks and n
-// bytes, where a message of n bytes takes α + nβ.
 package base
 
 import (
@@ -44,17 +39,31 @@ func Ahead(c coll.Comm, distance int) int { return wrap(c.Rank()+distance, c.Siz
 // Behind is the rank that is a distance back round the ring of all ranks.
 func Behind(c coll.Comm, distance int) int { return wrap(c.Rank()-distance, c.Size()) }
 
-// Rooted numbers the ranks round the ring from the root, which becomes 0.
+// groupStart is the first rank of the group that a rank is in. The size of the
+// groups is a power of two. For size 4, it is 0 for ranks 0 to 3, and 4 for 4 to 7.
+func groupStart(rank, size int) int { return rank &^ (size - 1) }
+
+// lowestBit is the lowest bit that is set in n: 4 for 12, which is 1100 in binary.
+func lowestBit(n int) int { return n & -n }
+
+// Rooted gives each rank a virtual rank, or vrank: its distance round the ring
+// from the root. An algorithm can then be written for root 0. With root 2:
+//
+//	rank:  0 1 2 3 4
+//	vrank: 3 4 0 1 2
 type Rooted struct {
-	Me, Size int // Me is the caller's number
-	root     int
+	Vrank int // the caller's
+	Size  int
+	root  int
 }
 
 // FromRoot numbers the ranks of a communicator from a root.
-func FromRoot(c coll.Comm, root int) Rooted { return Rooted{Behind(c, root), c.Size(), root} }
+func FromRoot(c coll.Comm, root int) Rooted {
+	return Rooted{Vrank: Behind(c, root), Size: c.Size(), root: root}
+}
 
-// Rank is the rank that has a number.
-func (r Rooted) Rank(number int) int { return wrap(number+r.root, r.Size) }
+// RankOf turns a vrank back into a rank.
+func (r Rooted) RankOf(vrank int) int { return wrap(vrank+r.root, r.Size) }
 
 // onlyTwoRanks is the Check of the two_proc algorithms.
 func onlyTwoRanks(s coll.Shape, _ coll.Tuning) error {

@@ -52,10 +52,10 @@ func bcastScatterAllgather(c coll.Comm, a coll.Args) {
 			first := int64(number &^ (distance - 1))
 			return blocks.run(buf, first, first+int64(distance))
 		}
-		partner := r.Me ^ distance
+		partner := r.Vrank ^ distance
 		theirs := heldBy(partner)
 		if partner < r.Size {
-			c.Sendrecv(heldBy(r.Me), r.Rank(partner), restOf(buf, theirs), r.Rank(partner))
+			c.Sendrecv(heldBy(r.Vrank), r.RankOf(partner), restOf(buf, theirs), r.RankOf(partner))
 		}
 		relayToUnpaired(c, r, distance, theirs, theirs.First(buf.Count()))
 	}
@@ -68,16 +68,16 @@ func scatterDown(c coll.Comm, r Rooted, buf data.Buffer) segments {
 	blocks := segments{buf.Count(), (buf.Count() + p - 1) / p}
 
 	span := 1 << CeilLog2(r.Size) // of my subtree
-	if r.Me != 0 {
-		span = r.Me & -r.Me
-		if rest := blocks.run(buf, int64(r.Me), p); rest.Count() > 0 {
-			c.Recv(rest, r.Rank(r.Me-span))
+	if r.Vrank != 0 {
+		span = r.Vrank & -r.Vrank
+		if rest := blocks.run(buf, int64(r.Vrank), p); rest.Count() > 0 {
+			c.Recv(rest, r.RankOf(r.Vrank-span))
 		}
 	}
 	for span /= 2; span > 0; span /= 2 {
-		child := r.Me + span
+		child := r.Vrank + span
 		if part := blocks.run(buf, int64(child), int64(child+span)); part.Count() > 0 {
-			c.Send(part, r.Rank(child))
+			c.Send(part, r.RankOf(child))
 		}
 	}
 	return blocks

@@ -45,7 +45,7 @@ func bcastScatterAllgatherRing(c coll.Comm, a coll.Args) {
 	}
 	r := FromRoot(c, a.Root)
 	blocks := scatterDown(c, r, a.Recv)
-	behind := func(distance int) data.Buffer { return blocks.of(a.Recv, int64(wrap(r.Me-distance, r.Size))) }
+	behind := func(distance int) data.Buffer { return blocks.of(a.Recv, int64(wrap(r.Vrank-distance, r.Size))) }
 	for round := range r.Size - 1 {
 		c.Sendrecv(behind(round), Ahead(c, 1), behind(round+1), Behind(c, 1))
 	}

@@ -55,7 +55,7 @@ func bcastSplitBinaryTree(c coll.Comm, a coll.Args) {
 
 	// With an even number of ranks the last has no mirror, so the root stands in.
 	last := r.Size - 1
-	if r.Me == 0 {
+	if r.Vrank == 0 {
 		for i := range cut(0).count() {
 			for side := range t.degree {
 				if i < cut(side).count() {
@@ -64,18 +64,18 @@ func bcastSplitBinaryTree(c coll.Comm, a coll.Args) {
 			}
 		}
 		if r.Size%2 == 0 {
-			c.Send(halves[1], r.Rank(last))
+			c.Send(halves[1], r.RankOf(last))
 		}
 		return
 	}
 
-	side := 1 - r.Me%2
+	side := 1 - r.Vrank%2
 	relayHalf(c, halves[side], cut(side), &t)
-	if r.Me == last && side == 0 {
+	if r.Vrank == last && side == 0 {
 		c.Recv(halves[1], a.Root)
 		return
 	}
-	mirror := r.Rank(r.Me + 1 - 2*side)
+	mirror := r.RankOf(r.Vrank + 1 - 2*side)
 	c.Sendrecv(halves[side], mirror, halves[1-side], mirror)
 }
 

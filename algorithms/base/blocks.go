@@ -37,18 +37,19 @@ func ForEqualBlocks(cost coll.Cost) coll.Cost {
 	return cost
 }
 
-// binomialSubtree is the number of ranks at and below one in the tree of gather and
-// scatter. They are numbered consecutively from it, so their blocks make one message.
-func binomialSubtree(number, size int) int {
-	if number == 0 {
-		return size
+// binomialSubtreeSize counts a vrank and all below it in the tree of gather and
+// scatter. Their vranks follow each other, so their blocks make one message.
+func binomialSubtreeSize(r Rooted) int {
+	if r.Vrank == 0 {
+		return r.Size
 	}
-	return min(number&-number, size-number)
+	return min(lowestBit(r.Vrank), r.Size-r.Vrank)
 }
 
 // rotateBlocks copies the p blocks of src to dst, starting with block first.
 func rotateBlocks(c coll.Comm, dst, src data.Buffer, blocks coll.Blocks, first int) {
-	front := blocks.Range(src, first, c.Size())
-	c.Copy(dst, front)
-	c.Copy(dst.From(front.Count()), blocks.Range(src, 0, first))
+	head := blocks.Range(src, first, c.Size())
+	tail := blocks.Range(src, 0, first)
+	c.Copy(dst, head)
+	c.Copy(dst.From(head.Count()), tail)
 }

@@ -6,42 +6,11 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// Algorithms that double a distance want a power of two of ranks. Open MPI has
-// two ways to do without: fold the extra ranks away, or relay to the unpaired.
-
-// fold pairs off the first ranks until a power of two remains. One rank of each
-// pair works for both. With 6 ranks:
-//
-//	rank:   0 1  2 3  4  5
-//	number:  0    1   2  3
-type fold struct {
-	size  int // how many numbers there are
-	pairs int
-}
-
-func foldOf(p int) fold {
-	size := 1 << FloorLog2(p)
-	return fold{size, p - size}
-}
-
-func (f fold) paired(rank int) bool { return rank < 2*f.pairs }
-
-func (f fold) number(rank int) int { return max(rank/2, rank-f.pairs) }
-
-// first and last are the ranks that a number stands for: a pair, or one rank.
-func (f fold) first(number int) int { return number + min(number, f.pairs) }
-func (f fold) last(number int) int  { return f.first(number+1) - 1 }
-
-// blocks is the part of buf that belongs to the ranks of a run of numbers.
-func (f fold) blocks(b coll.Blocks, buf data.Buffer, number, count int) data.Buffer {
-	return b.Range(buf, f.first(number), f.first(number+count))
-}
-
 // intoOdd has the even rank of each pair hand its vector to the odd one, which
 // combines the two in mine. It reports whether the caller carries on.
-func (f fold) intoOdd(c coll.Comm, op data.Op, mine, inbox data.Buffer) bool {
+func (f folding) intoOdd(c coll.Comm, op data.Op, mine, inbox data.Buffer) bool {
 	switch me := c.Rank(); {
-	case !f.paired(me):
+	case !f.isPaired(me):
 	case me%2 == 0:
 		c.Send(mine, me+1)
 		return false
@@ -50,28 +19,6 @@ func (f fold) intoOdd(c coll.Comm, op data.Op, mine, inbox data.Buffer) bool {
 		c.Combine(op, inbox, mine)
 	}
 	return true
-}
-
-// relayToUnpaired ends a round of doubling in which a group of ranks met a
-// shorter one. Those who found a partner pass on what they got, until the whole
-// group has it. With 5 ranks at distance 4, only 0 has met 4:
-//
-//	0→2, then 0→1 2→3
-func relayToUnpaired(c coll.Comm, r Rooted, distance int, out, in data.Buffer) {
-	paired := r.Size - (r.Me^distance)&^(distance-1) // the length of the other group
-	if paired <= 0 || paired >= distance {
-		return
-	}
-	for step := distance / 2; step > 0; step /= 2 {
-		// In each run of 2·step ranks, those in the first places have it.
-		place := r.Me % (2 * step)
-		switch has, otherHas := place < paired, place^step < paired; {
-		case has && !otherHas:
-			c.Send(out, r.Rank(r.Me+step))
-		case otherHas && !has:
-			c.Recv(in, r.Rank(r.Me-step))
-		}
-	}
 }
 
 // doublingTime is ⌈log₂ p⌉(α + nβ).

@@ -26,28 +26,37 @@ var GatherBinomial = &coll.Algorithm{
 }
 
 func gatherBinomial(c coll.Comm, a coll.Args) {
-	r, blocks := FromRoot(c, a.Root), a.RecvBlocks
-	subtree := binomialSubtree(r.Me, r.Size)
+	r := FromRoot(c, a.Root)
+	blocks := a.RecvBlocks
+	subtreeSize := binomialSubtreeSize(r)
 
-	var bundle data.Buffer
+	// The blocks of the rank's subtree come together in one buffer, in vrank order.
+	var subtree data.Buffer
 	switch {
-	case r.Me%2 == 1:
-		bundle = a.Send
-	case r.Me == 0 && a.Root == 0:
-		bundle = a.Recv
+	case r.Vrank%2 == 1: // a leaf
+		subtree = a.Send
+	case r.Vrank == 0 && a.Root == 0: // vrank order is rank order
+		subtree = a.Recv
 	default:
-		bundle = c.Alloc(a.Send.Type(), blocks.Start(subtree))
+		count := blocks.Start(subtreeSize)
+		subtree = c.Alloc(a.Send.Type(), count)
 	}
-	c.Copy(bundle, a.Send)
+	c.Copy(subtree, a.Send)
 
-	for held := 1; held < subtree; held *= 2 {
-		// Open MPI posts room for all the blocks that the rank does not hold.
-		c.Recv(blocks.Range(bundle, held, r.Size), r.Rank(r.Me+held))
+	// Receive from the children, the nearest first. Open MPI gives each receive
+	// the capacity for all the blocks that the rank does not hold.
+	for mask := 1; mask < subtreeSize; mask *= 2 {
+		child := r.RankOf(r.Vrank + mask)
+		incoming := blocks.Range(subtree, mask, r.Size)
+		c.Recv(incoming, child)
 	}
 
-	if r.Me != 0 {
-		c.Send(bundle, r.Rank(r.Me&(r.Me-1)))
+	// Send to the parent. The root has none, and puts the blocks in rank order.
+	if r.Vrank != 0 {
+		parent := r.RankOf(r.Vrank - lowestBit(r.Vrank))
+		c.Send(subtree, parent)
 	} else if a.Root != 0 {
-		rotateBlocks(c, a.Recv, bundle, blocks, r.Size-a.Root)
+		vrankOfZero := r.Size - a.Root
+		rotateBlocks(c, a.Recv, subtree, blocks, vrankOfZero)
 	}
 }

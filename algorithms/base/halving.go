@@ -19,7 +19,7 @@ type halving struct {
 
 const maxRounds = 24 // enough for ranks.MaxRanks
 
-func (h *halving) plan(buf data.Buffer, f fold, number int) {
+func (h *halving) plan(buf data.Buffer, f folding, number int) {
 	h.rounds = FloorLog2(f.size)
 	for i := range h.rounds {
 		h.kept[i], h.given[i] = halve(buf, number>>i)
@@ -40,7 +40,7 @@ func halve(buf data.Buffer, number int) (kept, given data.Buffer) {
 // reduceScatter leaves the finished sum of the last part kept in sum, which
 // starts as the rank's input. It reports false to the odd rank of a pair, which
 // helps only to fold the pair's vectors into one.
-func (h *halving) reduceScatter(c coll.Comm, op data.Op, f fold, sum data.Buffer) bool {
+func (h *halving) reduceScatter(c coll.Comm, op data.Op, f folding, sum data.Buffer) bool {
 	inbox := c.Alloc(sum.Type(), sum.Count()-sum.Count()/2)
 	trade := func(kept, given data.Buffer, partner int) {
 		theirs := inbox.First(kept.Count())
@@ -49,7 +49,7 @@ func (h *halving) reduceScatter(c coll.Comm, op data.Op, f fold, sum data.Buffer
 	}
 
 	me := c.Rank()
-	if f.paired(me) {
+	if f.isPaired(me) {
 		kept, given := halve(sum, me)
 		trade(kept, given, me^1)
 		if me%2 == 1 {
@@ -58,10 +58,10 @@ func (h *halving) reduceScatter(c coll.Comm, op data.Op, f fold, sum data.Buffer
 		}
 		c.Recv(given, me+1)
 	}
-	number := f.number(me)
+	number := f.vrank(me)
 	h.plan(sum, f, number)
 	for i := range h.rounds {
-		trade(h.kept[i], h.given[i], f.first(number^1<<i))
+		trade(h.kept[i], h.given[i], f.firstRank(number^1<<i))
 	}
 	return true
 }

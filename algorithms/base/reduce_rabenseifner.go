@@ -49,8 +49,8 @@ func reduceRabenseifner(c coll.Comm, a coll.Args) {
 	active := h.reduceScatter(c, a.Op, f, sum)
 
 	// A root that was folded away comes back, in the place of rank 0.
-	number, root := f.number(me), f.number(a.Root)
-	if f.first(root) != a.Root {
+	number, root := f.vrank(me), f.vrank(a.Root)
+	if f.firstRank(root) != a.Root {
 		root = 0
 		switch me {
 		case 0:
@@ -64,7 +64,7 @@ func reduceRabenseifner(c coll.Comm, a coll.Args) {
 	}
 
 	for i := h.rounds - 1; active && i >= 0; i-- {
-		partner := f.first(number ^ 1<<i)
+		partner := f.firstRank(number ^ 1<<i)
 		if number^1<<i == root {
 			partner = a.Root
 		}

@@ -38,8 +38,8 @@ var ReduceScatterButterfly = &coll.Algorithm{
 
 func reduceScatterButterfly(c coll.Comm, a coll.Args) {
 	me, f := c.Rank(), foldOf(c.Size())
-	mirror := reverseBits(f.number(me), f.size)
-	even, partner := f.first(mirror), f.last(mirror)
+	mirror := reverseBits(f.vrank(me), f.size)
+	even, partner := f.firstRank(mirror), f.lastRank(mirror)
 
 	sum, inbox := copyOf(c, a.Send), c.AllocLike(a.Send)
 	if !f.intoOdd(c, a.Op, sum, inbox) {
@@ -60,8 +60,8 @@ func reduceScatterButterfly(c coll.Comm, a coll.Args) {
 
 // butterfly returns the buffer, mine or theirs, in which the blocks of the
 // caller's mirror end up fully summed.
-func butterfly(c coll.Comm, a *coll.Args, f fold, mine, theirs data.Buffer) data.Buffer {
-	number := f.number(c.Rank())
+func butterfly(c coll.Comm, a *coll.Args, f folding, mine, theirs data.Buffer) data.Buffer {
+	number := f.vrank(c.Rank())
 	kept := 0 // the first number whose blocks I still look after
 	for distance, half := 1, f.size/2; half > 0; distance, half = 2*distance, half/2 {
 		lower := number&distance == 0
@@ -69,7 +69,7 @@ func butterfly(c coll.Comm, a *coll.Args, f fold, mine, theirs data.Buffer) data
 			kept += half
 		}
 		part := func(buf data.Buffer, first int) data.Buffer { return f.blocks(a.SendBlocks, buf, first, half) }
-		partner := f.last(number ^ distance)
+		partner := f.lastRank(number ^ distance)
 		c.Sendrecv(part(mine, kept^half), partner, part(theirs, kept), partner)
 		if lower {
 			mine, theirs = theirs, mine // the sum lands in the right-hand operand

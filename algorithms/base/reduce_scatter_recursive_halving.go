@@ -44,10 +44,10 @@ func reduceScatterRecursiveHalving(c coll.Comm, a coll.Args) {
 		return
 	}
 
-	number := f.number(me)
+	number := f.vrank(me)
 	inbox := c.AllocLike(f.blocks(a.SendBlocks, sum, number&(f.size/2), f.size/2)) // the half that I keep first
 	for half := f.size / 2; half > 0; half /= 2 {
-		ours, partner := number&^(half-1), f.last(number^half)
+		ours, partner := number&^(half-1), f.lastRank(number^half)
 		kept, given := f.blocks(a.SendBlocks, sum, ours, half), f.blocks(a.SendBlocks, sum, ours^half, half)
 		theirs := inbox.First(kept.Count())
 		c.Sendrecv(given, unlessEmpty(given, partner), theirs, unlessEmpty(theirs, partner))
@@ -55,7 +55,7 @@ func reduceScatterRecursiveHalving(c coll.Comm, a coll.Args) {
 	}
 
 	c.Copy(a.Recv, a.SendBlocks.Of(sum, me))
-	if f.paired(me) {
+	if f.isPaired(me) {
 		block := a.SendBlocks.Of(sum, me-1)
 		c.Send(block, unlessEmpty(block, me-1))
 	}

@@ -26,30 +26,41 @@ var ScatterBinomial = &coll.Algorithm{
 }
 
 func scatterBinomial(c coll.Comm, a coll.Args) {
-	r, blocks := FromRoot(c, a.Root), a.SendBlocks
-	held := binomialSubtree(r.Me, r.Size)
+	r := FromRoot(c, a.Root)
+	blocks := a.SendBlocks
+	subtreeSize := binomialSubtreeSize(r)
 
-	var bundle data.Buffer
+	// The blocks of the rank's subtree lie in one buffer, in vrank order.
+	var subtree data.Buffer
 	switch {
-	case r.Me%2 == 1:
-		bundle = a.Recv
-	case r.Me == 0 && a.Root == 0:
-		bundle = a.Send
+	case r.Vrank%2 == 1: // a leaf
+		subtree = a.Recv
+	case r.Vrank == 0 && a.Root == 0: // vrank order is rank order
+		subtree = a.Send
 	default:
-		bundle = c.Alloc(a.Recv.Type(), blocks.Start(held))
-	}
-	if r.Me != 0 {
-		c.Recv(bundle, r.Rank(r.Me&(r.Me-1)))
-	} else if a.Root != 0 {
-		rotateBlocks(c, bundle, a.Send, blocks, a.Root)
+		count := blocks.Start(subtreeSize)
+		subtree = c.Alloc(a.Recv.Type(), count)
 	}
 
-	if r.Me != 0 || !a.InPlace {
-		c.Copy(a.Recv, blocks.Of(bundle, 0))
+	// Receive from the parent. The root has none, and puts its blocks in vrank order.
+	if r.Vrank != 0 {
+		parent := r.RankOf(r.Vrank - lowestBit(r.Vrank))
+		c.Recv(subtree, parent)
+	} else if a.Root != 0 {
+		rotateBlocks(c, subtree, a.Send, blocks, a.Root)
 	}
-	for held > 1 {
-		kept := 1 << FloorLog2(held-1)
-		c.Send(blocks.Range(bundle, kept, held), r.Rank(r.Me+kept))
-		held = kept
+
+	// Keep the first block.
+	if r.Vrank != 0 || !a.InPlace {
+		c.Copy(a.Recv, blocks.Of(subtree, 0))
+	}
+
+	// Send to the children, the farthest first.
+	for held := subtreeSize; held > 1; {
+		mask := 1 << FloorLog2(held-1) // the largest power of two below held
+		child := r.RankOf(r.Vrank + mask)
+		outgoing := blocks.Range(subtree, mask, held)
+		c.Send(outgoing, child)
+		held = mask
 	}
 }

@@ -36,10 +36,10 @@ func (t *tree) child(i int) int {
 
 // below starts a place whose parent has the given number, unless it is the root's.
 func below(r Rooted, parent int) tree {
-	if r.Me == 0 {
+	if r.Vrank == 0 {
 		return tree{parent: ranks.NoRank}
 	}
-	return tree{parent: r.Rank(parent)}
+	return tree{parent: r.RankOf(parent)}
 }
 
 // chainCount is the fan-out that Open MPI really uses.
@@ -54,14 +54,14 @@ func chains(r Rooted, fanout int32) tree {
 	t := below(r, 0)
 	for i := range runs.parts {
 		head, next := 1+int(runs.start(i)), 1+int(runs.start(i+1))
-		if r.Me == 0 && head < next {
-			t.add(r.Rank(head))
+		if r.Vrank == 0 && head < next {
+			t.add(r.RankOf(head))
 		}
-		if head < r.Me && r.Me < next {
-			t.parent = r.Rank(r.Me - 1)
+		if head < r.Vrank && r.Vrank < next {
+			t.parent = r.RankOf(r.Vrank - 1)
 		}
-		if head <= r.Me && r.Me+1 < next {
-			t.add(r.Rank(r.Me + 1))
+		if head <= r.Vrank && r.Vrank+1 < next {
+			t.add(r.RankOf(r.Vrank + 1))
 		}
 	}
 	return t
@@ -75,14 +75,14 @@ func chains(r Rooted, fanout int32) tree {
 //	   └─ 2 ─┬─ 4
 //	         └─ 6
 func binaryTree(r Rooted) tree {
-	width := 1 << FloorLog2(r.Me+1) // of my level, which starts at width-1
-	parent := r.Me - width/2
+	width := 1 << FloorLog2(r.Vrank+1) // of my level, which starts at width-1
+	parent := r.Vrank - width/2
 	if parent >= width-1 {
 		parent -= width / 2
 	}
 	t := below(r, parent)
-	for child := r.Me + width; child <= r.Me+2*width && child < r.Size; child += width {
-		t.add(r.Rank(child))
+	for child := r.Vrank + width; child <= r.Vrank+2*width && child < r.Size; child += width {
+		t.add(r.RankOf(child))
 	}
 	return t
 }
@@ -95,10 +95,10 @@ func binaryTree(r Rooted) tree {
 //	   ├─ 2 ─ 6
 //	   └─ 4
 func binomialTree(r Rooted) tree {
-	stride := 1 << bits.Len(uint(r.Me))
-	t := below(r, r.Me-stride/2)
-	for ; r.Me+stride < r.Size; stride *= 2 {
-		t.add(r.Rank(r.Me + stride))
+	stride := 1 << bits.Len(uint(r.Vrank))
+	t := below(r, r.Vrank-stride/2)
+	for ; r.Vrank+stride < r.Size; stride *= 2 {
+		t.add(r.RankOf(r.Vrank + stride))
 	}
 	return t
 }
@@ -111,9 +111,9 @@ func binomialTree(r Rooted) tree {
 //	   └─ 4 ─┬─ 5
 //	         └─ 6 ─ 7
 func inOrderBinomialTree(r Rooted) tree {
-	t := below(r, r.Me&(r.Me-1))
-	for stride := 1; r.Me&stride == 0 && r.Me+stride < r.Size; stride *= 2 {
-		t.add(r.Rank(r.Me + stride))
+	t := below(r, r.Vrank&(r.Vrank-1))
+	for stride := 1; r.Vrank&stride == 0 && r.Vrank+stride < r.Size; stride *= 2 {
+		t.add(r.RankOf(r.Vrank + stride))
 	}
 	return t
 }
@@ -129,14 +129,14 @@ func inOrderBinomialTree(r Rooted) tree {
 //	   └─ 2
 func knomialTree(r Rooted, radix int) tree {
 	span := 1 // of my subtree
-	for span < r.Size && r.Me%(span*radix) == 0 {
+	for span < r.Size && r.Vrank%(span*radix) == 0 {
 		span *= radix
 	}
-	t := below(r, r.Me-r.Me%(span*radix))
+	t := below(r, r.Vrank-r.Vrank%(span*radix))
 	for ; span > 1; span /= radix {
-		stride, end := span/radix, min(r.Me+span, r.Size)
-		for child := r.Me + stride; child < end; child += stride {
-			t.add(r.Rank(child))
+		stride, end := span/radix, min(r.Vrank+span, r.Size)
+		for child := r.Vrank + stride; child < end; child += stride {
+			t.add(r.RankOf(child))
 		}
 	}
 	return t

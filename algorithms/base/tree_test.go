@@ -21,7 +21,7 @@ func TestRanksAgreeOnOneSpanningTree(t *testing.T) {
 		"radix 3":           func(r Rooted) tree { return knomialTree(r, 3) },
 		"radix 50":          func(r Rooted) tree { return knomialTree(r, 50) },
 		"largest radix":     func(r Rooted) tree { return knomialTree(r, 1<<31-1) },
-		"in-order binary":   func(r Rooted) tree { return inOrderBinaryTree(r.Rank(r.Me), r.Size) },
+		"in-order binary":   func(r Rooted) tree { return inOrderBinaryTree(r.RankOf(r.Vrank), r.Size) },
 	} {
 		for p := 1; p < 3000; p += 1 + p/8 {
 			root := p - 1

@@ -35,24 +35,24 @@ func runReduceLog(c coll.Comm, a coll.Args) {
 		c.Copy(partial, a.Send)
 	}
 
-	for distance := 1; r.Me&distance == 0 && r.Me+distance < r.Size; distance *= 2 {
-		child := r.Rank(r.Me + distance)
+	for distance := 1; r.Vrank&distance == 0 && r.Vrank+distance < r.Size; distance *= 2 {
+		child := r.RankOf(r.Vrank + distance)
 		if distance == 1 {
 			// The first message becomes the partial result, which spares copying the input.
 			partial = combineInto(c, a.Op, partial, c.AllocLike(partial), child)
 			continue
 		}
-		if distance == 2 && r.Me != 0 {
+		if distance == 2 && r.Vrank != 0 {
 			incoming = c.AllocLike(partial)
 		}
 		c.Recv(incoming, child)
 		c.Combine(a.Op, incoming, partial)
 	}
 
-	if r.Me == 0 {
+	if r.Vrank == 0 {
 		c.Copy(a.Recv, partial)
 	} else {
-		c.Send(partial, r.Rank(r.Me&(r.Me-1)))
+		c.Send(partial, r.RankOf(r.Vrank&(r.Vrank-1)))
 	}
 }
 
