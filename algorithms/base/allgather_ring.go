@@ -39,8 +39,8 @@ func allgatherRing(c coll.Comm, a coll.Args) {
 	latest := a.RecvBlock(c.Rank())
 	c.Copy(latest, a.Send)
 	for round := 1; round < c.Size(); round++ {
-		arriving := a.RecvBlock(Behind(c, round))
-		c.Sendrecv(latest, next, arriving, previous)
-		latest = arriving
+		incoming := a.RecvBlock(Behind(c, round))
+		c.Sendrecv(latest, next, incoming, previous)
+		latest = incoming
 	}
 }

@@ -34,35 +34,49 @@ var AllreduceRing = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "2(p−1)(α + nβ/p)",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-			return m.Rounds(2*(s.Ranks-1), longestShare(s))
+			return m.Rounds(2*(s.Ranks-1), longestBlock(s))
 		},
 	},
-	Run: func(c coll.Comm, a coll.Args) { allreduceRing(c, &a, 1) },
+	Run: allreduceRing,
 }
 
-// allreduceRing sums the blocks in a number of laps, one part of each in a lap.
-func allreduceRing(c coll.Comm, a *coll.Args, laps int64) {
-	blocks := evenParts{a.Recv.Count(), int64(c.Size())}
-	block := func(i int) data.Buffer { return blocks.of(a.Recv, int64(i)) }
-	inboxes := twoInboxes(c, a.Recv.Type(), evenParts{blocks.longest(), laps}.longest())
+func allreduceRing(c coll.Comm, a coll.Args) {
+	p := c.Size()
+	next, previous := Ahead(c, 1), Behind(c, 1)
+	sum := a.Recv
+	blocks := splitEvenly(sum.Count(), p)
+	incoming := newDoubleBuffer(c, sum.Type(), blocks.Longest())
+	c.Copy(sum, a.Send)
 
-	c.Copy(a.Recv, a.Send)
-	for lap := range laps {
-		reduceRoundRing(c, a.Op, inboxes, c.Rank(), func(i int) data.Buffer {
-			whole := block(i)
-			return evenParts{whole.Count(), laps}.of(whole, lap)
-		})
+	// Phase 1, reduce-scatter: pass a block on, and add to the one that arrives.
+	incoming.expect(c, p-1, previous)
+	block := blocks.Of(sum, c.Rank())
+	for round := 1; round < p; round++ {
+		c.Send(block, next)
+		block = blocks.Of(sum, Behind(c, round))
+		received := incoming.receive(c, block.Count())
+		c.Combine(a.Op, received, block)
 	}
 
-	finished := block(Ahead(c, 1))
+	// Phase 2, allgather: pass the finished blocks on.
+	allgatherFinishedBlocks(c, sum, blocks)
+}
+
+// allgatherFinishedBlocks sends every block of sum once round the ring. At the
+// start, each rank holds the finished block of the next rank.
+func allgatherFinishedBlocks(c coll.Comm, sum data.Buffer, blocks evenSplit) {
+	next, previous := Ahead(c, 1), Behind(c, 1)
+	capacity := blocks.Longest() // Open MPI posts this much for a short block too
+	latest := blocks.Of(sum, next)
 	for round := range c.Size() - 1 {
-		coming := block(Behind(c, round))
-		c.Sendrecv(finished, Ahead(c, 1), coming.First(blocks.longest()), Behind(c, 1))
-		finished = coming
+		incoming := blocks.Of(sum, Behind(c, round))
+		c.Sendrecv(latest, next, incoming.First(capacity), previous)
+		latest = incoming
 	}
 }
 
-// longestShare is n/p, rounded up to whole elements.
-func longestShare(s coll.Shape) sim.Bytes {
-	return sim.Bytes(evenParts{s.Count, int64(s.Ranks)}.longest()) * s.Type.Size()
+// longestBlock is n/p, rounded up to whole elements.
+func longestBlock(s coll.Shape) sim.Bytes {
+	count := splitEvenly(s.Count, s.Ranks).Longest()
+	return sim.Bytes(count) * s.Type.Size()
 }

@@ -4,18 +4,19 @@ import (
 	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
 // AllreduceSegmentedRing is the ring allreduce in segments, number 5 in tuned.
 //
-// Idea: as in the ring, but each block is summed one segment at a time, in k
-// laps, so that the pieces fit a cache. The blocks are then shared whole. With
+// Idea: as in the ring, but each block is cut into k segments that fit a cache,
+// and is summed one segment at a time. The blocks are then shared whole. With
 // 3 ranks and blocks a, b and c of two segments:
 //
-//	lap 1: a₁, b₁ and c₁ go round and are summed
-//	lap 2: a₂, b₂ and c₂ go round and are summed
-//	lap 3: a, b and c go round and are shared
+//	sum:   a₁, b₁ and c₁ go round the ring
+//	       a₂, b₂ and c₂ go round the ring
+//	share: a, b and c go round the ring
 //
 // Cost: (p−1)((k+1)α + 2nβ/p).
 //
@@ -33,26 +34,50 @@ var AllreduceSegmentedRing = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "(p−1)((k+1)α + 2nβ/p) for k segments in a block",
 		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
-			laps := ringLaps(segmentsOf(s.Count, s.Type, t.SegmentSize), s.Ranks)
-			return sim.Duration(s.Ranks-1) * m.Messages(int(laps)+1, 2*longestShare(s))
+			k := segmentsPerBlock(s.Count, s.Type, t.SegmentSize, s.Ranks)
+			return sim.Duration(s.Ranks-1) * m.Messages(k+1, 2*longestBlock(s))
 		},
 	},
 	Run: allreduceSegmentedRing,
 }
 
 func allreduceSegmentedRing(c coll.Comm, a coll.Args) {
-	allreduceRing(c, &a, ringLaps(segmentsOf(a.Recv.Count(), a.Recv.Type(), a.SegmentSize), c.Size()))
+	p := c.Size()
+	next, previous := Ahead(c, 1), Behind(c, 1)
+	sum := a.Recv
+	blocks := splitEvenly(sum.Count(), p)
+	k := segmentsPerBlock(sum.Count(), sum.Type(), a.SegmentSize, p)
+	longestSegment := splitEvenly(blocks.Longest(), k).Longest()
+	incoming := newDoubleBuffer(c, sum.Type(), longestSegment)
+	c.Copy(sum, a.Send)
+
+	// Phase 1, k reduce-scatters: each sums segment i of every block.
+	for i := range k {
+		incoming.expect(c, p-1, previous)
+		block := blocks.Of(sum, c.Rank())
+		segment := splitEvenly(block.Count(), k).Of(block, i)
+		for round := 1; round < p; round++ {
+			c.Send(segment, next)
+			block = blocks.Of(sum, Behind(c, round))
+			segment = splitEvenly(block.Count(), k).Of(block, i)
+			received := incoming.receive(c, segment.Count())
+			c.Combine(a.Op, received, segment)
+		}
+	}
+
+	// Phase 2, allgather: as in the plain ring.
+	allgatherFinishedBlocks(c, sum, blocks)
 }
 
-// ringLaps is the number of segments in a block, to the nearest. What is left
-// over gets a lap of its own only if it has an element for every rank.
-func ringLaps(cut segments, p int) int64 {
-	perLap := int64(p) * cut.length
-	laps, rest := cut.total/perLap, cut.total%perLap
-	if rest > perLap/2 && rest >= int64(p) {
-		laps++
+// segmentsPerBlock is k, rounded to the nearest whole number. But it is rounded
+// up only if the elements that are left over include one for every rank.
+func segmentsPerBlock(count int64, t data.Type, segmentSize sim.Bytes, p int) int {
+	oneForEachRank := int64(p) * segmentsOf(count, t, segmentSize).length
+	k, rest := count/oneForEachRank, count%oneForEachRank
+	if rest > oneForEachRank/2 && rest >= int64(p) {
+		k++
 	}
-	return laps
+	return int(k)
 }
 
 func ringIfTooFewSegments(s coll.Shape, t coll.Tuning) *coll.Fallback {

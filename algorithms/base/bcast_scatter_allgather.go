@@ -31,7 +31,7 @@ var BcastScatterAllgather = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "2⌈log₂ p⌉α + 2nβ(p−1)/p",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-			return m.Messages(2*CeilLog2(s.Ranks), 2*allButOneShare(s.Bytes(), s.Ranks))
+			return m.Messages(2*CeilLog2(s.Ranks), 2*allButOneBlock(s.Bytes(), s.Ranks))
 		},
 		Exact:  halvesEvenly,
 		Within: 2.5,

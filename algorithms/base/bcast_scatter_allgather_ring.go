@@ -31,7 +31,7 @@ var BcastScatterAllgatherRing = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "(⌈log₂ p⌉ + p − 1)α + 2nβ(p−1)/p",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-			return m.Messages(CeilLog2(s.Ranks)+s.Ranks-1, 2*allButOneShare(s.Bytes(), s.Ranks))
+			return m.Messages(CeilLog2(s.Ranks)+s.Ranks-1, 2*allButOneBlock(s.Bytes(), s.Ranks))
 		},
 		Exact:  halvesEvenly,
 		Within: 1.25,

@@ -42,11 +42,11 @@ func ifFolded(s coll.Shape, extra sim.Duration) sim.Duration {
 // halvingTime is the time of rounds that send n/2, n/4 and so on, among the
 // largest power of two of the ranks.
 func halvingTime(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration {
-	return m.Messages(FloorLog2(p), allButOneShare(n, foldOf(p).size))
+	return m.Messages(FloorLog2(p), allButOneBlock(n, foldOf(p).size))
 }
 
-// allButOneShare is n(p−1)/p.
-func allButOneShare(n sim.Bytes, p int) sim.Bytes { return n - n/sim.Bytes(p) }
+// allButOneBlock is n(p−1)/p.
+func allButOneBlock(n sim.Bytes, p int) sim.Bytes { return n - n/sim.Bytes(p) }
 
 func halvesEvenly(s coll.Shape, _ coll.Tuning) bool {
 	return IsPowerOfTwo(s.Ranks) && s.Count%int64(s.Ranks) == 0

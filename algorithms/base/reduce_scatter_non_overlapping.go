@@ -25,7 +25,7 @@ var ReduceScatterNonOverlapping = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "⌈log₂ p⌉(α + nβ) + (p−1)(α + nβ/p) with a binomial reduce and a linear scatter",
 		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
-			return doublingTime(m, s, t) + m.Rounds(s.Ranks-1, longestShare(s))
+			return doublingTime(m, s, t) + m.Rounds(s.Ranks-1, longestBlock(s))
 		},
 	},
 	Run: reduceScatterNonOverlapping,

@@ -70,5 +70,5 @@ func unlessEmpty(buf data.Buffer, peer int) int {
 }
 
 func foldedHalvingTime(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-	return halvingTime(m, s.Ranks, s.Bytes()) + ifFolded(s, m.Messages(2, s.Bytes()+longestShare(s)))
+	return halvingTime(m, s.Ranks, s.Bytes()) + ifFolded(s, m.Messages(2, s.Bytes()+longestBlock(s)))
 }

@@ -2,7 +2,6 @@ package base
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -27,19 +26,32 @@ var ReduceScatterRing = &coll.Algorithm{
 	Cost: coll.Cost{
 		Formula: "(p−1)(α + nβ/p)",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-			return m.Rounds(s.Ranks-1, longestShare(s))
+			return m.Rounds(s.Ranks-1, longestBlock(s))
 		},
 	},
 	Run: reduceScatterRing,
 }
 
 func reduceScatterRing(c coll.Comm, a coll.Args) {
+	p := c.Size()
+	next, previous := Ahead(c, 1), Behind(c, 1)
+	blocks := a.SendBlocks
 	var longest int64
-	for rank := range c.Size() {
-		longest = max(longest, a.SendBlocks.Count(rank))
+	for owner := range p {
+		longest = max(longest, blocks.Count(owner))
 	}
 	sum := copyOf(c, a.Send)
-	block := func(rank int) data.Buffer { return a.SendBlocks.Of(sum, rank) }
-	reduceRoundRing(c, a.Op, twoInboxes(c, sum.Type(), longest), Behind(c, 1), block)
-	c.Copy(a.Recv, block(c.Rank()))
+	incoming := newDoubleBuffer(c, sum.Type(), longest)
+
+	// Pass a block on, and add to the one that arrives. The last is the rank's own.
+	incoming.expect(c, p-1, previous)
+	block := blocks.Of(sum, previous)
+	for round := 1; round < p; round++ {
+		c.Send(block, next)
+		owner := Behind(c, round+1)
+		block = blocks.Of(sum, owner)
+		received := incoming.receive(c, block.Count())
+		c.Combine(a.Op, received, block)
+	}
+	c.Copy(a.Recv, block)
 }

@@ -48,3 +48,31 @@ func (e evenParts) of(buf data.Buffer, i int64) data.Buffer {
 	first := e.start(i)
 	return buf.Slice(first, e.start(i+1)-first)
 }
+
+// evenSplit cuts a count into parts that differ by at most one element. The
+// longer parts come first: 11 elements in 4 parts are 3, 3, 3 and 2.
+type evenSplit struct {
+	shortCount int64 // the elements in a short part
+	longParts  int64 // how many parts have one more
+}
+
+func splitEvenly(count int64, parts int) evenSplit {
+	return evenSplit{shortCount: count / int64(parts), longParts: count % int64(parts)}
+}
+
+// Start is the number of elements before part i, which may be one past the last.
+func (e evenSplit) Start(i int) int64 { return int64(i)*e.shortCount + min(int64(i), e.longParts) }
+
+// Count is the number of elements in part i.
+func (e evenSplit) Count(i int) int64 {
+	if int64(i) < e.longParts {
+		return e.shortCount + 1
+	}
+	return e.shortCount
+}
+
+// Longest is the number of elements in the longest part.
+func (e evenSplit) Longest() int64 { return e.Count(0) }
+
+// Of is part i of a buffer.
+func (e evenSplit) Of(buf data.Buffer, i int) data.Buffer { return buf.Slice(e.Start(i), e.Count(i)) }
