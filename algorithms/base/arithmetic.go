@@ -22,6 +22,9 @@ func PowerOfTwoRanks(s coll.Shape, _ coll.Tuning) bool { return IsPowerOfTwo(s.R
 // Never is the Cost.Exact of a formula that is only ever an estimate.
 func Never(coll.Shape, coll.Tuning) bool { return false }
 
+// ceilDiv is ⌈a/b⌉.
+func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
+
 // wrap is i modulo p, for i from -p up to, but without, 2p.
 func wrap(i, p int) int {
 	switch {

@@ -31,10 +31,14 @@ var BarrierTree = &coll.Algorithm{
 
 func barrierTree(c coll.Comm, _ coll.Args) {
 	t := inOrderBinomialTree(FromRoot(c, 0))
+
+	// Arrive. Rank 0's parent is NoRank, so messages to and from it do nothing.
 	for i := range t.degree {
 		c.Recv(signal, t.child(i))
 	}
 	c.Send(signal, t.parent)
+
+	// Release.
 	c.Recv(signal, t.parent)
 	for i := t.degree - 1; i >= 0; i-- {
 		c.Send(signal, t.child(i))

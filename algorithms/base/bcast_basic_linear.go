@@ -30,9 +30,9 @@ func bcastBasicLinear(c coll.Comm, a coll.Args) {
 		return
 	}
 	sends := make([]ranks.Request, c.Size())
-	for rank := range sends {
-		if rank != a.Root {
-			sends[rank] = c.Isend(a.Send, rank)
+	for peer := range c.Size() {
+		if peer != a.Root {
+			sends[peer] = c.Isend(a.Send, peer)
 		}
 	}
 	c.WaitAll(sends...)

@@ -24,5 +24,31 @@ var BcastBinaryTree = &coll.Algorithm{
 }
 
 func bcastBinaryTree(c coll.Comm, a coll.Args) {
-	bcastDown(c, &a, binaryTree(FromRoot(c, a.Root)))
+	r := FromRoot(c, a.Root)
+	t := binaryTree(r)
+	bcastDownTree(c, &a, &t)
+}
+
+// binaryTree fills each level with first children, then with second children.
+// So odd vranks lie under 1, and even ones under 2.
+//
+//	0 ─┬─ 1 ─┬─ 3
+//	   │     └─ 5
+//	   └─ 2 ─┬─ 4
+//	         └─ 6
+func binaryTree(r Rooted) (t tree) {
+	width := 1 << FloorLog2(r.Vrank+1) // of the rank's level
+	levelStart := width - 1
+	vparent := r.Vrank - width/2
+	if vparent >= levelStart { // the rank is a second child
+		vparent = r.Vrank - width
+	}
+	t.setParent(r, vparent)
+
+	for _, vchild := range [2]int{r.Vrank + width, r.Vrank + 2*width} {
+		if vchild < r.Size {
+			t.addChild(r.RankOf(vchild))
+		}
+	}
+	return t
 }

@@ -1,6 +1,10 @@
 package base
 
-import "github.com/collsim/collsim/algorithms/coll"
+import (
+	"math/bits"
+
+	"github.com/collsim/collsim/algorithms/coll"
+)
 
 // BcastBinomial is the binomial-tree broadcast, number 6 in tuned.
 //
@@ -25,5 +29,26 @@ var BcastBinomial = &coll.Algorithm{
 }
 
 func bcastBinomial(c coll.Comm, a coll.Args) {
-	bcastDown(c, &a, binomialTree(FromRoot(c, a.Root)))
+	r := FromRoot(c, a.Root)
+	t := binomialTree(r)
+	bcastDownTree(c, &a, &t)
+}
+
+// binomialTree gives a rank a child for each bit above the highest bit of its
+// vrank. Clearing that highest bit gives the parent. The nearest child has the
+// largest subtree.
+//
+//	0 ─┬─ 1 ─┬─ 3 ─ 7
+//	   │     └─ 5
+//	   ├─ 2 ─ 6
+//	   └─ 4
+func binomialTree(r Rooted) (t tree) {
+	firstMask := 1 << bits.Len(uint(r.Vrank)) // the lowest power of two above the vrank
+	highestBit := firstMask / 2
+	t.setParent(r, r.Vrank-highestBit)
+	for mask := firstMask; r.Vrank+mask < r.Size; mask *= 2 {
+		child := r.RankOf(r.Vrank + mask)
+		t.addChild(child)
+	}
+	return t
 }

@@ -26,5 +26,35 @@ var BcastChain = &coll.Algorithm{
 }
 
 func bcastChain(c coll.Comm, a coll.Args) {
-	bcastDown(c, &a, chains(FromRoot(c, a.Root), a.Fanout))
+	r := FromRoot(c, a.Root)
+	t := chainTree(r, a.Fanout)
+	bcastDownTree(c, &a, &t)
 }
+
+// chainTree hangs the other ranks from the root, in chains of nearly equal length.
+//
+//	0 ─┬─ 1 ─ 2 ─ 3
+//	   └─ 4 ─ 5
+func chainTree(r Rooted, fanout int32) (t tree) {
+	f := chainCount(r.Size, fanout)
+	chains := splitEvenly(int64(r.Size-1), f)
+	t.setParent(r, r.Vrank-1) // unless the rank is the head of a chain
+	for i := range f {
+		head := int(chains.Start(i)) + 1
+		tail := int(chains.Start(i + 1))
+		if r.Vrank == 0 && head <= tail {
+			t.addChild(r.RankOf(head))
+		}
+		if r.Vrank == head {
+			t.setParent(r, 0)
+		}
+		if head <= r.Vrank && r.Vrank < tail {
+			child := r.RankOf(r.Vrank + 1)
+			t.addChild(child)
+		}
+	}
+	return t
+}
+
+// chainCount is the fan-out that Open MPI really uses.
+func chainCount(p int, fanout int32) int { return max(1, min(int(fanout), maxFanout, p-1)) }

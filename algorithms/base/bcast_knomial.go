@@ -49,7 +49,36 @@ var BcastKnomial = &coll.Algorithm{
 }
 
 func bcastKnomial(c coll.Comm, a coll.Args) {
-	bcastDown(c, &a, knomialTree(FromRoot(c, a.Root), int(a.Radix)))
+	r := FromRoot(c, a.Root)
+	t := knomialTree(r, int(a.Radix))
+	bcastDownTree(c, &a, &t)
+}
+
+// knomialTree writes the vrank in base radix. Clearing the lowest digit that is
+// not 0 gives the parent. The children with the largest subtrees come first. In base 3:
+//
+//	0 ─┬─ 3 ─┬─ 4
+//	   │     └─ 5
+//	   ├─ 6 ─┬─ 7
+//	   │     └─ 8
+//	   ├─ 1
+//	   └─ 2
+func knomialTree(r Rooted, radix int) (t tree) {
+	subtreeSize := 1 // if the tree is full
+	for subtreeSize < r.Size && r.Vrank%(subtreeSize*radix) == 0 {
+		subtreeSize *= radix
+	}
+	distanceToParent := r.Vrank % (subtreeSize * radix)
+	t.setParent(r, r.Vrank-distanceToParent)
+
+	for size := subtreeSize; size > 1; size /= radix {
+		distance := size / radix // between the children of this round
+		end := min(r.Vrank+size, r.Size)
+		for vchild := r.Vrank + distance; vchild < end; vchild += distance {
+			t.addChild(r.RankOf(vchild))
+		}
+	}
+	return t
 }
 
 // knomialRounds is how many rounds reach p ranks, and how many they could reach.

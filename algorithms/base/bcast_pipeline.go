@@ -27,5 +27,7 @@ var BcastPipeline = &coll.Algorithm{
 }
 
 func bcastPipeline(c coll.Comm, a coll.Args) {
-	bcastDown(c, &a, chains(FromRoot(c, a.Root), 1))
+	r := FromRoot(c, a.Root)
+	t := chainTree(r, 1)
+	bcastDownTree(c, &a, &t)
 }

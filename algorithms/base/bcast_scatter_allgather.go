@@ -40,52 +40,60 @@ var BcastScatterAllgather = &coll.Algorithm{
 }
 
 func bcastScatterAllgather(c coll.Comm, a coll.Args) {
-	if a.Recv.Bytes() == 0 {
+	buf := a.Recv
+	if buf.Bytes() == 0 {
 		return
 	}
-	r, buf := FromRoot(c, a.Root), a.Recv
-	blocks := scatterDown(c, r, buf)
+	r := FromRoot(c, a.Root)
+	blocks := blocksToScatter(buf.Count(), r.Size)
 
-	for distance := 1; distance < r.Size; distance *= 2 {
-		// Each group of that many ranks holds all of its members' blocks.
-		heldBy := func(number int) data.Buffer {
-			first := int64(number &^ (distance - 1))
-			return blocks.run(buf, first, first+int64(distance))
+	// Phase 1, scatter.
+	scatterDownBinomialTree(c, r, buf, blocks)
+
+	// Phase 2, allgather by recursive doubling. At the start of a round, each
+	// group of mask ranks holds the blocks of all its members.
+	for mask := 1; mask < r.Size; mask *= 2 {
+		vpeer := r.Vrank ^ mask
+		group, peerGroup := groupStart(r.Vrank, mask), groupStart(vpeer, mask)
+		if vpeer < r.Size {
+			peer := r.RankOf(vpeer)
+			outgoing := blocks.Range(buf, group, group+mask)
+			incoming := blocks.Range(buf, peerGroup, r.Size) // Open MPI posts the rest of the buffer
+			c.Sendrecv(outgoing, peer, incoming, peer)
 		}
-		partner := r.Vrank ^ distance
-		theirs := heldBy(partner)
-		if partner < r.Size {
-			c.Sendrecv(heldBy(r.Vrank), r.RankOf(partner), restOf(buf, theirs), r.RankOf(partner))
-		}
-		relayToUnpaired(c, r, distance, theirs, theirs.First(buf.Count()))
+		peerBlocks := blocks.Range(buf, peerGroup, peerGroup+mask)
+		capacity := buf.Count() // as Open MPI posts it
+		relayToUnpaired(c, r, mask, peerBlocks, peerBlocks.First(capacity))
 	}
 }
 
-// scatterDown gives each rank its own block of buf, down a binomial tree. Blocks
-// are rounded up, so the last ranks may get a short one or none.
-func scatterDown(c coll.Comm, r Rooted, buf data.Buffer) segments {
-	p := int64(r.Size)
-	blocks := segments{buf.Count(), (buf.Count() + p - 1) / p}
+// blocksToScatter cuts a vector into a block for each vrank. The length is
+// rounded up, so the last vranks may get a short block or an empty one.
+func blocksToScatter(count int64, p int) segmentation {
+	return segmentation{total: count, length: ceilDiv(count, int64(p)), k: p}
+}
 
-	span := 1 << CeilLog2(r.Size) // of my subtree
+// scatterDownBinomialTree gives each rank its own block, in its place in buf.
+func scatterDownBinomialTree(c coll.Comm, r Rooted, buf data.Buffer, blocks segmentation) {
+	// Receive the blocks of the rank's subtree from the parent.
+	subtreeSize := 1 << CeilLog2(r.Size) // if the tree is full
 	if r.Vrank != 0 {
-		span = r.Vrank & -r.Vrank
-		if rest := blocks.run(buf, int64(r.Vrank), p); rest.Count() > 0 {
-			c.Recv(rest, r.RankOf(r.Vrank-span))
+		subtreeSize = lowestBit(r.Vrank)
+		parent := r.RankOf(r.Vrank - subtreeSize)
+		incoming := blocks.Range(buf, r.Vrank, r.Size) // Open MPI posts the rest of the buffer
+		if incoming.Count() > 0 {
+			c.Recv(incoming, parent)
 		}
 	}
-	for span /= 2; span > 0; span /= 2 {
-		child := r.Vrank + span
-		if part := blocks.run(buf, int64(child), int64(child+span)); part.Count() > 0 {
-			c.Send(part, r.RankOf(child))
-		}
-	}
-	return blocks
-}
 
-// restOf is buf from the start of a part of it: what Open MPI posts for that part.
-func restOf(buf, part data.Buffer) data.Buffer {
-	return buf.From(int64((part.Offset() - buf.Offset()) / buf.Type().Size()))
+	// Send each child the blocks of its subtree, the farthest child first.
+	for mask := subtreeSize / 2; mask > 0; mask /= 2 {
+		vchild := r.Vrank + mask
+		outgoing := blocks.Range(buf, vchild, vchild+mask)
+		if outgoing.Count() > 0 {
+			c.Send(outgoing, r.RankOf(vchild))
+		}
+	}
 }
 
 func linearIfTooShortToScatter(s coll.Shape, _ coll.Tuning) *coll.Fallback {

@@ -2,7 +2,6 @@ package base
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -40,13 +39,23 @@ var BcastScatterAllgatherRing = &coll.Algorithm{
 }
 
 func bcastScatterAllgatherRing(c coll.Comm, a coll.Args) {
-	if a.Recv.Bytes() == 0 {
+	buf := a.Recv
+	if buf.Bytes() == 0 {
 		return
 	}
 	r := FromRoot(c, a.Root)
-	blocks := scatterDown(c, r, a.Recv)
-	behind := func(distance int) data.Buffer { return blocks.of(a.Recv, int64(wrap(r.Vrank-distance, r.Size))) }
-	for round := range r.Size - 1 {
-		c.Sendrecv(behind(round), Ahead(c, 1), behind(round+1), Behind(c, 1))
+	blocks := blocksToScatter(buf.Count(), r.Size)
+
+	// Phase 1, scatter.
+	scatterDownBinomialTree(c, r, buf, blocks)
+
+	// Phase 2, allgather round the ring.
+	next, previous := Ahead(c, 1), Behind(c, 1)
+	latest := blocks.Of(buf, r.Vrank)
+	for round := 1; round < r.Size; round++ {
+		vowner := wrap(r.Vrank-round, r.Size)
+		incoming := blocks.Of(buf, vowner)
+		c.Sendrecv(latest, next, incoming, previous)
+		latest = incoming
 	}
 }

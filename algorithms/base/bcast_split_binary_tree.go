@@ -12,7 +12,7 @@ import (
 // BcastSplitBinaryTree is the split-tree broadcast, number 4 in tuned.
 //
 // Idea: the root sends one half of the data down each side of a binary tree.
-// Each rank then swaps halves with its mirror on the other side. With 7 ranks,
+// Each rank then swaps halves with its peer on the other side. With 7 ranks,
 // numbered from the root:
 //
 //	first half:  0→1, then 1→3 1→5
@@ -48,55 +48,76 @@ var BcastSplitBinaryTree = &coll.Algorithm{
 func bcastSplitBinaryTree(c coll.Comm, a coll.Args) {
 	r := FromRoot(c, a.Root)
 	t := binaryTree(r)
-	split := evenParts{a.Recv.Count(), 2}
-	halves := [2]data.Buffer{split.of(a.Recv, 0), split.of(a.Recv, 1)}
-	size := wholeElements(a.SegmentSize, a.Recv.Type())
-	cut := func(side int) segments { return segmentsOf(halves[side].Count(), a.Recv.Type(), size) }
+	split := splitEvenly(a.Recv.Count(), 2)
+	halves := [2]data.Buffer{split.Of(a.Recv, 0), split.Of(a.Recv, 1)}
+	segmentSize := wholeElements(a.SegmentSize, a.Recv.Type())
 
-	// With an even number of ranks the last has no mirror, so the root stands in.
-	last := r.Size - 1
+	// Phase 1: half 0 goes down to the odd vranks, and half 1 to the even ones.
+	side := 1 - r.Vrank%2
 	if r.Vrank == 0 {
-		for i := range cut(0).count() {
-			for side := range t.degree {
-				if i < cut(side).count() {
-					c.Send(cut(side).of(halves[side], i), t.child(side))
-				}
-			}
-		}
-		if r.Size%2 == 0 {
+		sendHalves(c, halves, segmentSize, &t)
+	} else {
+		relayHalf(c, halves[side], segmentSize, &t)
+	}
+
+	// Phase 2: the sides swap halves. If p is even, the last vrank has no peer on
+	// the other side, and gets the second half from the root.
+	last := r.Size - 1
+	lastIsAlone := r.Size%2 == 0
+	switch {
+	case r.Vrank == 0:
+		if lastIsAlone {
 			c.Send(halves[1], r.RankOf(last))
 		}
-		return
-	}
-
-	side := 1 - r.Vrank%2
-	relayHalf(c, halves[side], cut(side), &t)
-	if r.Vrank == last && side == 0 {
+	case r.Vrank == last && lastIsAlone:
 		c.Recv(halves[1], a.Root)
-		return
+	case side == 0:
+		peer := r.RankOf(r.Vrank + 1)
+		c.Sendrecv(halves[0], peer, halves[1], peer)
+	default:
+		peer := r.RankOf(r.Vrank - 1)
+		c.Sendrecv(halves[1], peer, halves[0], peer)
 	}
-	mirror := r.RankOf(r.Vrank + 1 - 2*side)
-	c.Sendrecv(halves[side], mirror, halves[1-side], mirror)
 }
 
-// relayHalf differs from bcastDown in that its sends block, its receives are of
-// the exact length, and a leaf posts only one at a time.
-func relayHalf(c coll.Comm, half data.Buffer, cut segments, t *tree) {
+// sendHalves is the root's part: it sends its two children a segment each, in turn.
+func sendHalves(c coll.Comm, halves [2]data.Buffer, segmentSize sim.Bytes, t *tree) {
+	var segments [2]segmentation
+	for side, half := range halves {
+		segments[side] = segmentsOf(half.Count(), half.Type(), segmentSize)
+	}
+	for i := range segments[0].k { // half 0 is never the shorter
+		for side := range t.degree {
+			if i < segments[side].k {
+				segment := segments[side].Of(halves[side], i)
+				c.Send(segment, t.child(side))
+			}
+		}
+	}
+}
+
+// relayHalf is the part of the other ranks. Unlike in bcastDownTree, its sends
+// block, its receives are of the exact length, and a leaf posts one at a time.
+func relayHalf(c coll.Comm, half data.Buffer, segmentSize sim.Bytes, t *tree) {
+	segments := segmentsOf(half.Count(), half.Type(), segmentSize)
 	if t.degree == 0 {
-		for i := range cut.count() {
-			c.Recv(cut.of(half, i), t.parent)
+		for i := range segments.k {
+			c.Recv(segments.Of(half, i), t.parent)
 		}
 		return
 	}
-	next := c.Irecv(cut.of(half, 0), t.parent)
-	for i := range cut.count() {
-		present := next
-		if i+1 < cut.count() {
-			next = c.Irecv(cut.of(half, i+1), t.parent)
+	nextRequest := c.Irecv(segments.Of(half, 0), t.parent)
+	for i := range segments.k {
+		request := nextRequest
+		if i+1 < segments.k {
+			nextSegment := segments.Of(half, i+1)
+			nextRequest = c.Irecv(nextSegment, t.parent)
 		}
-		c.Wait(present)
-		for child := range t.degree {
-			c.Send(cut.of(half, i), t.child(child))
+		c.Wait(request)
+
+		segment := segments.Of(half, i)
+		for j := range t.degree {
+			c.Send(segment, t.child(j))
 		}
 	}
 }
@@ -132,7 +153,8 @@ func chainIfTooShortToSplit(s coll.Shape, t coll.Tuning) *coll.Fallback {
 		t.SegmentSize = max(t.SegmentSize, s.Type.Size())
 	}
 	chain := &coll.Fallback{To: BcastChain, Tuning: coll.Tuning{SegmentSize: t.SegmentSize, Fanout: 1}}
-	switch half := sim.Bytes(s.Count/2) * s.Type.Size(); {
+	half := sim.Bytes(s.Count/2) * s.Type.Size()
+	switch {
 	case half == 0:
 		chain.Because = "a single element cannot be split"
 	case t.SegmentSize > half || t.SegmentSize < 0: // Open MPI reads the size as unsigned

@@ -14,7 +14,7 @@
 //	mask       a power of two: the bit in which a rank and its peer differ
 //	group      1, 2, 4 or more ranks in a row that agree in all their higher bits
 //	block      the part of a buffer that belongs to one rank
-//	segment    a part of a long message that is sent on its own
+//	segment    a part of a long message that is sent on its own; there are k
 //	count      a number of elements
 //	capacity   the count of a receive; the message that comes may be shorter
 //	sum        the result of a reduction so far, whatever the operation is

@@ -26,5 +26,7 @@ var ReduceBinary = &coll.Algorithm{
 }
 
 func reduceBinary(c coll.Comm, a coll.Args) {
-	reduceUp(c, &a, binaryTree(FromRoot(c, a.Root)))
+	r := FromRoot(c, a.Root)
+	t := binaryTree(r)
+	reduceUpTree(c, &a, &t)
 }

@@ -27,5 +27,25 @@ var ReduceBinomial = &coll.Algorithm{
 }
 
 func reduceBinomial(c coll.Comm, a coll.Args) {
-	reduceUp(c, &a, inOrderBinomialTree(FromRoot(c, a.Root)))
+	r := FromRoot(c, a.Root)
+	t := inOrderBinomialTree(r)
+	reduceUpTree(c, &a, &t)
+}
+
+// inOrderBinomialTree gives a rank a child for each bit below the lowest bit of
+// its vrank. Clearing that lowest bit gives the parent. So the vranks of a
+// subtree follow each other, and the nearest child has the smallest subtree.
+//
+//	0 ─┬─ 1
+//	   ├─ 2 ─ 3
+//	   └─ 4 ─┬─ 5
+//	         └─ 6 ─ 7
+func inOrderBinomialTree(r Rooted) (t tree) {
+	vparent := r.Vrank - lowestBit(r.Vrank)
+	t.setParent(r, vparent)
+	for mask := 1; r.Vrank&mask == 0 && r.Vrank+mask < r.Size; mask *= 2 {
+		child := r.RankOf(r.Vrank + mask)
+		t.addChild(child)
+	}
+	return t
 }

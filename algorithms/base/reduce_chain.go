@@ -27,5 +27,7 @@ var ReduceChain = &coll.Algorithm{
 }
 
 func reduceChain(c coll.Comm, a coll.Args) {
-	reduceUp(c, &a, chains(FromRoot(c, a.Root), a.Fanout))
+	r := FromRoot(c, a.Root)
+	t := chainTree(r, a.Fanout)
+	reduceUpTree(c, &a, &t)
 }

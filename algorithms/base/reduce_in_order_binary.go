@@ -2,6 +2,7 @@ package base
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -36,20 +37,53 @@ var ReduceInOrderBinary = &coll.Algorithm{
 }
 
 func reduceInOrderBinary(c coll.Comm, a coll.Args) {
-	me, top := c.Rank(), c.Size()-1
-	t := inOrderBinaryTree(me, c.Size())
+	rank := c.Rank()
+	top := c.Size() - 1
+	t := inOrderBinaryTree(rank, c.Size())
 	switch {
-	case me == top && me != a.Root:
+	case rank == top && rank != a.Root:
 		a.Recv = c.AllocLike(a.Send)
-		reduceUp(c, &a, t)
+		reduceUpTree(c, &a, &t)
 		c.Send(a.Recv, a.Root)
-	case me == a.Root && me != top:
+	case rank == a.Root && rank != top:
 		if a.InPlace {
 			a.Send = copyOf(c, a.Send)
 		}
-		reduceUp(c, &a, t)
+		reduceUpTree(c, &a, &t)
 		c.Recv(a.Recv, top)
 	default:
-		reduceUp(c, &a, t)
+		reduceUpTree(c, &a, &t)
 	}
+}
+
+// inOrderBinaryTree puts the last rank of a subtree on top, and divides the
+// others between its two children. The upper half comes first.
+//
+//	6 ─┬─ 5 ─┬─ 4
+//	   │     └─ 3
+//	   └─ 2 ─┬─ 1
+//	         └─ 0
+func inOrderBinaryTree(rank, p int) (t tree) {
+	// Walk down from the top of the whole tree to the rank. The subtree at each
+	// step is the ranks from first to top, and its upper half starts at middle.
+	t.parent = ranks.NoRank
+	first, middle, top := 0, p/2, p-1
+	for rank != top {
+		t.parent = top
+		if rank < middle {
+			top = middle - 1
+		} else {
+			first = middle
+			top--
+		}
+		middle = (first + top + 1) / 2
+	}
+
+	if middle < top {
+		t.addChild(top - 1)
+	}
+	if first < middle {
+		t.addChild(middle - 1)
+	}
+	return t
 }

@@ -28,5 +28,7 @@ var ReducePipeline = &coll.Algorithm{
 }
 
 func reducePipeline(c coll.Comm, a coll.Args) {
-	reduceUp(c, &a, chains(FromRoot(c, a.Root), 1))
+	r := FromRoot(c, a.Root)
+	t := chainTree(r, 1)
+	reduceUpTree(c, &a, &t)
 }

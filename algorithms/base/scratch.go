@@ -13,11 +13,6 @@ func copyOf(c coll.Comm, buf data.Buffer) data.Buffer {
 	return scratch
 }
 
-// twoInboxes lets one message arrive while the rank works on another.
-func twoInboxes(c coll.Comm, t data.Type, count int64) [2]data.Buffer {
-	return [2]data.Buffer{c.Alloc(t, count), c.Alloc(t, count)}
-}
-
 // doubleBuffer receives a series of messages from one peer into two scratch
 // buffers in turn. The next message can arrive while the rank works on this one.
 type doubleBuffer struct {

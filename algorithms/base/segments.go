@@ -5,48 +5,41 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// segments cuts a vector into pieces of one length; the last may be shorter.
-type segments struct {
-	total, length int64 // in elements
+// segmentation cuts a vector into segments of one length; the last may be shorter.
+type segmentation struct {
+	total  int64 // the elements in the vector
+	length int64 // the elements in a full segment
+	k      int   // the number of segments
 }
 
 // segmentsOf rounds a segment size to the nearest whole element, halves down.
 // A size below one element, such as 0, leaves the vector whole.
-func segmentsOf(count int64, t data.Type, size sim.Bytes) segments {
-	element := t.Size()
-	if size < element || size >= sim.Bytes(count)*element {
-		return segments{count, max(count, 1)}
+func segmentsOf(count int64, t data.Type, size sim.Bytes) segmentation {
+	if count == 0 {
+		return segmentation{length: 1}
 	}
-	return segments{count, int64((size + (element-1)/2) / element)}
+	elementSize := t.Size()
+	if size < elementSize || size >= sim.Bytes(count)*elementSize {
+		return segmentation{total: count, length: count, k: 1}
+	}
+	length := int64((size + (elementSize-1)/2) / elementSize)
+	return segmentation{total: count, length: length, k: int(ceilDiv(count, length))}
 }
 
-func (s segments) count() int64 { return (s.total + s.length - 1) / s.length }
+// Of is segment i of a buffer.
+func (s segmentation) Of(buf data.Buffer, i int) data.Buffer { return s.Range(buf, i, i+1) }
 
-// of is segment i of a buffer.
-func (s segments) of(buf data.Buffer, i int64) data.Buffer { return s.run(buf, i, i+1) }
-
-// run is the segments from first up to, but without, end. Past the last they are empty.
-func (s segments) run(buf data.Buffer, first, end int64) data.Buffer {
-	from, to := min(first*s.length, s.total), min(end*s.length, s.total)
+// Range is the segments from first up to, but without, end. Past the last they are empty.
+func (s segmentation) Range(buf data.Buffer, first, end int) data.Buffer {
+	from := min(int64(first)*s.length, s.total)
+	to := min(int64(end)*s.length, s.total)
 	return buf.Slice(from, to-from)
 }
 
-// room is segment i at full length, as Open MPI posts it even for a short last one.
-func (s segments) room(buf data.Buffer, i int64) data.Buffer { return buf.Slice(i*s.length, s.length) }
-
-// evenParts cuts a total into parts that differ by at most one, the longer first.
-type evenParts struct {
-	total, parts int64
-}
-
-func (e evenParts) start(i int64) int64 { return i*(e.total/e.parts) + min(i, e.total%e.parts) }
-
-func (e evenParts) longest() int64 { return e.start(1) }
-
-// of is part i of a buffer.
-func (e evenParts) of(buf data.Buffer, i int64) data.Buffer {
-	first := e.start(i)
-	return buf.Slice(first, e.start(i+1)-first)
+// AtFullLength is segment i with the capacity of a full segment, even if it is
+// a short last one. Open MPI posts some receives in that way.
+func (s segmentation) AtFullLength(buf data.Buffer, i int) data.Buffer {
+	return buf.Slice(int64(i)*s.length, s.length)
 }
 
 // evenSplit cuts a count into parts that differ by at most one element. The

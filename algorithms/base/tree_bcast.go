@@ -5,29 +5,35 @@ import (
 	"github.com/collsim/collsim/ranks"
 )
 
-// bcastDown sends a buffer down a tree, segment by segment. A rank posts the
-// receive for the next segment before it passes on the present one, so that all
-// levels of the tree work at once.
-func bcastDown(c coll.Comm, a *coll.Args, t tree) {
+// bcastDownTree sends a buffer down a tree of any shape, segment by segment. A
+// rank posts the receive for the next segment before it passes on this one, so
+// that all levels of the tree work at once.
+//
+// The root runs the same code: its parent is NoRank, so its receives do nothing.
+func bcastDownTree(c coll.Comm, a *coll.Args, t *tree) {
 	buf := a.Recv
-	cut := segmentsOf(buf.Count(), buf.Type(), a.SegmentSize)
-	count := cut.count()
-	expect := func(i int64) ranks.Request {
-		if i == count {
-			return ranks.Request{}
-		}
-		return c.Irecv(cut.room(buf, i), t.parent)
+	segments := segmentsOf(buf.Count(), buf.Type(), a.SegmentSize)
+	if segments.k == 0 {
+		return
 	}
-
 	sends := make([]ranks.Request, 0, maxFanout)
-	present := expect(0)
-	for i := range count {
-		next := expect(i + 1)
-		c.Wait(present)
-		for child := range t.degree {
-			sends = append(sends, c.Isend(cut.of(buf, i), t.child(child)))
+
+	nextRequest := c.Irecv(segments.AtFullLength(buf, 0), t.parent)
+	for i := range segments.k {
+		// Receive segment i from the parent.
+		request := nextRequest
+		if i+1 < segments.k {
+			nextSegment := segments.AtFullLength(buf, i+1)
+			nextRequest = c.Irecv(nextSegment, t.parent)
+		}
+		c.Wait(request)
+
+		// Send it to all the children at once.
+		segment := segments.Of(buf, i)
+		sends = sends[:0]
+		for j := range t.degree {
+			sends = append(sends, c.Isend(segment, t.child(j)))
 		}
 		c.WaitAll(sends...)
-		present, sends = next, sends[:0]
 	}
 }

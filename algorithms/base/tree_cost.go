@@ -12,8 +12,10 @@ import (
 // streamTime is the time in which a rank passes on the whole vector, segment by
 // segment, a number of times, plus that of some more hops of one segment.
 func streamTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning, times, hops int) sim.Duration {
-	cut := segmentsOf(s.Count, s.Type, t.SegmentSize)
-	return sim.Duration(times)*m.Messages(int(cut.count()), s.Bytes()) + m.Rounds(hops, sim.Bytes(cut.length)*s.Type.Size())
+	segments := segmentsOf(s.Count, s.Type, t.SegmentSize)
+	segmentSize := sim.Bytes(segments.length) * s.Type.Size()
+	wholeVector := m.Messages(segments.k, s.Bytes())
+	return sim.Duration(times)*wholeVector + m.Rounds(hops, segmentSize)
 }
 
 func equalSegments(s coll.Shape, t coll.Tuning) bool {

@@ -6,68 +6,82 @@ import (
 	"github.com/collsim/collsim/ranks/data"
 )
 
-// reduceUp combines the ranks' vectors up a tree, segment by segment, into the
-// Recv of the tree's root. A rank takes its children in turn, and always has
-// the next receive posted while it combines the last.
-func reduceUp(c coll.Comm, a *coll.Args, t tree) {
-	cut := segmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize)
+// reduceUpTree combines the ranks' vectors up a tree of any shape, segment by
+// segment, into the Recv of the tree's root. A rank takes its children in turn,
+// and posts each receive before it combines the message before.
+func reduceUpTree(c coll.Comm, a *coll.Args, t *tree) {
+	segments := segmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize)
 	if t.degree == 0 {
-		sendSegments(c, a.Send, cut, t.parent, int64(a.MaxRequests))
+		sendFromLeaf(c, a.Send, segments, t.parent, int(a.MaxRequests))
 		return
 	}
 	sum := a.Recv
 	if t.parent != ranks.NoRank {
 		sum = c.AllocLike(a.Send)
 	}
-	// If the order is free, the first child's data lands in the sum itself and
-	// the rank's own is added to it. That saves a copy.
-	direct := a.Op.Commutative() && !sum.StartsWith(a.Send)
-	if !direct {
+	// If the order is free, the first child's data is received into the sum
+	// itself, and the rank's own data is added to it. That saves a copy.
+	receiveIntoSum := a.Op.Commutative() && !sum.StartsWith(a.Send)
+	if !receiveIntoSum {
 		c.Copy(sum, a.Send)
 	}
-	inboxes := twoInboxes(c, sum.Type(), cut.length)
+	scratch := c.Alloc(sum.Type(), segments.length)
+	otherScratch := c.Alloc(sum.Type(), segments.length)
 
-	// Messages are numbered child by child within segment by segment.
-	degree := int64(t.degree)
-	count := cut.count() * degree
-	expect := func(message int64) (_ ranks.Request, operand data.Buffer) {
-		if message == count {
-			return ranks.Request{}, operand
+	var previous childMessage
+	for i := range segments.k {
+		segment := segments.Of(sum, i)
+		for j := range t.degree {
+			incoming := scratch.First(segment.Count())
+			operand := incoming
+			if receiveIntoSum && j == 0 {
+				incoming = segment
+				operand = segments.Of(a.Send, i)
+			}
+			request := c.Irecv(incoming, t.child(j))
+			previous.finish(c, a.Op, t.parent)
+			previous = childMessage{request: request, operand: operand, segment: segment, isLast: j == t.degree-1}
+			scratch, otherScratch = otherScratch, scratch
 		}
-		i, child := message/degree, int(message%degree)
-		if direct && child == 0 {
-			return c.Irecv(cut.of(sum, i), t.child(child)), cut.of(a.Send, i)
-		}
-		inbox := inboxes[message%2].First(cut.of(sum, i).Count())
-		return c.Irecv(inbox, t.child(child)), inbox
 	}
+	previous.finish(c, a.Op, t.parent)
+}
 
-	present, operand := expect(0)
-	for message := range count {
-		next, nextOperand := expect(message + 1)
-		c.Wait(present)
-		segment := cut.of(sum, message/degree)
-		c.Combine(a.Op, operand, segment)
-		if message%degree == degree-1 {
-			c.Send(segment, t.parent)
-		}
-		present, operand = next, nextOperand
+// childMessage is a segment that is on its way from a child.
+type childMessage struct {
+	request ranks.Request
+	operand data.Buffer // what to add, once the message is in
+	segment data.Buffer // the part of the sum to add it to
+	isLast  bool        // it is from the last child, so it completes the segment
+}
+
+// finish waits for the message and adds it. A complete segment goes to the parent.
+func (m *childMessage) finish(c coll.Comm, op data.Op, parent int) {
+	if m.request == (ranks.Request{}) {
+		return // no receive has been posted yet
+	}
+	c.Wait(m.request)
+	c.Combine(op, m.operand, m.segment)
+	if m.isLast {
+		c.Send(m.segment, parent)
 	}
 }
 
-// sendSegments is the part of a leaf. Given a limit, it sends synchronously and
-// keeps no more than that many under way, so that it cannot flood its parent.
-func sendSegments(c coll.Comm, buf data.Buffer, cut segments, parent int, limit int64) {
-	if limit <= 0 || cut.count() <= limit {
-		for i := range cut.count() {
-			c.Send(cut.of(buf, i), parent)
+// sendFromLeaf sends all segments to the parent. Given a limit, it sends
+// synchronously and keeps no more than that many under way, so that it cannot
+// flood the parent.
+func sendFromLeaf(c coll.Comm, buf data.Buffer, segments segmentation, parent, limit int) {
+	if limit <= 0 || segments.k <= limit {
+		for i := range segments.k {
+			c.Send(segments.Of(buf, i), parent)
 		}
 		return
 	}
-	window := make([]ranks.Request, limit)
-	for i := range cut.count() {
-		c.Wait(window[i%limit])
-		window[i%limit] = c.Issend(cut.of(buf, i), parent)
+	sends := make([]ranks.Request, limit)
+	for i := range segments.k {
+		oldest := i % limit
+		c.Wait(sends[oldest])
+		sends[oldest] = c.Issend(segments.Of(buf, i), parent)
 	}
-	c.WaitAll(window...)
+	c.WaitAll(sends...)
 }

@@ -12,9 +12,9 @@ import (
 // Each rank works out its place alone, so it is not a given that they agree.
 func TestRanksAgreeOnOneSpanningTree(t *testing.T) {
 	for name, shape := range map[string]func(Rooted) tree{
-		"pipeline":          func(r Rooted) tree { return chains(r, 0) },
-		"5 chains":          func(r Rooted) tree { return chains(r, 5) },
-		"too many chains":   func(r Rooted) tree { return chains(r, 100) },
+		"pipeline":          func(r Rooted) tree { return chainTree(r, 0) },
+		"5 chains":          func(r Rooted) tree { return chainTree(r, 5) },
+		"too many chains":   func(r Rooted) tree { return chainTree(r, 100) },
 		"binary":            binaryTree,
 		"binomial":          binomialTree,
 		"in-order binomial": inOrderBinomialTree,
