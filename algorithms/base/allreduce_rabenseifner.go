@@ -2,6 +2,7 @@ package base
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -40,18 +41,96 @@ var AllreduceRabenseifner = &coll.Algorithm{
 }
 
 func allreduceRabenseifner(c coll.Comm, a coll.Args) {
-	me, f := c.Rank(), foldOf(c.Size())
-	c.Copy(a.Recv, a.Send)
-	var h halving
-	if !h.reduceScatter(c, a.Op, f, a.Recv) {
-		c.Recv(a.Recv, me-1)
+	rank := c.Rank()
+	fold := foldOf(c.Size())
+	sum := a.Recv
+	c.Copy(sum, a.Send)
+	scratch := c.Alloc(sum.Type(), ceilDiv(sum.Count(), 2))
+
+	// Fold: the even rank of a pair takes over, and the odd one waits for the result.
+	if fold.isPaired(rank) {
+		foldByHalves(c, a.Op, sum, scratch)
+	}
+	if fold.isOddOfPair(rank) {
+		c.Recv(sum, rank-1)
 		return
 	}
-	for i := h.rounds - 1; i >= 0; i-- {
-		partner := f.firstRank(f.vrank(me) ^ 1<<i)
-		c.Sendrecv(h.kept[i], partner, h.given[i], partner)
+
+	// Phase 1, reduce-scatter by recursive halving.
+	vrank := fold.vrank(rank)
+	var halves halving
+	halves.plan(sum, vrank, fold.size)
+	reduceScatterByHalving(c, a.Op, fold, &halves, scratch)
+
+	// Phase 2, allgather by recursive doubling: the same rounds, backwards.
+	for round := halves.rounds - 1; round >= 0; round-- {
+		mask := 1 << round
+		peer := fold.firstRank(vrank ^ mask)
+		c.Sendrecv(halves.kept[round], peer, halves.given[round], peer)
 	}
-	if f.isPaired(me) {
-		c.Send(a.Recv, me+1)
+
+	// Unfold: the even rank of a pair hands back the result.
+	if fold.isEvenOfPair(rank) {
+		c.Send(sum, rank+1)
 	}
+}
+
+// foldByHalves adds the vectors of a pair into the sum of its even rank. Each
+// of the two ranks adds one half.
+func foldByHalves(c coll.Comm, op data.Op, sum, scratch data.Buffer) {
+	rank := c.Rank()
+	peer := rank ^ 1
+	isEven := rank%2 == 0
+	kept, given := halve(sum, isEven)
+	incoming := scratch.First(kept.Count())
+	c.Sendrecv(given, peer, incoming, peer)
+	c.Combine(op, incoming, kept)
+	if isEven {
+		c.Recv(given, peer)
+	} else {
+		c.Send(kept, peer)
+	}
+}
+
+// reduceScatterByHalving leaves a finished sum in the last half that the rank keeps.
+func reduceScatterByHalving(c coll.Comm, op data.Op, fold folding, halves *halving, scratch data.Buffer) {
+	vrank := fold.vrank(c.Rank())
+	for round := range halves.rounds {
+		mask := 1 << round
+		peer := fold.firstRank(vrank ^ mask)
+		kept, given := halves.kept[round], halves.given[round]
+		incoming := scratch.First(kept.Count())
+		c.Sendrecv(given, peer, incoming, peer)
+		c.Combine(op, incoming, kept)
+	}
+}
+
+// halving lists, for each round, the half that a rank keeps and the half that it
+// gives to its peer. Each round halves what was kept in the round before.
+type halving struct {
+	rounds      int
+	kept, given [maxRounds]data.Buffer
+}
+
+const maxRounds = 24 // enough for ranks.MaxRanks
+
+// plan fills in the list for one of size vranks.
+func (h *halving) plan(buf data.Buffer, vrank, size int) {
+	h.rounds = FloorLog2(size)
+	for round := range h.rounds {
+		mask := 1 << round
+		isLower := vrank&mask == 0
+		h.kept[round], h.given[round] = halve(buf, isLower)
+		buf = h.kept[round]
+	}
+}
+
+// halve lets the lower of two peers keep the first half, and the upper one the
+// second half, which may be longer.
+func halve(buf data.Buffer, isLower bool) (kept, given data.Buffer) {
+	middle := buf.Count() / 2
+	if isLower {
+		return buf.First(middle), buf.From(middle)
+	}
+	return buf.From(middle), buf.First(middle)
 }

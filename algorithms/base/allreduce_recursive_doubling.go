@@ -29,24 +29,36 @@ var AllreduceRecursiveDoubling = &coll.Algorithm{
 }
 
 func allreduceRecursiveDoubling(c coll.Comm, a coll.Args) {
-	me, f := c.Rank(), foldOf(c.Size())
-	mine, theirs := copyOf(c, a.Send), a.Recv
-	if !f.intoOdd(c, a.Op, mine, theirs) {
-		c.Recv(a.Recv, me+1)
+	rank := c.Rank()
+	fold := foldOf(c.Size())
+	sum := copyOf(c, a.Send)
+	incoming := a.Recv
+
+	// Fold: the even rank of a pair hands over its vector, and waits for the result.
+	if fold.isEvenOfPair(rank) {
+		c.Send(sum, rank+1)
+		c.Recv(a.Recv, rank+1)
 		return
 	}
+	if fold.isOddOfPair(rank) {
+		c.Recv(incoming, rank-1)
+		c.Combine(a.Op, incoming, sum)
+	}
 
-	for distance := 1; distance < f.size; distance *= 2 {
-		partner := f.lastRank(f.vrank(me) ^ distance)
-		c.Sendrecv(mine, partner, theirs, partner)
-		if me < partner {
-			mine, theirs = theirs, mine // the sum lands in the right-hand operand
+	// Recursive doubling: each round doubles the ranks that the sum covers.
+	vrank := fold.vrank(rank)
+	for mask := 1; mask < fold.size; mask *= 2 {
+		peer := fold.lastRank(vrank ^ mask)
+		c.Sendrecv(sum, peer, incoming, peer)
+		if rank < peer {
+			sum, incoming = incoming, sum // the lower rank's data must be the left operand
 		}
-		c.Combine(a.Op, theirs, mine)
+		c.Combine(a.Op, incoming, sum)
 	}
 
-	if f.isPaired(me) {
-		c.Send(mine, me-1)
+	// Unfold: the odd rank of a pair hands back the result.
+	if fold.isOddOfPair(rank) {
+		c.Send(sum, rank-1)
 	}
-	c.Copy(a.Recv, mine)
+	c.Copy(a.Recv, sum)
 }

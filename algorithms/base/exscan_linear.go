@@ -22,16 +22,18 @@ var ExscanLinear = &coll.Algorithm{
 }
 
 func exscanLinear(c coll.Comm, a coll.Args) {
-	switch me, last := c.Rank(), c.Size()-1; {
-	case last == 0:
-	case me == 0:
+	rank := c.Rank()
+	last := c.Size() - 1
+	switch {
+	case last == 0: // a single rank has nothing to do
+	case rank == 0:
 		c.Send(a.Send, 1)
-	case me == last:
-		c.Recv(a.Recv, me-1)
+	case rank == last:
+		c.Recv(a.Recv, rank-1)
 	default:
-		onward := copyOf(c, a.Send)
-		c.Recv(a.Recv, me-1)
-		c.Combine(a.Op, a.Recv, onward)
-		c.Send(onward, me+1)
+		sum := copyOf(c, a.Send)
+		c.Recv(a.Recv, rank-1)
+		c.Combine(a.Op, a.Recv, sum)
+		c.Send(sum, rank+1)
 	}
 }

@@ -1,9 +1,6 @@
 package base
 
-import (
-	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
-)
+import "github.com/collsim/collsim/algorithms/coll"
 
 // ExscanRecursiveDoubling is the exclusive butterfly prefix reduction, number 2
 // in tuned.
@@ -26,13 +23,32 @@ var ExscanRecursiveDoubling = &coll.Algorithm{
 }
 
 func exscanRecursiveDoubling(c coll.Comm, a coll.Args) {
-	started := false
-	swapTotals(c, a.Op, a.Send, func(lower data.Buffer) {
-		if started {
-			c.Combine(a.Op, lower, a.Recv)
-		} else {
-			c.Copy(a.Recv, lower)
+	rank, p := c.Rank(), c.Size()
+	total := copyOf(c, a.Send) // of the rank's group
+	incoming := c.AllocLike(a.Send)
+	hasResult := false
+
+	for mask := 1; mask < p; mask *= 2 {
+		peer := rank ^ mask
+		if peer >= p {
+			continue
 		}
-		started = true
-	})
+		c.Sendrecv(total, peer, incoming, peer)
+
+		// Only a total from below belongs in the result. The first one starts it.
+		if peer < rank {
+			if hasResult {
+				c.Combine(a.Op, incoming, a.Recv)
+			} else {
+				c.Copy(a.Recv, incoming)
+			}
+			hasResult = true
+		}
+
+		// The two groups become one.
+		if rank < peer && !a.Op.Commutative() {
+			total, incoming = incoming, total // the lower rank's data must be the left operand
+		}
+		c.Combine(a.Op, incoming, total)
+	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // ifCountBelowRanks is the fallback of an algorithm that gives every rank a
-// share of the vector.
+// block of the vector.
 func ifCountBelowRanks(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
 	if s.Count >= int64(s.Ranks) {
 		return nil
@@ -26,8 +26,9 @@ func IfNotCommutative(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
 
 // ifUnfitToHalve is the fallback of Rabenseifner's algorithms.
 func ifUnfitToHalve(s coll.Shape, instead *coll.Algorithm) *coll.Fallback {
-	if core := foldOf(s.Ranks).size; s.Count < int64(core) {
-		return &coll.Fallback{To: instead, Because: fmt.Sprintf("the count %d is below the %d ranks that would share it", s.Count, core)}
+	vranks := foldOf(s.Ranks).size
+	if s.Count < int64(vranks) {
+		return &coll.Fallback{To: instead, Because: fmt.Sprintf("the count %d is below the %d ranks that would share it", s.Count, vranks)}
 	}
 	return IfNotCommutative(s, instead)
 }

@@ -25,23 +25,27 @@ func reduceLinear(c coll.Comm, a coll.Args) {
 		c.Send(a.Send, a.Root)
 		return
 	}
-	sum, inbox := a.Recv, c.AllocLike(a.Send)
+	incoming := c.AllocLike(a.Send)
+	sum := a.Recv
 	if a.InPlace {
 		sum = c.AllocLike(a.Send) // the root's input must last until its turn
 	}
 
+	// Start from the last rank's vector.
 	last := c.Size() - 1
 	if a.Root == last {
 		c.Copy(sum, a.Send)
 	} else {
 		c.Recv(sum, last)
 	}
-	for rank := last - 1; rank >= 0; rank-- {
-		if rank == a.Root {
+
+	// Put each lower rank's vector in front.
+	for peer := last - 1; peer >= 0; peer-- {
+		if peer == a.Root {
 			c.Combine(a.Op, a.Send, sum)
 		} else {
-			c.Recv(inbox, rank)
-			c.Combine(a.Op, inbox, sum)
+			c.Recv(incoming, peer)
+			c.Combine(a.Op, incoming, sum)
 		}
 	}
 	c.Copy(a.Recv, sum)

@@ -39,39 +39,60 @@ var ReduceRabenseifner = &coll.Algorithm{
 }
 
 func reduceRabenseifner(c coll.Comm, a coll.Args) {
-	me, f := c.Rank(), foldOf(c.Size())
+	rank := c.Rank()
+	fold := foldOf(c.Size())
 	sum := a.Recv
-	if me != a.Root {
+	if rank != a.Root {
 		sum = c.AllocLike(a.Send)
 	}
 	c.Copy(sum, a.Send)
-	var h halving
-	active := h.reduceScatter(c, a.Op, f, sum)
+	scratch := c.Alloc(sum.Type(), ceilDiv(sum.Count(), 2))
 
-	// A root that was folded away comes back, in the place of rank 0.
-	number, root := f.vrank(me), f.vrank(a.Root)
-	if f.firstRank(root) != a.Root {
-		root = 0
-		switch me {
+	// Fold: the even rank of a pair takes over. The odd one is done, unless it is the root.
+	if fold.isPaired(rank) {
+		foldByHalves(c, a.Op, sum, scratch)
+	}
+	if fold.isOddOfPair(rank) && rank != a.Root {
+		return
+	}
+
+	// Phase 1, reduce-scatter by recursive halving, as in AllreduceRabenseifner.
+	vrank := fold.vrank(rank)
+	var halves halving
+	if !fold.isOddOfPair(rank) {
+		halves.plan(sum, vrank, fold.size)
+		reduceScatterByHalving(c, a.Op, fold, &halves, scratch)
+	}
+
+	// A root that was folded away comes back, and takes vrank 0 from rank 0.
+	vroot := fold.vrank(a.Root)
+	lastRound := FloorLog2(fold.size) - 1
+	if fold.isOddOfPair(a.Root) {
+		vroot = 0
+		switch rank {
 		case 0:
-			c.Send(h.kept[h.rounds-1], a.Root)
-			active = false
+			c.Send(halves.kept[lastRound], a.Root)
+			return
 		case a.Root:
-			h.plan(sum, f, 0)
-			c.Recv(h.kept[h.rounds-1], 0)
-			active, number = true, 0
+			vrank = 0
+			halves.plan(sum, vrank, fold.size)
+			c.Recv(halves.kept[lastRound], 0)
 		}
 	}
 
-	for i := h.rounds - 1; active && i >= 0; i-- {
-		partner := f.firstRank(number ^ 1<<i)
-		if number^1<<i == root {
-			partner = a.Root
+	// Phase 2, binomial gather: the same rounds, backwards. Of two peers, the
+	// one that differs from the root in the mask bit sends, and is done.
+	for round := lastRound; round >= 0; round-- {
+		mask := 1 << round
+		vpeer := vrank ^ mask
+		peer := fold.firstRank(vpeer)
+		if vpeer == vroot {
+			peer = a.Root
 		}
-		if active = number>>i == root>>i; active {
-			c.Recv(h.given[i], partner)
-		} else {
-			c.Send(h.kept[i], partner)
+		if vrank&mask != vroot&mask {
+			c.Send(halves.kept[round], peer)
+			return
 		}
+		c.Recv(halves.given[round], peer)
 	}
 }

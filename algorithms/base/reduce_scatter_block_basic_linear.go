@@ -45,16 +45,18 @@ func reduceScatterBlockBasicLinear(c coll.Comm, a coll.Args) {
 	c.Call(coll.Scatter, coll.Args{Send: sum, SendBlocks: a.SendBlocks, Recv: a.Recv})
 }
 
+// reduceBlockByBlock reduces one block at a time to rank 0, which sends it to its owner.
 func reduceBlockByBlock(c coll.Comm, a *coll.Args) {
-	me, sum := c.Rank(), c.AllocLike(a.Recv)
+	rank := c.Rank()
+	sum := c.AllocLike(a.Recv)
 	for owner := range c.Size() {
 		c.Reduce(a.SendBlock(owner), sum, a.Op, 0)
 		switch {
-		case me == 0 && owner == 0:
+		case rank == 0 && owner == 0:
 			c.Copy(a.Recv, sum)
-		case me == 0:
+		case rank == 0:
 			c.Send(sum, owner)
-		case me == owner:
+		case rank == owner:
 			c.Recv(a.Recv, 0)
 		}
 	}

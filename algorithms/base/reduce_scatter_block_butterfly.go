@@ -44,8 +44,16 @@ func reduceScatterBlockButterfly(c coll.Comm, a coll.Args) {
 		reduceScatterButterfly(c, a)
 		return
 	}
-	sum, block := c.AllocLike(a.Send), a.Recv.Count()
-	c.CopyStrided(sum, a.Send, ranks.Strides{Total: sum.Count(), Run: block, From: block, To: block, Order: reverseBits})
-	sum = butterfly(c, &a, foldOf(p), sum, c.AllocLike(a.Send))
-	c.Copy(a.Recv, a.SendBlocks.Of(sum, reverseBits(c.Rank(), p)))
+
+	// Move every block to its mirror's place.
+	sum := c.AllocLike(a.Send)
+	count := a.Recv.Count()
+	toMirror := ranks.Strides{Total: sum.Count(), Run: count, From: count, To: count, Order: reverseBits}
+	c.CopyStrided(sum, a.Send, toMirror)
+
+	// The butterfly finishes the block in the mirror's place, which is the rank's own.
+	incoming := c.AllocLike(a.Send)
+	sum = butterflyRounds(c, &a, foldOf(p), sum, incoming)
+	mirror := reverseBits(c.Rank(), p)
+	c.Copy(a.Recv, a.SendBlocks.Of(sum, mirror))
 }

@@ -19,7 +19,7 @@ import (
 //	round 2: 0→2 cd   1→3 cd   2→0 ab   3→1 ab
 //
 // Cost: α·log₂ p + nβ(log₂ p − (p−1)/p). If p is not a power of two, ranks that
-// find no partner are served by those that did, in further rounds.
+// find no peer are served by those that did, in further rounds.
 //
 // Restrictions: it becomes basic_linear if the vector is too long for a C int.
 //
@@ -29,7 +29,8 @@ var ReduceScatterBlockRecursiveDoubling = &coll.Algorithm{
 	Name:       "recursive_doubling",
 	Idea:       "Groups of 1, 2, 4 and so on ranks swap their sums of every block but their own group's.",
 	Fallback: func(s coll.Shape, _ coll.Tuning) *coll.Fallback {
-		if count := wholeVector(s).Count; count > math.MaxInt32 {
+		count := wholeVector(s).Count
+		if count > math.MaxInt32 {
 			return &coll.Fallback{To: ReduceScatterBlockBasicLinear, Because: fmt.Sprintf("%d elements do not fit a C int", count)}
 		}
 		return nil
@@ -47,39 +48,57 @@ var ReduceScatterBlockRecursiveDoubling = &coll.Algorithm{
 }
 
 func reduceScatterBlockRecursiveDoubling(c coll.Comm, a coll.Args) {
-	me, p, blocks := c.Rank(), c.Size(), a.SendBlocks
-	// Open MPI skips a group's blocks with a derived datatype. We turn the vector
-	// to start at our own block, so that all blocks outside our group form one run.
-	sum, inbox := c.AllocLike(a.Send), c.AllocLike(a.Send)
-	c.Copy(sum, blocks.Range(a.Send, me, p))
-	c.Copy(blocks.Range(sum, p-me, p), blocks.Range(a.Send, 0, me))
+	rank, p := c.Rank(), c.Size()
+	blocks := a.SendBlocks
+	sum := c.AllocLike(a.Send)
+	scratch := c.AllocLike(a.Send)
 
-	for distance := 1; distance < p; distance *= 2 {
-		partner := me ^ distance
-		ours, others := me&^(distance-1), partner&^(distance-1)
-		if others >= p {
+	// Open MPI skips a group's blocks with a derived datatype. Here the vector is
+	// rotated to start at the rank's own block, so that the blocks outside its
+	// group lie together. For rank 3 of 6, in the group of ranks 2 and 3:
+	//
+	//	sum: 3 [4 5 0 1] 2
+	rotateBlocks(c, sum, a.Send, blocks, rank)
+
+	for mask := 1; mask < p; mask *= 2 {
+		peer := rank ^ mask
+		group, peerGroup := groupStart(rank, mask), groupStart(peer, mask)
+		if peerGroup >= p {
 			continue
 		}
-		// A message runs round from the end of the sender's group to its start.
-		oursEnd, othersEnd := min(ours+distance, p), min(others+distance, p)
-		theirs := blocks.Range(inbox, 0, p-(othersEnd-others))
-		if partner < p {
-			c.Sendrecv(blocks.Range(sum, oursEnd-me, p-(me-ours)), partner, theirs, partner)
-		}
-		relayToUnpaired(c, FromRoot(c, 0), distance, theirs, theirs)
+		groupEnd, peerGroupEnd := min(group+mask, p), min(peerGroup+mask, p)
 
-		add := func(received, kept data.Buffer) {
-			if a.Op.Commutative() || partner < me {
-				c.Combine(a.Op, received, kept)
-			} else {
-				c.Combine(a.Op, kept, received)
-				c.Copy(kept, received)
-			}
+		// Swap. A message runs round from the end of the sender's group to its start.
+		peerGroupSize := peerGroupEnd - peerGroup
+		incoming := blocks.Range(scratch, 0, p-peerGroupSize)
+		if peer < p {
+			first := groupEnd - rank
+			end := p + group - rank
+			outgoing := blocks.Range(sum, first, end)
+			c.Sendrecv(outgoing, peer, incoming, peer)
 		}
-		beforeMine := wrap(me-othersEnd, p)
-		fromMine := theirs.From(blocks.Start(beforeMine))
-		add(blocks.Range(theirs, 0, beforeMine), blocks.Range(sum, p-beforeMine, p))
-		add(fromMine, sum.First(fromMine.Count()))
+		relayToUnpaired(c, FromRoot(c, 0), mask, incoming, incoming)
+
+		// Add. The head of the message, up to the rank's own block, belongs at the
+		// end of the rotated vector. Its tail belongs at the start.
+		headBlocks := wrap(rank-peerGroupEnd, p)
+		head := blocks.Range(incoming, 0, headBlocks)
+		tail := incoming.From(head.Count())
+		endOfSum := blocks.Range(sum, p-headBlocks, p)
+		startOfSum := sum.First(tail.Count())
+		addInRankOrder(c, a.Op, head, endOfSum, peer)
+		addInRankOrder(c, a.Op, tail, startOfSum, peer)
 	}
 	c.Copy(a.Recv, blocks.Of(sum, 0))
+}
+
+// addInRankOrder adds a peer's data to sum. If the order matters, the lower
+// rank's data is the left operand. It may overwrite incoming.
+func addInRankOrder(c coll.Comm, op data.Op, incoming, sum data.Buffer, peer int) {
+	if op.Commutative() || peer < c.Rank() {
+		c.Combine(op, incoming, sum)
+		return
+	}
+	c.Combine(op, sum, incoming)
+	c.Copy(sum, incoming)
 }

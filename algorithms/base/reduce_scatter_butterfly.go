@@ -12,7 +12,7 @@ import (
 //
 // Idea: halve the blocks as recursive halving does, but meet the nearest rank
 // first, which keeps rank order for any operation. A rank then ends with the
-// block of its mirror, whose number has the same bits in reverse, and the two
+// block of its mirror, whose vrank has the same bits in reverse, and the two
 // swap. With 4 ranks and blocks a to d:
 //
 //	round 1: 0↔1 2↔3    0 and 2 keep ab, 1 and 3 keep cd
@@ -37,55 +37,81 @@ var ReduceScatterButterfly = &coll.Algorithm{
 }
 
 func reduceScatterButterfly(c coll.Comm, a coll.Args) {
-	me, f := c.Rank(), foldOf(c.Size())
-	mirror := reverseBits(f.vrank(me), f.size)
-	even, partner := f.firstRank(mirror), f.lastRank(mirror)
+	rank := c.Rank()
+	fold := foldOf(c.Size())
+	vmirror := reverseBits(fold.vrank(rank), fold.size)
+	mirror := fold.lastRank(vmirror)
+	sum := copyOf(c, a.Send)
+	incoming := c.AllocLike(a.Send)
 
-	sum, inbox := copyOf(c, a.Send), c.AllocLike(a.Send)
-	if !f.intoOdd(c, a.Op, sum, inbox) {
-		c.Recv(a.Recv, partner)
+	// Fold: the even rank of a pair hands over its vector, and waits for its block.
+	if fold.isEvenOfPair(rank) {
+		c.Send(sum, rank+1)
+		c.Recv(a.Recv, mirror)
 		return
 	}
-	sum = butterfly(c, &a, f, sum, inbox)
+	if fold.isOddOfPair(rank) {
+		c.Recv(incoming, rank-1)
+		c.Combine(a.Op, incoming, sum)
+	}
 
-	if even != partner {
+	sum = butterflyRounds(c, &a, fold, sum, incoming)
+
+	// Unfold: if the mirror works for a pair, the even rank gets its block from here.
+	if fold.isPaired(mirror) {
+		even := mirror - 1
 		c.Send(a.SendBlocks.Of(sum, even), even)
 	}
-	if block := a.SendBlocks.Of(sum, partner); partner == me {
+
+	// Swap blocks with the mirror.
+	block := a.SendBlocks.Of(sum, mirror)
+	if mirror == rank {
 		c.Copy(a.Recv, block)
 	} else {
-		c.Sendrecv(block, partner, a.Recv, partner)
+		c.Sendrecv(block, mirror, a.Recv, mirror)
 	}
 }
 
-// butterfly returns the buffer, mine or theirs, in which the blocks of the
-// caller's mirror end up fully summed.
-func butterfly(c coll.Comm, a *coll.Args, f folding, mine, theirs data.Buffer) data.Buffer {
-	number := f.vrank(c.Rank())
-	kept := 0 // the first number whose blocks I still look after
-	for distance, half := 1, f.size/2; half > 0; distance, half = 2*distance, half/2 {
-		lower := number&distance == 0
-		if !lower {
-			kept += half
+// butterflyRounds sums the blocks of the caller's mirror. It returns the buffer
+// in which they end up, which may be either of the two.
+func butterflyRounds(c coll.Comm, a *coll.Args, fold folding, sum, incoming data.Buffer) data.Buffer {
+	vrank := fold.vrank(c.Rank())
+	// The rank keeps the blocks of n vranks, from first on. Each round halves n.
+	first, n := 0, fold.size
+	for mask := 1; mask < fold.size; mask *= 2 {
+		peer := fold.lastRank(vrank ^ mask)
+		isLower := vrank&mask == 0
+		n /= 2
+		peerFirst := first + n
+		if !isLower {
+			first, peerFirst = peerFirst, first
 		}
-		part := func(buf data.Buffer, first int) data.Buffer { return f.blocks(a.SendBlocks, buf, first, half) }
-		partner := f.lastRank(number ^ distance)
-		c.Sendrecv(part(mine, kept^half), partner, part(theirs, kept), partner)
-		if lower {
-			mine, theirs = theirs, mine // the sum lands in the right-hand operand
+
+		given := fold.blocks(a.SendBlocks, sum, peerFirst, n)
+		kept := fold.blocks(a.SendBlocks, sum, first, n)
+		received := fold.blocks(a.SendBlocks, incoming, first, n)
+		c.Sendrecv(given, peer, received, peer)
+
+		// The lower rank's data must be the left operand.
+		if isLower {
+			c.Combine(a.Op, kept, received)
+			sum, incoming = incoming, sum
+		} else {
+			c.Combine(a.Op, received, kept)
 		}
-		c.Combine(a.Op, part(theirs, kept), part(mine, kept))
 	}
-	return mine
+	return sum
 }
 
-// reverseBits mirrors a number below size, which is a power of two.
-func reverseBits(number, size int) int {
-	return int(bits.Reverse32(uint32(number)) >> (32 - FloorLog2(size)))
+// reverseBits is the mirror of one of size vranks, where size is a power of two.
+// Of 8 vranks, 1 (001 in binary) has the mirror 4 (100).
+func reverseBits(vrank, size int) int {
+	unusedBits := 32 - FloorLog2(size)
+	return int(bits.Reverse32(uint32(vrank)) >> unusedBits)
 }
 
 func butterflyTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
-	if s.Ranks < 4 { // every number is its own mirror
+	if s.Ranks < 4 { // every vrank is its own mirror
 		return foldedHalvingTime(m, s, t)
 	}
 	return foldedHalvingTime(m, s, t) + m.Message(s.Bytes()/sim.Bytes(foldOf(s.Ranks).size))

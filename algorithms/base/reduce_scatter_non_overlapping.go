@@ -37,5 +37,6 @@ func reduceScatterNonOverlapping(c coll.Comm, a coll.Args) {
 		sum = c.AllocLike(a.Send) // only rank 0 touches it
 	}
 	c.Reduce(a.Send, sum, a.Op, 0)
-	c.Call(coll.Scatterv, coll.Args{Send: sum, SendBlocks: a.SendBlocks, Recv: a.Recv, InPlace: a.InPlace && c.Rank() == 0})
+	inPlace := a.InPlace && c.Rank() == 0 // only the root of a scatter can be
+	c.Call(coll.Scatterv, coll.Args{Send: sum, SendBlocks: a.SendBlocks, Recv: a.Recv, InPlace: inPlace})
 }

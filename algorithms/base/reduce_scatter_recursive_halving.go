@@ -9,7 +9,7 @@ import (
 
 // ReduceScatterRecursiveHalving is recursive halving, number 2 in tuned.
 //
-// Idea: a rank gives its partner in the other half of the ranks all the blocks
+// Idea: a rank gives its peer in the other half of the ranks all the blocks
 // that belong there, and adds what it gets to its own. Then each half does the
 // same. If p is not a power of two, the first ranks pair off and one of each
 // pair works for both. With 4 ranks and blocks a to d:
@@ -37,27 +37,48 @@ var ReduceScatterRecursiveHalving = &coll.Algorithm{
 }
 
 func reduceScatterRecursiveHalving(c coll.Comm, a coll.Args) {
-	me, f := c.Rank(), foldOf(c.Size())
+	rank := c.Rank()
+	fold := foldOf(c.Size())
+	blocks := a.SendBlocks
 	sum := copyOf(c, a.Send)
-	if !f.intoOdd(c, a.Op, sum, c.AllocLike(sum)) {
-		c.Recv(a.Recv, unlessEmpty(a.Recv, me+1))
+	pairVector := c.AllocLike(sum)
+
+	// Fold: the even rank of a pair hands over its vector, and waits for its block.
+	if fold.isEvenOfPair(rank) {
+		c.Send(sum, rank+1)
+		source := unlessEmpty(a.Recv, rank+1)
+		c.Recv(a.Recv, source)
 		return
 	}
-
-	number := f.vrank(me)
-	inbox := c.AllocLike(f.blocks(a.SendBlocks, sum, number&(f.size/2), f.size/2)) // the half that I keep first
-	for half := f.size / 2; half > 0; half /= 2 {
-		ours, partner := number&^(half-1), f.lastRank(number^half)
-		kept, given := f.blocks(a.SendBlocks, sum, ours, half), f.blocks(a.SendBlocks, sum, ours^half, half)
-		theirs := inbox.First(kept.Count())
-		c.Sendrecv(given, unlessEmpty(given, partner), theirs, unlessEmpty(theirs, partner))
-		c.Combine(a.Op, theirs, kept)
+	if fold.isOddOfPair(rank) {
+		c.Recv(pairVector, rank-1)
+		c.Combine(a.Op, pairVector, sum)
 	}
 
-	c.Copy(a.Recv, a.SendBlocks.Of(sum, me))
-	if f.isPaired(me) {
-		block := a.SendBlocks.Of(sum, me-1)
-		c.Send(block, unlessEmpty(block, me-1))
+	// No message is longer than the half that the rank keeps in the first round.
+	vrank := fold.vrank(rank)
+	half := fold.size / 2
+	firstKept := fold.blocks(blocks, sum, groupStart(vrank, half), half)
+	scratch := c.AllocLike(firstKept)
+
+	// Recursive halving: keep the blocks of the rank's group, and give the peer
+	// those of its group. The groups halve in each round.
+	for mask := half; mask > 0; mask /= 2 {
+		vpeer := vrank ^ mask
+		peer := fold.lastRank(vpeer)
+		kept := fold.blocks(blocks, sum, groupStart(vrank, mask), mask)
+		given := fold.blocks(blocks, sum, groupStart(vpeer, mask), mask)
+		incoming := scratch.First(kept.Count())
+		c.Sendrecv(given, unlessEmpty(given, peer), incoming, unlessEmpty(incoming, peer))
+		c.Combine(a.Op, incoming, kept)
+	}
+	c.Copy(a.Recv, blocks.Of(sum, rank))
+
+	// Unfold: the odd rank of a pair hands back the even rank's block.
+	if fold.isOddOfPair(rank) {
+		even := rank - 1
+		block := blocks.Of(sum, even)
+		c.Send(block, unlessEmpty(block, even))
 	}
 }
 

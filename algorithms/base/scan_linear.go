@@ -21,14 +21,14 @@ var ScanLinear = &coll.Algorithm{
 }
 
 func scanLinear(c coll.Comm, a coll.Args) {
-	me := c.Rank()
+	rank := c.Rank()
 	c.Copy(a.Recv, a.Send)
-	if me > 0 {
-		before := c.AllocLike(a.Recv)
-		c.Recv(before, me-1)
-		c.Combine(a.Op, before, a.Recv)
+	if rank > 0 {
+		incoming := c.AllocLike(a.Recv)
+		c.Recv(incoming, rank-1)
+		c.Combine(a.Op, incoming, a.Recv)
 	}
-	if me < c.Size()-1 {
-		c.Send(a.Recv, me+1)
+	if rank < c.Size()-1 {
+		c.Send(a.Recv, rank+1)
 	}
 }

@@ -1,9 +1,6 @@
 package base
 
-import (
-	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
-)
+import "github.com/collsim/collsim/algorithms/coll"
 
 // ScanRecursiveDoubling is the butterfly prefix reduction, number 2 in tuned.
 //
@@ -27,26 +24,27 @@ var ScanRecursiveDoubling = &coll.Algorithm{
 var prefixDoublingCost = coll.Cost{Formula: "⌈log₂ p⌉(α + nβ)", Time: doublingTime, Exact: PowerOfTwoRanks, Within: 1.5}
 
 func scanRecursiveDoubling(c coll.Comm, a coll.Args) {
+	rank, p := c.Rank(), c.Size()
 	c.Copy(a.Recv, a.Send)
-	swapTotals(c, a.Op, a.Recv, func(lower data.Buffer) { c.Combine(a.Op, lower, a.Recv) })
-}
+	total := copyOf(c, a.Recv) // of the rank's group
+	incoming := c.AllocLike(a.Recv)
 
-// swapTotals hands fromBelow the totals of the groups that make up the lower
-// ranks, the nearest first.
-func swapTotals(c coll.Comm, op data.Op, input data.Buffer, fromBelow func(data.Buffer)) {
-	me := c.Rank()
-	total, theirs := copyOf(c, input), c.AllocLike(input)
-	for distance := 1; distance < c.Size(); distance *= 2 {
-		partner := me ^ distance
-		if partner >= c.Size() {
+	for mask := 1; mask < p; mask *= 2 {
+		peer := rank ^ mask
+		if peer >= p {
 			continue
 		}
-		c.Sendrecv(total, partner, theirs, partner)
-		if partner < me {
-			fromBelow(theirs)
-		} else if !op.Commutative() {
-			total, theirs = theirs, total // the sum lands in the right-hand operand
+		c.Sendrecv(total, peer, incoming, peer)
+
+		// Only a total from below belongs in the result.
+		if peer < rank {
+			c.Combine(a.Op, incoming, a.Recv)
 		}
-		c.Combine(op, theirs, total)
+
+		// The two groups become one.
+		if rank < peer && !a.Op.Commutative() {
+			total, incoming = incoming, total // the lower rank's data must be the left operand
+		}
+		c.Combine(a.Op, incoming, total)
 	}
 }

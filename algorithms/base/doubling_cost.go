@@ -2,24 +2,10 @@ package base
 
 import (
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
-// intoOdd has the even rank of each pair hand its vector to the odd one, which
-// combines the two in mine. It reports whether the caller carries on.
-func (f folding) intoOdd(c coll.Comm, op data.Op, mine, inbox data.Buffer) bool {
-	switch me := c.Rank(); {
-	case !f.isPaired(me):
-	case me%2 == 0:
-		c.Send(mine, me+1)
-		return false
-	default:
-		c.Recv(inbox, me-1)
-		c.Combine(op, inbox, mine)
-	}
-	return true
-}
+// These are the costs that the doubling and halving algorithms share.
 
 // doublingTime is ⌈log₂ p⌉(α + nβ).
 func doublingTime(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
