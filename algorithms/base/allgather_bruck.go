@@ -1,9 +1,6 @@
 package base
 
-import (
-	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
-)
+import "github.com/collsim/collsim/algorithms/coll"
 
 // AllgatherBruck is Bruck's algorithm, number 2 in tuned.
 //
@@ -29,19 +26,26 @@ var AllgatherBruck = &coll.Algorithm{
 }
 
 func allgatherBruck(c coll.Comm, a coll.Args) {
-	p, me := c.Size(), c.Rank()
-	row := func(first, count int) data.Buffer { return a.RecvBlocks.Range(a.Recv, first, first+count) }
-
+	rank, p := c.Rank(), c.Size()
+	blocks := a.RecvBlocks
 	c.Copy(a.Recv, a.Send)
-	for held := 1; held < p; held *= 2 {
-		count := min(held, p-held)
-		c.Sendrecv(row(0, count), Behind(c, held), row(held, count), Ahead(c, held))
+
+	// Phase 1: double the row. At the start of a round it has distance blocks.
+	for distance := 1; distance < p; distance *= 2 {
+		destination, source := Behind(c, distance), Ahead(c, distance)
+		n := min(distance, p-distance) // the last round moves only the blocks that are missing
+		outgoing := blocks.Range(a.Recv, 0, n)
+		incoming := blocks.Range(a.Recv, distance, distance+n)
+		c.Sendrecv(outgoing, destination, incoming, source)
 	}
 
-	if me != 0 {
-		fromMe := c.AllocLike(row(0, p-me))
-		c.Copy(fromMe, row(0, p-me))
-		c.Copy(row(0, me), row(p-me, me))
-		c.Copy(row(me, p-me), fromMe)
+	// Phase 2: rotate the row into rank order. Rank 0's is in order already.
+	if rank != 0 {
+		placeOfZero := p - rank
+		head := blocks.Range(a.Recv, 0, placeOfZero) // the blocks of this rank and those above
+		tail := blocks.Range(a.Recv, placeOfZero, p) // the blocks of the ranks below
+		savedHead := copyOf(c, head)
+		c.Copy(blocks.Range(a.Recv, 0, rank), tail)
+		c.Copy(blocks.Range(a.Recv, rank, p), savedHead)
 	}
 }

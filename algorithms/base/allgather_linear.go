@@ -50,7 +50,8 @@ func allgatherLinear(c coll.Comm, a coll.Args) {
 	gatherAtZero(c, coll.Gather, a)
 	all := a.Recv
 	if all.Count() >= math.MaxInt32 { // too many for MPI's count, so Open MPI takes larger elements
-		all = all.As(data.Lump(all.First(int64(c.Size())).Bytes()))
+		elementSize := sim.Bytes(c.Size()) * all.Type().Size()
+		all = all.As(data.Lump(elementSize))
 	}
 	c.Bcast(all, 0)
 }
@@ -61,6 +62,7 @@ func allgathervDefault(c coll.Comm, a coll.Args) {
 }
 
 func gatherAtZero(c coll.Comm, gather coll.Collective, a coll.Args) {
-	a.Root, a.InPlace = 0, a.InPlace && c.Rank() == 0
+	a.Root = 0
+	a.InPlace = a.InPlace && c.Rank() == 0 // only the root of a gather can be
 	c.Call(gather, a)
 }

@@ -59,18 +59,30 @@ func ringIfOdd(ring *coll.Algorithm) func(coll.Shape, coll.Tuning) *coll.Fallbac
 }
 
 func allgatherNeighbor(c coll.Comm, a coll.Args) {
-	me, partner := c.Rank(), c.Rank()^1
-	pairOf := func(rank int) data.Buffer { return a.RecvBlocks.Range(a.Recv, rank&^1, rank&^1+2) }
+	rank := c.Rank()
+	c.Copy(a.RecvBlock(rank), a.Send)
 
-	c.Copy(a.RecvBlock(me), a.Send)
-	c.Sendrecv(a.RecvBlock(me), partner, a.RecvBlock(partner), partner)
+	// Round 1: swap single blocks within each pair of ranks.
+	peer := rank ^ 1
+	c.Sendrecv(a.RecvBlock(rank), peer, a.RecvBlock(peer), peer)
 
-	// From each side in turn comes the nearest pair that is still missing there.
-	latest, side := pairOf(me), partner-me
+	// Later rounds: from each side in turn comes the nearest pair of blocks that
+	// is still missing on that side.
+	direction := peer - rank // +1 or −1
+	latest := blocksOfPair(&a, rank)
 	for round := 2; round <= c.Size()/2; round++ {
-		side = -side
-		neighbour, arriving := Ahead(c, side), pairOf(Ahead(c, side*(round&^1)))
-		c.Sendrecv(latest, neighbour, arriving, neighbour)
-		latest = arriving
+		direction = -direction
+		peer = Ahead(c, direction)
+		distance := round - round%2 // 2, 2, 4, 4 and so on
+		owner := Ahead(c, direction*distance)
+		incoming := blocksOfPair(&a, owner)
+		c.Sendrecv(latest, peer, incoming, peer)
+		latest = incoming
 	}
+}
+
+// blocksOfPair is the two blocks of Recv that come from the pair that a rank is in.
+func blocksOfPair(a *coll.Args, rank int) data.Buffer {
+	even := groupStart(rank, 2)
+	return a.RecvBlocks.Range(a.Recv, even, even+2)
 }

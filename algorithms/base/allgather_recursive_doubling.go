@@ -4,13 +4,12 @@ import (
 	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 )
 
 // AllgatherRecursiveDoubling is recursive doubling, number 3 in tuned.
 //
-// Idea: in round k a rank swaps all that it has with the rank whose number
-// differs in bit k. With 8 ranks:
+// Idea: in round k a rank swaps all that it has with the rank that differs
+// from it in bit k. With 8 ranks:
 //
 //	round 1: 0↔1 2↔3 4↔5 6↔7   one block each way
 //	round 2: 0↔2 1↔3 4↔6 5↔7   two
@@ -32,14 +31,15 @@ var AllgatherRecursiveDoubling = &coll.Algorithm{
 }
 
 func allgatherRecursiveDoubling(c coll.Comm, a coll.Args) {
-	me := c.Rank()
-	c.Copy(a.RecvBlock(me), a.Send)
-	for held := 1; held < c.Size(); held *= 2 {
-		heldBy := func(rank int) data.Buffer {
-			first := rank &^ (held - 1)
-			return a.RecvBlocks.Range(a.Recv, first, first+held)
-		}
-		partner := me ^ held
-		c.Sendrecv(heldBy(me), partner, heldBy(partner), partner)
+	rank := c.Rank()
+	c.Copy(a.RecvBlock(rank), a.Send)
+
+	// At the start of a round, each group of mask ranks holds the blocks of all its members.
+	for mask := 1; mask < c.Size(); mask *= 2 {
+		peer := rank ^ mask
+		group, peerGroup := groupStart(rank, mask), groupStart(peer, mask)
+		outgoing := a.RecvBlocks.Range(a.Recv, group, group+mask)
+		incoming := a.RecvBlocks.Range(a.Recv, peerGroup, peerGroup+mask)
+		c.Sendrecv(outgoing, peer, incoming, peer)
 	}
 }

@@ -33,8 +33,9 @@ var AllgathervTwoProc = &coll.Algorithm{
 var oneSwap = coll.Cost{Formula: "α + nβ", Time: BlockByBlock.Time}
 
 func allgatherTwoProc(c coll.Comm, a coll.Args) {
-	if other := c.Rank() ^ 1; other < c.Size() {
-		c.Sendrecv(a.Send, other, a.RecvBlock(other), other)
+	peer := c.Rank() ^ 1
+	if peer < c.Size() {
+		c.Sendrecv(a.Send, peer, a.RecvBlock(peer), peer)
 	}
 	c.Copy(a.RecvBlock(c.Rank()), a.Send)
 }

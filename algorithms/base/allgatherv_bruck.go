@@ -28,30 +28,44 @@ var AllgathervBruck = &coll.Algorithm{
 }
 
 func allgathervBruck(c coll.Comm, a coll.Args) {
-	p, me := c.Size(), c.Rank()
-	// pieces is count blocks from first on: up to the end of the buffer, and what wraps round.
-	pieces := func(first, count int) (head, tail data.Buffer) {
-		return a.RecvBlocks.Range(a.Recv, first, min(first+count, p)), a.RecvBlocks.Range(a.Recv, 0, max(first+count-p, 0))
-	}
-	joined := func(head, tail data.Buffer) data.Buffer {
-		if tail.Count() == 0 {
-			return head
-		}
-		return c.Alloc(head.Type(), head.Count()+tail.Count())
-	}
+	rank, p := c.Rank(), c.Size()
+	c.Copy(a.RecvBlock(rank), a.Send)
 
-	c.Copy(a.RecvBlock(me), a.Send)
-	for held := 1; held < p; held *= 2 {
-		count, source := min(held, p-held), Ahead(c, held)
-		head, tail := pieces(me, count)
-		out := joined(head, tail)
-		c.Copy(out, head)
-		c.Copy(out.From(head.Count()), tail)
+	for distance := 1; distance < p; distance *= 2 {
+		destination, source := Behind(c, distance), Ahead(c, distance)
+		n := min(distance, p-distance) // the last round moves only the blocks that are missing
 
-		head, tail = pieces(source, count)
-		in := joined(head, tail)
-		c.Sendrecv(out, Behind(c, held), in, source)
-		c.Copy(head, in.First(head.Count()))
-		c.Copy(tail, in.From(head.Count()))
+		// Pack the n blocks from the rank's own on.
+		head, tail := wrappedBlocks(&a, rank, n, p)
+		outgoing := messageBuffer(c, head, tail)
+		c.Copy(outgoing, head)
+		c.Copy(outgoing.From(head.Count()), tail)
+
+		// Receive and unpack the n blocks from the source's own on.
+		head, tail = wrappedBlocks(&a, source, n, p)
+		incoming := messageBuffer(c, head, tail)
+		c.Sendrecv(outgoing, destination, incoming, source)
+		c.Copy(head, incoming.First(head.Count()))
+		c.Copy(tail, incoming.From(head.Count()))
 	}
+}
+
+// wrappedBlocks is n of the p blocks of Recv, from first on. The head stops at
+// the end of the buffer, and the tail is what wraps round to its start.
+func wrappedBlocks(a *coll.Args, first, n, p int) (head, tail data.Buffer) {
+	headEnd := min(first+n, p)
+	tailEnd := first + n - headEnd
+	head = a.RecvBlocks.Range(a.Recv, first, headEnd)
+	tail = a.RecvBlocks.Range(a.Recv, 0, tailEnd)
+	return head, tail
+}
+
+// messageBuffer can hold a head and a tail in one piece. Without a tail it is
+// the head itself, so that packing and unpacking copy nothing.
+func messageBuffer(c coll.Comm, head, tail data.Buffer) data.Buffer {
+	if tail.Count() == 0 {
+		return head
+	}
+	count := head.Count() + tail.Count()
+	return c.Alloc(head.Type(), count)
 }

@@ -8,13 +8,13 @@ import (
 // AlltoallInPlace is what every all-to-all becomes with MPI_IN_PLACE.
 //
 // Idea: in round k a rank swaps blocks with the two ranks at distance k. The
-// block for the right one is saved first, because its answer lands on top of it;
-// the block for the left one has gone before that answer may come. Rank 2 of 5:
+// block for the one ahead is saved first, because its answer lands on top of it;
+// the block for the one behind has gone before that answer may come. Rank 2 of 5:
 //
 //	round 1: save block 3; send to 1, receive from 3; send to 3, receive from 1
 //	round 2: save block 4; send to 0, receive from 4; send to 4, receive from 0
 //
-// It needs room for one block only. Empty blocks are skipped.
+// It needs scratch memory for one block only. Empty blocks are skipped.
 //
 // Open MPI 4.1.4: mca_coll_base_alltoall_intra_basic_inplace.
 var AlltoallInPlace = &coll.Algorithm{
@@ -49,28 +49,33 @@ func IfInPlace(instead *coll.Algorithm) func(coll.Shape, coll.Tuning) *coll.Fall
 func alltoallInPlace(c coll.Comm, a coll.Args) {
 	var longest int64
 	for distance := 1; distance <= c.Size()/2; distance++ {
-		longest = max(longest, a.RecvBlocks.Count(Ahead(c, distance)))
+		ahead := Ahead(c, distance)
+		longest = max(longest, a.RecvBlocks.Count(ahead))
 	}
 	scratch := c.Alloc(a.Recv.Type(), longest)
 
 	for distance := 1; distance <= c.Size()/2; distance++ {
-		left, right := Behind(c, distance), Ahead(c, distance)
-		leftBlock, rightBlock := a.RecvBlock(left), a.RecvBlock(right)
-		saved := scratch.First(rightBlock.Count())
+		ahead, behind := Ahead(c, distance), Behind(c, distance)
+		aheadBlock, behindBlock := a.RecvBlock(ahead), a.RecvBlock(behind)
+		saved := scratch.First(aheadBlock.Count())
 
-		var incoming ranks.Request
+		// Blocks move backwards. Half way round the ring the two peers are the
+		// same rank, and one exchange is enough.
+		var request ranks.Request
 		if saved.Count() > 0 {
-			c.Copy(saved, rightBlock)
-			incoming = c.Irecv(rightBlock, right)
+			c.Copy(saved, aheadBlock)
+			request = c.Irecv(aheadBlock, ahead)
 		}
-		if left != right && leftBlock.Count() > 0 {
-			c.Send(leftBlock, left)
-			c.Wait(incoming)
-			incoming = c.Irecv(leftBlock, left)
+		if behind != ahead && behindBlock.Count() > 0 {
+			c.Send(behindBlock, behind)
+			c.Wait(request)
+			request = c.Irecv(behindBlock, behind)
 		}
+
+		// Blocks move forwards.
 		if saved.Count() > 0 {
-			c.Send(saved, right)
+			c.Send(saved, ahead)
 		}
-		c.Wait(incoming)
+		c.Wait(request)
 	}
 }

@@ -9,7 +9,7 @@ import (
 //
 // Idea: post a receive for every other rank, then a send, and wait for them all.
 // Sends go backwards round the ring and receives forwards, so that no two ranks
-// start on the same target, and each message finds its receive first in line.
+// start on the same destination, and each message finds its receive first in line.
 // Rank 2 of 5:
 //
 //	receives from: 3 4 0 1
@@ -26,11 +26,13 @@ var AlltoallLinear = &coll.Algorithm{
 }
 
 func alltoallLinear(c coll.Comm, a coll.Args) {
-	c.WaitAll(startAlltoall(c, &a, c.Size()-1)...)
+	peers := c.Size() - 1
+	requests := startAlltoall(c, &a, peers)
+	c.WaitAll(requests...)
 }
 
-// startAlltoall copies the rank's own block, and posts the first receives and
-// as many sends. The requests are in that order.
+// startAlltoall copies the rank's own block, and posts a receive and a send for
+// each distance up to peers. It returns the receives first, and then the sends.
 func startAlltoall(c coll.Comm, a *coll.Args, peers int) []ranks.Request {
 	c.Copy(a.RecvBlock(c.Rank()), a.SendBlock(c.Rank()))
 	requests := make([]ranks.Request, 0, 2*peers)
@@ -49,6 +51,6 @@ func receiveFromAhead(c coll.Comm, a *coll.Args, distance int) ranks.Request {
 }
 
 func sendBehind(c coll.Comm, a *coll.Args, distance int) ranks.Request {
-	target := Behind(c, distance)
-	return c.Isend(a.SendBlock(target), target)
+	destination := Behind(c, distance)
+	return c.Isend(a.SendBlock(destination), destination)
 }

@@ -24,20 +24,23 @@ var AlltoallLinearSync = &coll.Algorithm{
 }
 
 func alltoallLinearSync(c coll.Comm, a coll.Args) {
-	peers, limit := c.Size()-1, int(a.MaxRequests)
+	peers := c.Size() - 1
+	limit := int(a.MaxRequests)
 	if limit <= 0 || limit >= peers {
 		alltoallLinear(c, a)
 		return
 	}
 
 	requests := startAlltoall(c, &a, limit)
-	receives, sends := limit, limit
+	receives, sends := limit, limit // how many have been posted
 	for range 2 * peers {
-		switch done := c.WaitAny(requests...); {
-		case done < limit && receives < peers:
+		done := c.WaitAny(requests...)
+		wasReceive := done < limit
+		switch {
+		case wasReceive && receives < peers:
 			receives++
 			requests[done] = receiveFromAhead(c, &a, receives)
-		case done >= limit && sends < peers:
+		case !wasReceive && sends < peers:
 			sends++
 			requests[done] = sendBehind(c, &a, sends)
 		}

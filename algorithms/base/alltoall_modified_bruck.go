@@ -3,6 +3,7 @@ package base
 import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -31,8 +32,9 @@ var AlltoallModifiedBruck = &coll.Algorithm{
 		Formula: "⌈log₂ p⌉α + h·nβ, where h ≈ p/2·log₂ p is the number of one bits in 1 … p−1",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
 			var total sim.Duration
-			for hop := 1; hop < s.Ranks; hop *= 2 {
-				total += m.Message(sim.Bytes(distancesWithBit(hop, s.Ranks)) * s.Bytes())
+			for mask := 1; mask < s.Ranks; mask *= 2 {
+				n := distancesWithBit(mask, s.Ranks)
+				total += m.Message(sim.Bytes(n) * s.Bytes())
 			}
 			return total
 		},
@@ -40,27 +42,52 @@ var AlltoallModifiedBruck = &coll.Algorithm{
 	Run: alltoallModifiedBruck,
 }
 
-// distancesWithBit counts the numbers below p in which a bit is set.
-func distancesWithBit(bit, p int) int { return p/(2*bit)*bit + max(p%(2*bit)-bit, 0) }
-
 func alltoallModifiedBruck(c coll.Comm, a coll.Args) {
-	p, me, blocks := c.Size(), c.Rank(), a.SendBlocks
-	byDistance := c.AllocLike(a.Send)
-	rotateBlocks(c, byDistance, a.Send, blocks, me)
+	rank, p := c.Rank(), c.Size()
+	blocks := a.SendBlocks
 
-	// At most half the blocks hop, so both messages fit in the receive buffer.
-	for hop := 1; hop < p; hop *= 2 {
-		hopping, run := distancesWithBit(hop, p), blocks.Start(hop)
-		out, in := blocks.Range(a.Recv, 0, hopping), blocks.Range(a.Recv, hopping, 2*hopping)
-		c.CopyStrided(out, byDistance.From(run), ranks.Strides{Total: out.Count(), Run: run, From: 2 * run, To: run})
-		c.Sendrecv(out, Ahead(c, hop), in, Behind(c, hop))
-		c.CopyStrided(byDistance.From(run), in, ranks.Strides{Total: in.Count(), Run: run, From: run, To: 2 * run})
+	// Phase 1: rotate, so that block d is the one for the rank d ahead.
+	rotated := c.AllocLike(a.Send)
+	rotateBlocks(c, rotated, a.Send, blocks, rank)
+
+	// Phase 2: the blocks whose distance has the mask bit go mask ranks ahead.
+	for mask := 1; mask < p; mask *= 2 {
+		destination, source := Ahead(c, mask), Behind(c, mask)
+
+		// At most half the blocks move, so both messages fit in the receive buffer.
+		n := distancesWithBit(mask, p)
+		outgoing := blocks.Range(a.Recv, 0, n)
+		incoming := blocks.Range(a.Recv, n, 2*n)
+
+		// They lie in runs: mask blocks stay, the next mask blocks move, and so on.
+		run := blocks.Start(mask)
+		moving := rotated.From(run)
+		pack := ranks.Strides{Total: outgoing.Count(), Run: run, From: 2 * run, To: run}
+		unpack := ranks.Strides{Total: incoming.Count(), Run: run, From: run, To: 2 * run}
+
+		c.CopyStrided(outgoing, moving, pack)
+		c.Sendrecv(outgoing, destination, incoming, source)
+		c.CopyStrided(moving, incoming, unpack)
 	}
 
-	// The blocks are now from me, me−1, …, 0, and then from p−1, …, me+1.
-	backwards := func(count int) ranks.Strides {
-		return ranks.Strides{Total: blocks.Start(count), Run: blocks.Count(0), From: blocks.Count(0), To: -blocks.Count(0)}
-	}
-	c.CopyStrided(a.RecvBlock(me), byDistance, backwards(me+1))
-	c.CopyStrided(a.RecvBlock(p-1), byDistance.From(blocks.Start(me+1)), backwards(p-1-me))
+	// Phase 3: put the blocks in rank order. The head is from this rank down to
+	// rank 0, and the tail from rank p−1 down to the rank above this one.
+	head := blocks.Range(rotated, 0, rank+1)
+	tail := rotated.From(head.Count())
+	copyBlocksBackwards(c, a.RecvBlock(rank), head)
+	copyBlocksBackwards(c, a.RecvBlock(p-1), tail)
+}
+
+// distancesWithBit counts the distances below p in which the mask bit is set.
+func distancesWithBit(mask, p int) int {
+	period := 2 * mask // the bit is clear mask times, and then set mask times
+	wholePeriods, rest := p/period, p%period
+	return wholePeriods*mask + max(rest-mask, 0)
+}
+
+// copyBlocksBackwards copies the first block of src to lastBlock, the second to
+// the block before that, and so on.
+func copyBlocksBackwards(c coll.Comm, lastBlock, src data.Buffer) {
+	count := lastBlock.Count()
+	c.CopyStrided(lastBlock, src, ranks.Strides{Total: src.Count(), Run: count, From: count, To: -count})
 }

@@ -45,8 +45,8 @@ func alltoallvPairwise(c coll.Comm, a coll.Args) {
 }
 
 func pairwiseRounds(c coll.Comm, a *coll.Args) {
-	for round := 1; round < c.Size(); round++ {
-		target, source := Ahead(c, round), Behind(c, round)
-		c.Sendrecv(a.SendBlock(target), target, a.RecvBlock(source), source)
+	for distance := 1; distance < c.Size(); distance++ {
+		destination, source := Ahead(c, distance), Behind(c, distance)
+		c.Sendrecv(a.SendBlock(destination), destination, a.RecvBlock(source), source)
 	}
 }

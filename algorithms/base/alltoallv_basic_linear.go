@@ -24,8 +24,10 @@ var AlltoallvBasicLinear = &coll.Algorithm{
 	Idea:       "Post all receives and all sends at once, in rank order, then wait.",
 	Fallback:   IfInPlace(AlltoallvInPlace),
 	Cost:       Roughly(BlockByBlock, UpToTwoRanks, 2),
-	Run:        func(c coll.Comm, a coll.Args) { ExchangeInRankOrder(c, a.SendBlock, a.RecvBlock, SendEmpty) },
+	Run:        alltoallvBasicLinear,
 }
+
+func alltoallvBasicLinear(c coll.Comm, a coll.Args) { ExchangeInRankOrder(c, &a, SendEmpty) }
 
 // EmptyBlocks says what an exchange does with a block of no elements.
 type EmptyBlocks bool
@@ -38,22 +40,27 @@ const (
 
 // ExchangeInRankOrder posts a receive for each peer, then a send, and waits for
 // them all. It also serves an intercommunicator, where no peer is the rank itself.
-func ExchangeInRankOrder(c coll.Comm, outgoing, incoming func(peer int) data.Buffer, empty EmptyBlocks) {
-	me := ranks.NoRank
+func ExchangeInRankOrder(c coll.Comm, a *coll.Args, empty EmptyBlocks) {
+	self := ranks.NoRank
 	if !c.Group().IsInter() {
-		me = c.Rank()
-		c.Copy(incoming(me), outgoing(me))
+		self = c.Rank()
+		c.Copy(a.RecvBlock(self), a.SendBlock(self))
 	}
 
 	requests := make([]ranks.Request, 0, 2*c.RemoteSize())
-	startAll := func(start func(data.Buffer, int) ranks.Request, blockOf func(int) data.Buffer) {
-		for peer := range c.RemoteSize() {
-			if block := blockOf(peer); peer != me && (block.Count() > 0 || empty == SendEmpty) {
-				requests = append(requests, start(block, peer))
-			}
+	for peer := range c.RemoteSize() {
+		block := a.RecvBlock(peer)
+		if peer != self && !empty.skips(block) {
+			requests = append(requests, c.Irecv(block, peer))
 		}
 	}
-	startAll(c.Irecv, incoming)
-	startAll(c.Isend, outgoing)
+	for peer := range c.RemoteSize() {
+		block := a.SendBlock(peer)
+		if peer != self && !empty.skips(block) {
+			requests = append(requests, c.Isend(block, peer))
+		}
+	}
 	c.WaitAll(requests...)
 }
+
+func (e EmptyBlocks) skips(block data.Buffer) bool { return e == SkipEmpty && block.Count() == 0 }

@@ -8,7 +8,7 @@ import (
 // BarrierDoubleRing is the token barrier, number 2 in tuned.
 //
 // Idea: a token goes round the ring twice. When it first comes back, rank 0
-// knows that all have arrived; the second lap tells the others. With 4 ranks:
+// knows that all have arrived; the second trip tells the others. With 4 ranks:
 //
 //	arrive:  0→1→2→3→0
 //	release: 0→1→2→3→0
@@ -30,16 +30,16 @@ var BarrierDoubleRing = &coll.Algorithm{
 }
 
 func barrierDoubleRing(c coll.Comm, _ coll.Args) {
-	left, right := Behind(c, 1), Ahead(c, 1)
+	next, previous := Ahead(c, 1), Behind(c, 1)
 	if c.Rank() == 0 {
-		c.Send(signal, right)
-		c.Recv(signal, left)
-		c.Ssend(signal, right)
-		c.Recv(signal, left)
+		c.Send(signal, next) // arrive
+		c.Recv(signal, previous)
+		c.Ssend(signal, next) // release
+		c.Recv(signal, previous)
 		return
 	}
-	c.Recv(signal, left)
-	c.Send(signal, right)
-	c.Recv(signal, left)
-	c.Ssend(signal, right)
+	c.Recv(signal, previous) // arrive
+	c.Send(signal, next)
+	c.Recv(signal, previous) // release
+	c.Ssend(signal, next)
 }

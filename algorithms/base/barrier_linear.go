@@ -31,7 +31,7 @@ var BarrierLinear = &coll.Algorithm{
 	Run: barrierLinear,
 }
 
-// signal is the empty message of a barrier.
+// signal is an empty message: it says only that its sender has come this far.
 var signal data.Buffer
 
 func barrierLinear(c coll.Comm, _ coll.Args) {
@@ -45,7 +45,7 @@ func barrierLinear(c coll.Comm, _ coll.Args) {
 		reports[i] = c.Irecv(signal, ranks.AnySource)
 	}
 	c.WaitAll(reports...)
-	for rank := 1; rank < c.Size(); rank++ {
-		c.Send(signal, rank)
+	for peer := 1; peer < c.Size(); peer++ {
+		c.Send(signal, peer)
 	}
 }

@@ -30,19 +30,29 @@ var BarrierRecursiveDoubling = &coll.Algorithm{
 }
 
 func barrierRecursiveDoubling(c coll.Comm, _ coll.Args) {
-	me, core := c.Rank(), 1<<FloorLog2(c.Size())
-	if me >= core {
-		c.Sendrecv(signal, me-core, signal, me-core)
+	rank, p := c.Rank(), c.Size()
+	powerOfTwo := 1 << FloorLog2(p)
+
+	// Arrive: an extra rank reports to its proxy, and waits for the release.
+	if rank >= powerOfTwo {
+		proxy := rank - powerOfTwo
+		c.Sendrecv(signal, proxy, signal, proxy)
 		return
 	}
-	isProxy := me+core < c.Size()
+	extraRank := rank + powerOfTwo
+	isProxy := extraRank < p
 	if isProxy {
-		c.Recv(signal, me+core)
+		c.Recv(signal, extraRank)
 	}
-	for distance := 1; distance < core; distance *= 2 {
-		c.Sendrecv(signal, me^distance, signal, me^distance)
+
+	// Recursive doubling.
+	for mask := 1; mask < powerOfTwo; mask *= 2 {
+		peer := rank ^ mask
+		c.Sendrecv(signal, peer, signal, peer)
 	}
+
+	// Release.
 	if isProxy {
-		c.Ssend(signal, me+core)
+		c.Ssend(signal, extraRank)
 	}
 }

@@ -17,7 +17,7 @@ import (
 //	allgather: 0↔1 2↔3 (one block), then 0↔2 1↔3 (two blocks)
 //
 // Cost: 2⌈log₂ p⌉α + 2nβ(p−1)/p. The bytes no longer grow with the ranks. If
-// p is not a power of two, ranks that find no partner are served by those that
+// p is not a power of two, ranks that find no peer are served by those that
 // did, in further rounds.
 //
 // Restrictions: it becomes basic_linear with fewer elements than ranks.

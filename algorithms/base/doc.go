@@ -18,5 +18,6 @@
 //	count      a number of elements
 //	capacity   the count of a receive; the message that comes may be shorter
 //	sum        the result of a reduction so far, whatever the operation is
+//	outgoing   the buffer that is sent to a peer
 //	incoming   the buffer into which a peer's data is received
 package base

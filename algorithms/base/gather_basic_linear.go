@@ -27,11 +27,12 @@ func gatherBasicLinear(c coll.Comm, a coll.Args) {
 		}
 		return
 	}
-	for rank := range c.Size() {
-		if block := a.RecvBlock(rank); rank == a.Root {
+	for peer := range c.Size() {
+		block := a.RecvBlock(peer)
+		if peer == a.Root {
 			c.Copy(block, a.Send)
 		} else if block.Count() > 0 {
-			c.Recv(block, rank)
+			c.Recv(block, peer)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package base
 import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
-	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -34,25 +33,25 @@ var GatherLinearSync = &coll.Algorithm{
 }
 
 func gatherLinearSync(c coll.Comm, a coll.Args) {
-	first := segmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize).length
+	firstCount := segmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize).length
 	if c.Rank() != a.Root {
-		c.Recv(data.Buffer{}, a.Root)
-		c.Send(a.Send.First(first), a.Root)
-		c.Send(a.Send.From(first), a.Root)
+		c.Recv(signal, a.Root)
+		c.Send(a.Send.First(firstCount), a.Root)
+		c.Send(a.Send.From(firstCount), a.Root)
 		return
 	}
 
-	rests := make([]ranks.Request, c.Size())
-	for rank := range c.Size() {
-		if rank == a.Root {
+	restRequests := make([]ranks.Request, c.Size())
+	for peer := range c.Size() {
+		if peer == a.Root {
 			continue
 		}
-		block := a.RecvBlock(rank)
-		firstPart := c.Irecv(block.First(first), rank)
-		c.Send(data.Buffer{}, rank)
-		rests[rank] = c.Irecv(block.From(first), rank)
-		c.Wait(firstPart)
+		block := a.RecvBlock(peer)
+		firstRequest := c.Irecv(block.First(firstCount), peer)
+		c.Send(signal, peer)
+		restRequests[peer] = c.Irecv(block.From(firstCount), peer)
+		c.Wait(firstRequest)
 	}
 	c.Copy(a.RecvBlock(a.Root), a.Send)
-	c.WaitAll(rests...)
+	c.WaitAll(restRequests...)
 }

@@ -27,11 +27,12 @@ func scatterBasicLinear(c coll.Comm, a coll.Args) {
 		}
 		return
 	}
-	for rank := range c.Size() {
-		if block := a.SendBlock(rank); rank == a.Root {
+	for peer := range c.Size() {
+		block := a.SendBlock(peer)
+		if peer == a.Root {
 			c.Copy(a.Recv, block)
 		} else if block.Count() > 0 {
-			c.Send(block, rank)
+			c.Send(block, peer)
 		}
 	}
 }

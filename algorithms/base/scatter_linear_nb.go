@@ -31,15 +31,17 @@ func scatterLinearNb(c coll.Comm, a coll.Args) {
 		c.Recv(a.Recv, a.Root)
 		return
 	}
+	limit := int(a.MaxRequests)
 	sends := make([]ranks.Request, c.Size())
-	for rank := range c.Size() {
-		switch block := a.SendBlock(rank); {
-		case rank == a.Root:
+	for peer := range c.Size() {
+		block := a.SendBlock(peer)
+		switch {
+		case peer == a.Root:
 			c.Copy(a.Recv, block)
-		case a.MaxRequests > 1 && rank%int(a.MaxRequests) == 0:
-			c.Send(block, rank)
+		case limit > 1 && peer%limit == 0:
+			c.Send(block, peer)
 		default:
-			sends[rank] = c.Isend(block, rank)
+			sends[peer] = c.Isend(block, peer)
 		}
 	}
 	c.WaitAll(sends...)

@@ -15,7 +15,7 @@ import (
 
 // Open MPI 4.1.4: mca_coll_basic_alltoall_inter.
 var alltoallInter = exchangeAcross(coll.Alltoall, func(c coll.Comm, a coll.Args) {
-	base.ExchangeInRankOrder(c, a.SendBlock, a.RecvBlock, base.SendEmpty)
+	base.ExchangeInRankOrder(c, &a, base.SendEmpty)
 })
 
 // Open MPI 4.1.4: mca_coll_basic_alltoallv_inter and mca_coll_basic_alltoallw_inter.

@@ -49,5 +49,5 @@ var alltoallwInPlace = &coll.Algorithm{
 }
 
 func exchangeUnlessEmpty(c coll.Comm, a coll.Args) {
-	base.ExchangeInRankOrder(c, a.SendBlock, a.RecvBlock, base.SkipEmpty)
+	base.ExchangeInRankOrder(c, &a, base.SkipEmpty)
 }
