@@ -32,22 +32,31 @@ var barrierLog = &coll.Algorithm{
 }
 
 func runBarrierLog(c coll.Comm, _ coll.Args) {
-	p, me := c.Size(), c.Rank()
+	rank, p := c.Rank(), c.Size()
 	var signal data.Buffer
 
-	// The highest bit of a rank is the distance back to its parent. Each larger
-	// power of two is the distance on to a child.
-	nearest := 1 << bits.Len(uint(me))
-	for distance := 1 << base.CeilLog2(p); distance >= nearest; distance /= 2 {
-		if me+distance < p {
-			c.Recv(signal, me+distance)
+	// A rank has a child for each bit above its highest bit. Clearing that highest
+	// bit gives the parent.
+	firstMask := 1 << bits.Len(uint(rank)) // the lowest power of two above the rank
+	parent := rank - firstMask/2
+
+	// Up: hear from the children, the farthest first, and tell the parent.
+	for mask := 1 << base.CeilLog2(p); mask >= firstMask; mask /= 2 {
+		child := rank + mask
+		if child < p {
+			c.Recv(signal, child)
 		}
 	}
-	if me != 0 {
-		c.Send(signal, me-nearest/2)
-		c.Recv(signal, me-nearest/2)
+	if rank != 0 {
+		c.Send(signal, parent)
 	}
-	for distance := nearest; me+distance < p; distance *= 2 {
-		c.Send(signal, me+distance)
+
+	// Down: hear from the parent, and tell the children, the nearest first.
+	if rank != 0 {
+		c.Recv(signal, parent)
+	}
+	for mask := firstMask; rank+mask < p; mask *= 2 {
+		child := rank + mask
+		c.Send(signal, child)
 	}
 }

@@ -14,9 +14,7 @@ import (
 // Only alltoall sends empty blocks.
 
 // Open MPI 4.1.4: mca_coll_basic_alltoall_inter.
-var alltoallInter = exchangeAcross(coll.Alltoall, func(c coll.Comm, a coll.Args) {
-	base.ExchangeInRankOrder(c, &a, base.SendEmpty)
-})
+var alltoallInter = exchangeAcross(coll.Alltoall, base.AlltoallvBasicLinear.Run)
 
 // Open MPI 4.1.4: mca_coll_basic_alltoallv_inter and mca_coll_basic_alltoallw_inter.
 var (
@@ -48,5 +46,5 @@ func exchangeAcross(k coll.Collective, run coll.Func) *coll.Algorithm {
 	}
 }
 
-// queueingAcross allows for all ranks of a side starting on the same target.
+// queueingAcross allows for all ranks of a side starting on the same destination.
 var queueingAcross = base.Roughly(rankByRank, func(s coll.Shape, _ coll.Tuning) bool { return s.Ranks == 1 }, 2)

@@ -17,6 +17,9 @@ import (
 // After the swap a leader holds what the other side is to get. The
 // reduce-scatters do without it, and scatter within their own side.
 
+// leader is the rank that speaks for a side. As a peer, it is the other side's.
+const leader = 0
+
 // Open MPI 4.1.4: mca_coll_basic_allgather_inter.
 var allgatherInter = &coll.Algorithm{
 	Collective: coll.Allgather,
@@ -29,19 +32,26 @@ var allgatherInter = &coll.Algorithm{
 			return m.Rounds(s.Ranks, s.Bytes()) + m.Rounds(s.Ranks, sim.Bytes(s.Ranks)*s.Bytes())
 		},
 	},
-	Run: func(c coll.Comm, a coll.Args) {
-		if c.Rank() != 0 {
-			askRemoteLeader(c, a)
-			return
-		}
-		outgoing := c.Isend(a.Send, 0)
-		withRemote(c, 0, c.Irecv, a.RecvBlock)
-		c.Wait(outgoing)
+	Run: runAllgatherInter,
+}
 
-		ourBlocks := c.Alloc(a.Send.Type(), a.SendBlocks.Start(c.Size()))
-		swapSendingFirst(c, a.Recv, ourBlocks)
-		sendToRemote(c, ourBlocks, 1)
-	},
+func runAllgatherInter(c coll.Comm, a coll.Args) {
+	if c.Rank() != leader {
+		c.Send(a.Send, leader)
+		c.Recv(a.Recv, leader)
+		return
+	}
+
+	// Collect the other side's blocks.
+	request := c.Isend(a.Send, leader)
+	receiveRemoteBlocks(c, &a)
+	c.Wait(request)
+
+	// Swap them for this side's blocks, and hand those out.
+	count := a.SendBlocks.Start(c.Size())
+	localBlocks := c.Alloc(a.Send.Type(), count)
+	swapSendingFirst(c, a.Recv, localBlocks)
+	sendToRemote(c, localBlocks, 1)
 }
 
 // Open MPI 4.1.4: mca_coll_basic_allreduce_inter.
@@ -57,17 +67,24 @@ var allreduceInter = &coll.Algorithm{
 			return m.Rounds(2*s.Ranks, s.Bytes())
 		},
 	},
-	Run: func(c coll.Comm, a coll.Args) {
-		if c.Rank() != 0 {
-			askRemoteLeader(c, a)
-			return
-		}
-		scratch := c.AllocLike(a.Recv)
-		c.Sendrecv(a.Send, 0, a.Recv, 0)
-		combineTheRest(c, a.Op, scratch, a.Recv)
-		c.Sendrecv(a.Recv, 0, scratch, 0)
-		sendToRemote(c, scratch, 1)
-	},
+	Run: runAllreduceInter,
+}
+
+func runAllreduceInter(c coll.Comm, a coll.Args) {
+	if c.Rank() != leader {
+		c.Send(a.Send, leader)
+		c.Recv(a.Recv, leader)
+		return
+	}
+
+	// Collect and add the other side's vectors.
+	incoming := c.AllocLike(a.Recv)
+	c.Sendrecv(a.Send, leader, a.Recv, leader)
+	addRemoteVectors(c, a.Op, incoming, a.Recv)
+
+	// Swap that sum for this side's sum, and hand that out.
+	c.Sendrecv(a.Recv, leader, incoming, leader)
+	sendToRemote(c, incoming, 1)
 }
 
 // Open MPI 4.1.4: mca_coll_basic_barrier_inter_lin.
@@ -83,7 +100,8 @@ var barrierInter = &coll.Algorithm{
 		},
 	},
 	Run: func(c coll.Comm, _ coll.Args) {
-		c.Call(coll.Allreduce, coll.Args{Send: c.Alloc(data.Int32, 1), Recv: c.Alloc(data.Int32, 1), Op: data.Max})
+		send, recv := c.Alloc(data.Int32, 1), c.Alloc(data.Int32, 1)
+		c.Call(coll.Allreduce, coll.Args{Send: send, Recv: recv, Op: data.Max})
 	},
 }
 
@@ -115,26 +133,28 @@ var reduceThenScatter = coll.Cost{
 }
 
 func reduceAndScatter(c coll.Comm, scatter coll.Collective, a coll.Args) {
-	if c.Rank() != 0 {
-		c.Send(a.Send, 0)
+	// Phase 1: the leader adds the other side's vectors, in rank order.
+	sum := a.Send // the scatter reads only the leader's
+	if c.Rank() != leader {
+		c.Send(a.Send, leader)
 	} else {
-		partial, spare := c.AllocLike(a.Send), c.AllocLike(a.Send)
-		swapSendingFirst(c, a.Send, partial)
-		for rank := 1; rank < c.RemoteSize(); rank++ {
-			partial, spare = combineInto(c, a.Op, partial, spare, rank), partial
+		sum = c.AllocLike(a.Send)
+		incoming := c.AllocLike(a.Send)
+		swapSendingFirst(c, a.Send, sum)
+		for peer := 1; peer < c.RemoteSize(); peer++ {
+			c.Recv(incoming, peer)
+			sum, incoming = incoming, sum // the lower ranks' data must be the left operand
+			c.Combine(a.Op, incoming, sum)
 		}
-		a.Send = partial
 	}
-	c.Local().Call(scatter, coll.Args{Send: a.Send, SendBlocks: a.SendBlocks, Recv: a.Recv})
+
+	// Phase 2: it scatters the sum over its own side.
+	c.Local().Call(scatter, coll.Args{Send: sum, SendBlocks: a.SendBlocks, Recv: a.Recv})
 }
 
-func askRemoteLeader(c coll.Comm, a coll.Args) {
-	c.Send(a.Send, 0)
-	c.Recv(a.Recv, 0)
-}
-
-func swapSendingFirst(c coll.Comm, out, in data.Buffer) {
-	outgoing := c.Isend(out, 0)
-	c.Recv(in, 0)
-	c.Wait(outgoing)
+// swapSendingFirst is a Sendrecv between the leaders that posts the send first.
+func swapSendingFirst(c coll.Comm, outgoing, incoming data.Buffer) {
+	request := c.Isend(outgoing, leader)
+	c.Recv(incoming, leader)
+	c.Wait(request)
 }

@@ -8,6 +8,10 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
+// An intercommunicator joins two groups of ranks, its sides. To a rank, MPI calls
+// its own side the local group and the other side the remote group. A peer is
+// always a rank of the other side.
+//
 // On an intercommunicator, the root deals with every rank of the other side
 // itself. The rest of its own side does nothing. With sides a and b, and root a1:
 //
@@ -43,7 +47,8 @@ var reduceInter = &coll.Algorithm{
 	Run: func(c coll.Comm, a coll.Args) {
 		if a.Root == coll.IsRoot {
 			c.Recv(a.Recv, 0)
-			combineTheRest(c, a.Op, c.AllocLike(a.Recv), a.Recv)
+			incoming := c.AllocLike(a.Recv)
+			addRemoteVectors(c, a.Op, incoming, a.Recv)
 		} else {
 			c.Send(a.Send, a.Root)
 		}
@@ -62,8 +67,8 @@ var gatherInter = &coll.Algorithm{
 			c.Send(a.Send, a.Root)
 			return
 		}
-		for rank := range c.RemoteSize() {
-			c.Recv(a.RecvBlock(rank), rank)
+		for peer := range c.RemoteSize() {
+			c.Recv(a.RecvBlock(peer), peer)
 		}
 	},
 }
@@ -77,7 +82,7 @@ var gathervInter = &coll.Algorithm{
 	Cost:       base.ForEqualBlocks(rankByRank),
 	Run: func(c coll.Comm, a coll.Args) {
 		if a.Root == coll.IsRoot {
-			withRemote(c, 0, c.Irecv, a.RecvBlock)
+			receiveRemoteBlocks(c, &a)
 		} else {
 			c.Send(a.Send, a.Root)
 		}
@@ -93,7 +98,7 @@ var scatterInter = &coll.Algorithm{
 	Cost:       rankByRank,
 	Run: func(c coll.Comm, a coll.Args) {
 		if a.Root == coll.IsRoot {
-			withRemote(c, 0, c.Isend, a.SendBlock)
+			sendRemoteBlocks(c, &a)
 		} else {
 			c.Recv(a.Recv, a.Root)
 		}
@@ -115,25 +120,38 @@ var rankByRank = coll.Cost{
 	Time:    func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration { return m.Rounds(s.Ranks, s.Bytes()) },
 }
 
-// withRemote starts a send or a receive for each remote rank from first on, and waits for all.
-func withRemote(c coll.Comm, first int, start func(data.Buffer, int) ranks.Request, bufferOf func(rank int) data.Buffer) {
+// receiveRemoteBlocks receives a block from every remote rank, all at once.
+func receiveRemoteBlocks(c coll.Comm, a *coll.Args) {
 	requests := make([]ranks.Request, c.RemoteSize())
-	for rank := first; rank < c.RemoteSize(); rank++ {
-		requests[rank] = start(bufferOf(rank), rank)
+	for peer := range c.RemoteSize() {
+		requests[peer] = c.Irecv(a.RecvBlock(peer), peer)
 	}
 	c.WaitAll(requests...)
 }
 
-// sendToRemote sends one buffer to each remote rank from first on.
-func sendToRemote(c coll.Comm, buf data.Buffer, first int) {
-	withRemote(c, first, c.Isend, func(int) data.Buffer { return buf })
+// sendRemoteBlocks sends every remote rank its block, all at once.
+func sendRemoteBlocks(c coll.Comm, a *coll.Args) {
+	requests := make([]ranks.Request, c.RemoteSize())
+	for peer := range c.RemoteSize() {
+		requests[peer] = c.Isend(a.SendBlock(peer), peer)
+	}
+	c.WaitAll(requests...)
 }
 
-// combineTheRest adds the vectors of remote ranks 1, 2, … to a result. Each goes
+// sendToRemote sends one buffer to every remote rank from first on, all at once.
+func sendToRemote(c coll.Comm, buf data.Buffer, first int) {
+	requests := make([]ranks.Request, c.RemoteSize())
+	for peer := first; peer < c.RemoteSize(); peer++ {
+		requests[peer] = c.Isend(buf, peer)
+	}
+	c.WaitAll(requests...)
+}
+
+// addRemoteVectors adds the vectors of remote ranks 1, 2, … to sum. Each goes
 // on the left, so the operands end up in reverse order.
-func combineTheRest(c coll.Comm, op data.Op, scratch, result data.Buffer) {
-	for rank := 1; rank < c.RemoteSize(); rank++ {
-		c.Recv(scratch, rank)
-		c.Combine(op, scratch, result)
+func addRemoteVectors(c coll.Comm, op data.Op, incoming, sum data.Buffer) {
+	for peer := 1; peer < c.RemoteSize(); peer++ {
+		c.Recv(incoming, peer)
+		c.Combine(op, incoming, sum)
 	}
 }

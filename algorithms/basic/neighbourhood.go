@@ -41,7 +41,8 @@ func neighborAllgather(c coll.Comm, a coll.Args) {
 	e := edgesOf(c)
 	requests := make([]ranks.Request, 0, 2*len(e.neighbours))
 	for i := range e.neighbours {
-		requests = append(requests, e.irecv(a.RecvBlock(i), i), e.isend(a.Send, i))
+		requests = append(requests, e.irecv(a.RecvBlock(i), i))
+		requests = append(requests, e.isend(a.Send, i))
 	}
 	c.WaitAll(requests...)
 }
@@ -76,14 +77,16 @@ func (e edges) irecv(buf data.Buffer, i int) ranks.Request {
 	return e.tagged(i).Irecv(buf, e.neighbours[i])
 }
 
-// isend tags a message for the side on which it arrives, which is the opposite one.
+// isend tags a message for the direction from which it arrives, which is the opposite one.
 func (e edges) isend(buf data.Buffer, i int) ranks.Request {
-	return e.tagged(i^1).Isend(buf, e.neighbours[i])
+	opposite := i ^ 1
+	return e.tagged(opposite).Isend(buf, e.neighbours[i])
 }
 
-func (e edges) tagged(side int) ranks.Comm {
+func (e edges) tagged(direction int) ranks.Comm {
 	if !e.isGrid {
 		return e.comm
 	}
-	return e.comm.WithTag(e.comm.Tag() + side%coll.TagsPerCall)
+	tag := e.comm.Tag() + direction%coll.TagsPerCall
+	return e.comm.WithTag(tag)
 }

@@ -3,13 +3,12 @@ package basic
 import (
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks/data"
 )
 
 // reduceLog is the reduction above the crossover.
 //
 // Idea: in each round, half of the ranks that are left hand their partial result
-// to a partner and drop out. With 8 ranks, numbered from the root:
+// to their parent and drop out. With 8 ranks, numbered from the root:
 //
 //	round 1: 1→0 3→2 5→4 7→6
 //	round 2: 2→0     6→4
@@ -29,36 +28,36 @@ var reduceLog = &coll.Algorithm{
 
 func runReduceLog(c coll.Comm, a coll.Args) {
 	r := base.FromRoot(c, a.Root)
-	partial, incoming := a.Send, a.Recv
+	sum := a.Send
 	if a.InPlace {
-		partial = c.AllocLike(a.Send)
-		c.Copy(partial, a.Send)
+		sum = c.AllocLike(a.Send)
+		c.Copy(sum, a.Send)
 	}
 
-	for distance := 1; r.Vrank&distance == 0 && r.Vrank+distance < r.Size; distance *= 2 {
-		child := r.RankOf(r.Vrank + distance)
-		if distance == 1 {
-			// The first message becomes the partial result, which spares copying the input.
-			partial = combineInto(c, a.Op, partial, c.AllocLike(partial), child)
+	// Add the sums of the children: one for each bit below the lowest bit of the vrank.
+	incoming := a.Recv // only the root has this buffer
+	for mask := 1; r.Vrank&mask == 0 && r.Vrank+mask < r.Size; mask *= 2 {
+		child := r.RankOf(r.Vrank + mask)
+		if mask == 1 {
+			// The first message becomes the sum, which saves copying the input.
+			first := c.AllocLike(sum)
+			c.Recv(first, child)
+			c.Combine(a.Op, sum, first)
+			sum = first
 			continue
 		}
-		if distance == 2 && r.Vrank != 0 {
-			incoming = c.AllocLike(partial)
+		if mask == 2 && r.Vrank != 0 {
+			incoming = c.AllocLike(sum)
 		}
 		c.Recv(incoming, child)
-		c.Combine(a.Op, incoming, partial)
+		c.Combine(a.Op, incoming, sum)
 	}
 
+	// Send the sum to the parent. The root has none, and keeps it.
 	if r.Vrank == 0 {
-		c.Copy(a.Recv, partial)
-	} else {
-		c.Send(partial, r.RankOf(r.Vrank&(r.Vrank-1)))
+		c.Copy(a.Recv, sum)
+		return
 	}
-}
-
-// combineInto receives a rank's vector in room, and returns room = lower ∘ room.
-func combineInto(c coll.Comm, op data.Op, lower, room data.Buffer, from int) data.Buffer {
-	c.Recv(room, from)
-	c.Combine(op, lower, room)
-	return room
+	vparent := r.Vrank & (r.Vrank - 1) // clears the lowest bit
+	c.Send(sum, r.RankOf(vparent))
 }

@@ -14,19 +14,20 @@ import (
 // Open MPI 4.1.4: mca_coll_inter_bcast_inter.
 var bcast = throughLeaders(coll.Bcast,
 	"The root sends to the other side's rank 0, which broadcasts within its side.",
-	"p(α + nβ)", coll.AlphaBeta.Rounds,
-	func(c coll.Comm, a coll.Args) {
-		switch a.Root {
-		case ranks.NoRank:
-		case coll.IsRoot:
-			c.Send(a.Send, leader)
-		default:
-			if c.Rank() == leader {
-				c.Recv(a.Recv, a.Root)
-			}
-			c.Local().Bcast(a.Recv, leader)
+	"p(α + nβ)", coll.AlphaBeta.Rounds, runBcast)
+
+func runBcast(c coll.Comm, a coll.Args) {
+	switch a.Root {
+	case ranks.NoRank: // the rest of the root's side does nothing
+	case coll.IsRoot:
+		c.Send(a.Send, leader)
+	default:
+		if c.Rank() == leader {
+			c.Recv(a.Recv, a.Root)
 		}
-	})
+		c.Local().Bcast(a.Recv, leader)
+	}
+}
 
 // reduce, with root a1:
 //
@@ -35,8 +36,20 @@ var bcast = throughLeaders(coll.Bcast,
 // Open MPI 4.1.4: mca_coll_inter_reduce_inter.
 var reduce = throughLeaders(coll.Reduce,
 	"The other side reduces to its rank 0, which sends the result to the root.",
-	"p(α + nβ)", coll.AlphaBeta.Rounds,
-	func(c coll.Comm, a coll.Args) { collectForRoot(c, a, reduceAtLeader) })
+	"p(α + nβ)", coll.AlphaBeta.Rounds, runReduce)
+
+func runReduce(c coll.Comm, a coll.Args) {
+	switch a.Root {
+	case ranks.NoRank: // the rest of the root's side does nothing
+	case coll.IsRoot:
+		c.Recv(a.Recv, leader)
+	default:
+		sum := reduceAtLeader(c, &a)
+		if c.Rank() == leader {
+			c.Send(sum, a.Root)
+		}
+	}
+}
 
 // allreduce:
 //
@@ -45,33 +58,25 @@ var reduce = throughLeaders(coll.Reduce,
 // Open MPI 4.1.4: mca_coll_inter_allreduce_inter.
 var allreduce = throughLeaders(coll.Allreduce,
 	"Each side reduces to its rank 0; the two swap results, and each broadcasts within its side.",
-	"(2p−1)(α + nβ)", func(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration { return m.Rounds(2*p-1, n) },
-	func(c coll.Comm, a coll.Args) {
-		swapLeaders(c, reduceAtLeader(c, a), a.Recv)
-		c.Local().Bcast(a.Recv, leader)
-	})
+	"(2p−1)(α + nβ)", allreduceTime, runAllreduce)
 
-func reduceAtLeader(c coll.Comm, a coll.Args) data.Buffer {
-	result := c.AllocLike(a.Send)
-	c.Local().Reduce(a.Send, result, a.Op, leader)
-	return result
+func runAllreduce(c coll.Comm, a coll.Args) {
+	sum := reduceAtLeader(c, &a)
+	swapBetweenLeaders(c, sum, a.Recv)
+	c.Local().Bcast(a.Recv, leader)
 }
 
-// collectForRoot has the side without the root collect its data, and its leader send that.
-func collectForRoot(c coll.Comm, a coll.Args, collect func(coll.Comm, coll.Args) data.Buffer) {
-	switch a.Root {
-	case ranks.NoRank:
-	case coll.IsRoot:
-		c.Recv(a.Recv, leader)
-	default:
-		if collected := collect(c, a); c.Rank() == leader {
-			c.Send(collected, a.Root)
-		}
-	}
+// reduceAtLeader returns a buffer that, on the leader, holds the sum of its side.
+func reduceAtLeader(c coll.Comm, a *coll.Args) data.Buffer {
+	sum := c.AllocLike(a.Send)
+	c.Local().Reduce(a.Send, sum, a.Op, leader)
+	return sum
 }
 
-func swapLeaders(c coll.Comm, ours, theirs data.Buffer) {
+func swapBetweenLeaders(c coll.Comm, outgoing, incoming data.Buffer) {
 	if c.Rank() == leader {
-		c.Sendrecv(ours, leader, theirs, leader)
+		c.Sendrecv(outgoing, leader, incoming, leader)
 	}
 }
+
+func allreduceTime(m coll.AlphaBeta, p int, n sim.Bytes) sim.Duration { return m.Rounds(2*p-1, n) }
