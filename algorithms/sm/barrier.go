@@ -34,23 +34,39 @@ func barrierProtocol() protocol {
 }
 
 func barrier(s segment, _ coll.Args) {
-	pair := sim.Bytes(s.memory.Turn(barriers)%2) * noticeBytes
-	in := func(rank int) ranks.Word { return s.memory.Word(s.barrierAt(rank) + pair) }
-	out := func(rank int) ranks.Word { return s.memory.Word(s.barrierAt(rank) + s.control + pair) }
-	me := s.Rank()
-	parent, children := s.family(0)
+	rank := s.Rank()
+	parent, children := s.tree(0)
+	pair := s.memory.Turn(barriers) % 2
 
+	// Fan in: wait for all the children, and tell the parent.
 	if len(children) > 0 {
-		s.Await(in(me), int32(len(children)))
-		s.Set(in(me), 0)
+		in := s.inWord(rank, pair)
+		s.Await(in, int32(len(children)))
+		s.Set(in, 0)
 	}
-	if me != 0 {
-		s.Add(in(parent), 1)
-		s.take(out(me))
+	if rank != 0 {
+		s.Add(s.inWord(parent, pair), 1)
+	}
+
+	// Fan out: wait for the parent, and release the children.
+	if rank != 0 {
+		s.awaitAndClear(s.outWord(rank, pair))
 	}
 	for _, child := range children {
-		s.Set(out(child), 1)
+		s.Set(s.outWord(child, pair), 1)
 	}
+}
+
+// inWord counts the children of a rank that have arrived.
+func (s segment) inWord(rank, pair int) ranks.Word {
+	offset := sim.Bytes(pair) * noticeBytes
+	return s.memory.Word(s.barrierAt(rank) + offset)
+}
+
+// outWord is where a rank's parent releases it.
+func (s segment) outWord(rank, pair int) ranks.Word {
+	offset := s.control + sim.Bytes(pair)*noticeBytes
+	return s.memory.Word(s.barrierAt(rank) + offset)
 }
 
 func barrierNeeds(g geometry, _ coll.Shape) error {

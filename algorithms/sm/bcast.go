@@ -10,9 +10,9 @@ import (
 
 // bcastProtocol is a pipelined broadcast down a tree.
 //
-// Idea: the root copies a fragment into its room in a slot, and leaves a notice
+// Idea: the root copies a fragment into its buffer in a slot, and leaves a notice
 // in each child's control word. A child with children of its own copies the
-// fragment on into its room and tells them; a leaf reads its parent's room.
+// fragment on into its buffer and tells them; a leaf reads its parent's buffer.
 // Meanwhile the root fills the next slot.
 //
 // Cost: the first of k fragments takes h steps to reach a leaf, and the others
@@ -34,25 +34,32 @@ func bcastProtocol() protocol {
 }
 
 func bcast(s segment, a coll.Args) {
-	me := s.Rank()
-	parent, children := s.family(a.Root)
+	rank := s.Rank()
+	parent, children := s.tree(a.Root)
+	bytes := a.Recv.As(data.Byte)
 
-	for slot, piece := range s.fragments(a.Recv.As(data.Byte), a.Root, false) {
-		source := piece
-		if me != a.Root {
-			s.take(s.notice(slot, me, 0))
-			source = s.room(slot, parent, piece)
+	for slot, fragment := range s.fragments(bytes, a.Root, rootOnlyWrites) {
+		// Wait until the parent has the fragment.
+		source := fragment
+		if rank != a.Root {
+			s.awaitAndClear(s.notice(slot, rank, 0))
+			source = s.sharedBuffer(slot, parent, fragment)
 		}
+
+		// Pass it on to the children.
 		if len(children) > 0 {
-			mine := s.room(slot, me, piece)
-			s.Copy(mine, source)
+			shared := s.sharedBuffer(slot, rank, fragment)
+			s.Copy(shared, source)
 			for _, child := range children {
-				s.Set(s.notice(slot, child, 0), int32(piece.Bytes()))
+				notice := s.notice(slot, child, 0)
+				s.Set(notice, int32(fragment.Bytes()))
 			}
-			source = mine
+			source = shared
 		}
-		if me != a.Root {
-			s.Copy(piece, source)
+
+		// Copy it out of shared memory.
+		if rank != a.Root {
+			s.Copy(fragment, source)
 		}
 	}
 }

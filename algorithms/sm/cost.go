@@ -21,12 +21,17 @@ func barrierTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 func bcastTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 	_, height := treeOf(s, t)
 	k := fragmentsOf(s, t)
-	return m.Rounds(max(height+k-1, height*k/defaults.slots), s.Bytes()/sim.Bytes(k)) + m.Rounds(ceilDiv(k, defaults.slots/defaults.sets)*s.Ranks, 0)
+	steps := max(height+k-1, height*k/defaults.slots)
+	fragmentSize := s.Bytes() / sim.Bytes(k)
+	setsFilled := ceilDiv(k, defaults.slots/defaults.sets)
+	return m.Rounds(steps, fragmentSize) + m.Rounds(setsFilled*s.Ranks, 0)
 }
 
 func reduceTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 	linesOfNotices := ceilDiv(s.Ranks, int(shmmodel.LineBytes/noticeBytes))
-	return m.Messages(fragmentsOf(s, t)*linesOfNotices+s.Ranks+2, sim.Bytes(s.Ranks-1)*s.Bytes())
+	steps := fragmentsOf(s, t)*linesOfNotices + s.Ranks + 2
+	bytesRead := sim.Bytes(s.Ranks-1) * s.Bytes()
+	return m.Messages(steps, bytesRead)
 }
 
 // treeOf is the most children of a rank, and the number of levels below the root.
@@ -39,7 +44,8 @@ func treeOf(s coll.Shape, t coll.Tuning) (degree, height int) {
 }
 
 func fragmentsOf(s coll.Shape, t coll.Tuning) int {
-	return max(ceilDiv(int(s.Bytes()), int(cmp.Or(t.SegmentSize, defaults.fragment))), 1)
+	fragmentSize := cmp.Or(t.SegmentSize, defaults.fragment)
+	return max(ceilDiv(int(s.Bytes()), int(fragmentSize)), 1)
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -13,7 +13,7 @@ type geometry struct {
 	control  sim.Bytes // control_size
 	fragment sim.Bytes // fragment_size
 	sets     int       // comm_in_use_flags
-	slots    int       // comm_num_segments; a slot has room for one fragment of each rank
+	slots    int       // comm_num_segments; a slot holds one fragment of each rank
 	degree   int       // tree_degree
 }
 
@@ -40,7 +40,8 @@ func readGeometry(env coll.Env) (geometry, error) {
 		slots:    roundUp(max(get("comm_num_segments"), sets), sets),
 		degree:   min(get("tree_degree"), control, maxDegree),
 	}
-	if asked := get("tree_degree"); asked > g.degree {
+	asked := get("tree_degree")
+	if asked > g.degree {
 		env.Warn(fmt.Sprintf("coll_sm_tree_degree is lowered from %d to %d: it cannot exceed coll_sm_control_size or %d", asked, g.degree, maxDegree))
 	}
 	return g, nil

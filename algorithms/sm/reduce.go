@@ -11,7 +11,7 @@ import (
 
 // reduceProtocol is a pipelined linear reduction.
 //
-// Idea: every other rank copies a fragment into its room in a slot, and leaves
+// Idea: every other rank copies a fragment into its buffer in a slot, and leaves
 // a notice in its own one of the root's control words. The root starts from the
 // last rank's fragment and combines the others into it, down to rank 0, so any
 // operation comes out in rank order. There is no tree.
@@ -34,51 +34,68 @@ func reduceProtocol() protocol {
 }
 
 func reduce(s segment, a coll.Args) {
-	if s.Rank() == a.Root {
+	rank := s.Rank()
+	if rank == a.Root {
 		combineAtRoot(s, a)
 		return
 	}
-	for slot, piece := range s.fragments(a.Send, a.Root, true) {
-		s.Copy(s.room(slot, s.Rank(), piece), piece)
-		s.Set(s.notice(slot, a.Root, s.Rank()), int32(piece.Bytes()))
+	for slot, fragment := range s.fragments(a.Send, a.Root, rootReads) {
+		shared := s.sharedBuffer(slot, rank, fragment)
+		s.Copy(shared, fragment)
+		notice := s.notice(slot, a.Root, rank)
+		s.Set(notice, int32(fragment.Bytes()))
 	}
 }
 
 func combineAtRoot(s segment, a coll.Args) {
-	me, last, own := s.Rank(), s.Size()-1, a.Send
-	if a.InPlace && me != last {
-		own = s.AllocLike(a.Send) // the last rank's data is about to overwrite it
-		s.Copy(own, a.Send)
-	}
-	// Elements with padding are packed in the segment, and are unpacked before they are combined.
-	var unpacked data.Buffer
-	if t := own.Type(); t.Extent() != t.Size() && own.Count() > 1 {
-		unpacked = s.Alloc(t, int64(s.fragment/t.Size()))
+	root := s.Rank()
+	last := s.Size() - 1
+	input := a.Send
+	if a.InPlace && root != last {
+		input = s.AllocLike(a.Send) // the last rank's data is about to overwrite it
+		s.Copy(input, a.Send)
 	}
 
-	var done int64
-	for slot, result := range s.fragments(a.Recv, me, true) {
-		arrival := func(rank int) data.Buffer {
-			s.take(s.notice(slot, me, rank))
-			return s.room(slot, rank, result)
-		}
-		if me != last {
-			s.Copy(result, arrival(last))
-		} else if done == 0 {
-			s.Copy(a.Recv, own)
-		}
-		for rank := last - 1; rank >= 0; rank-- {
-			operand := own.Slice(done, result.Count())
-			if rank != me {
-				if operand = arrival(rank); unpacked.Count() > 0 {
-					s.Copy(unpacked, operand)
-					operand = unpacked.First(result.Count())
-				}
-			}
-			s.Combine(a.Op, operand, result)
-		}
-		done += result.Count()
+	// Elements with padding are packed in the segment, and are unpacked before they are combined.
+	var unpacked data.Buffer
+	datatype := input.Type()
+	if datatype.Extent() != datatype.Size() && input.Count() > 1 {
+		capacity := int64(s.fragment / datatype.Size())
+		unpacked = s.Alloc(datatype, capacity)
 	}
+
+	var done int64 // the elements before this fragment
+	for slot, sum := range s.fragments(a.Recv, root, rootReads) {
+		// Start from the last rank's fragment. If that is the root, it copies all of its input at once.
+		if root != last {
+			incoming := s.awaitFragment(slot, last, sum)
+			s.Copy(sum, incoming)
+		} else if done == 0 {
+			s.Copy(a.Recv, input)
+		}
+
+		// Put each lower rank's fragment in front.
+		for peer := last - 1; peer >= 0; peer-- {
+			if peer == root {
+				s.Combine(a.Op, input.Slice(done, sum.Count()), sum)
+				continue
+			}
+			incoming := s.awaitFragment(slot, peer, sum)
+			if unpacked.Count() > 0 {
+				s.Copy(unpacked, incoming)
+				incoming = unpacked.First(sum.Count())
+			}
+			s.Combine(a.Op, incoming, sum)
+		}
+		done += sum.Count()
+	}
+}
+
+// awaitFragment waits for a peer's notice to the root, and returns the peer's
+// fragment. That has the type and count of like.
+func (s segment) awaitFragment(slot, peer int, like data.Buffer) data.Buffer {
+	s.awaitAndClear(s.notice(slot, s.Rank(), peer))
+	return s.sharedBuffer(slot, peer, like)
 }
 
 func reduceNeeds(g geometry, s coll.Shape) error {

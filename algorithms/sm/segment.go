@@ -3,6 +3,7 @@ package sm
 import (
 	"iter"
 
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
@@ -87,66 +88,87 @@ func (g geometry) areas(size int) []shmmodel.Area {
 // notice is a control word of a rank. It is zero, or the size of a fragment
 // that is ready for that rank.
 func (s segment) notice(slot, rank, word int) ranks.Word {
-	return s.memory.Word(s.controlAt(s.Size(), slot, rank) + sim.Bytes(word)*noticeBytes)
+	offset := s.controlAt(s.Size(), slot, rank) + sim.Bytes(word)*noticeBytes
+	return s.memory.Word(offset)
 }
 
-// take waits for a notice of the fragment, and clears it for the next use.
-func (s segment) take(notice ranks.Word) {
-	s.AwaitAtLeast(notice, 1)
-	s.Set(notice, 0)
+// awaitAndClear waits until a word has been set, and clears it for the next use.
+func (s segment) awaitAndClear(word ranks.Word) {
+	s.AwaitAtLeast(word, 1)
+	s.Set(word, 0)
 }
 
-// room is a rank's place in a slot, cut to the shape of a piece of data.
-func (s segment) room(slot, rank int, piece data.Buffer) data.Buffer {
-	return s.memory.Buffer(s.fragmentAt(s.Size(), slot, rank), piece.Type(), piece.Count())
+// sharedBuffer is where a rank puts its fragment in a slot. It has the type and count of like.
+func (s segment) sharedBuffer(slot, rank int, like data.Buffer) data.Buffer {
+	offset := s.fragmentAt(s.Size(), slot, rank)
+	return s.memory.Buffer(offset, like.Type(), like.Count())
 }
 
-// fragments cuts a buffer into pieces of whole elements, and gives each a slot.
+// rootRole says whether the root reads the slots, and so is one of their users.
+type rootRole bool
+
+const (
+	rootOnlyWrites rootRole = false
+	rootReads      rootRole = true
+)
+
+// fragments cuts a buffer into fragments of whole elements, and gives each a slot.
 //
 // It does the work of the in-use flags. At the start of a pass the root waits
 // until nobody uses the next set, and claims it for the users; the others wait
-// for that. At the end each user signs off. The root is one if rootReads.
-func (s segment) fragments(buf data.Buffer, root int, rootReads bool) iter.Seq2[int, data.Buffer] {
-	perFragment, perSet := int64(s.fragment/buf.Type().Size()), s.slots/s.sets
+// for that. At the end each user signs off.
+func (s segment) fragments(buf data.Buffer, root int, role rootRole) iter.Seq2[int, data.Buffer] {
+	capacity := int64(s.fragment / buf.Type().Size()) // of a fragment
+	slotsPerSet := s.slots / s.sets
 	users := int32(s.Size() - 1)
-	if rootReads {
+	if role == rootReads {
 		users++
 	}
-	return func(yield func(slot int, piece data.Buffer) bool) {
+	return func(yield func(slot int, fragment data.Buffer) bool) {
 		for rest := buf; rest.Count() > 0; {
 			pass := s.memory.Turn(passes)
 			set := pass % s.sets
-			inUse, claimedFor := s.memory.Word(s.inUseAt(s.Size(), set)), s.memory.Word(s.inUseAt(s.Size(), set)+shmmodel.WordBytes)
+			flagAt := s.inUseAt(s.Size(), set)
+			inUse := s.memory.Word(flagAt)
+			claimedFor := s.memory.Word(flagAt + shmmodel.WordBytes)
+
+			// Claim the set.
+			claim := int32(pass + 1) // from 1, because the memory starts as zeros
 			if s.Rank() == root {
 				s.Await(inUse, 0)
 				s.Set(inUse, users)
-				s.Set(claimedFor, int32(pass+1)) // from 1, because the memory starts as zeros
+				s.Set(claimedFor, claim)
 			} else {
-				s.Await(claimedFor, int32(pass+1))
+				s.Await(claimedFor, claim)
 			}
 
-			for slot := set * perSet; slot < (set+1)*perSet && rest.Count() > 0; slot++ {
-				piece := rest.First(min(perFragment, rest.Count()))
-				if !yield(slot, piece) {
+			// Run the caller's loop once for each of its slots.
+			first := set * slotsPerSet
+			for slot := first; slot < first+slotsPerSet && rest.Count() > 0; slot++ {
+				count := min(capacity, rest.Count())
+				if !yield(slot, rest.First(count)) {
 					return
 				}
-				rest = rest.From(piece.Count())
+				rest = rest.From(count)
 			}
 
-			if s.Rank() != root || rootReads {
+			// Sign off.
+			if s.Rank() != root || role == rootReads {
 				s.Add(inUse, -1)
 			}
 		}
 	}
 }
 
-// family is the caller's place in a tree that is filled level by level, starting
+// tree is the caller's place in a tree that is filled level by level, starting
 // from the root. The root's parent means nothing.
-func (s segment) family(root int) (parent int, children []int) {
-	p := s.Size()
-	me := (s.Rank() - root + p) % p
-	for child := me*s.degree + 1; child <= (me+1)*s.degree && child < p; child++ {
-		children = append(children, (child+root)%p)
+func (s segment) tree(root int) (parent int, children []int) {
+	r := base.FromRoot(s.Comm, root)
+	first := r.Vrank*s.degree + 1
+	end := min(first+s.degree, r.Size)
+	for vchild := first; vchild < end; vchild++ {
+		children = append(children, r.RankOf(vchild))
 	}
-	return ((me-1)/s.degree + root + p) % p, children
+	vparent := (r.Vrank - 1) / s.degree
+	return r.RankOf(vparent), children
 }
