@@ -98,6 +98,7 @@ linters:
           <<: *only-these
           allow:
             - *sim
+            - *shmmodel
             - *ranks
             - *lists
             - *suggest
@@ -194,6 +195,14 @@ linters:
             - {pkg: github.com/collsim/collsim/algorithms/self, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/sm, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/tuned$, desc: only a library lists components}
+        library:
+          files: ["$all", "!$test", "!${base-path}/algorithms/**", "!${base-path}/internal/command/tune/**", "!${base-path}/internal/command/rulecheck/**"]
+          deny: *components
+        core:
+          files: ["${base-path}/{sim,shmmodel,ranks,algorithms,scenarios,results}/**", "!$test"]
+          deny:
+            - {pkg: os, desc: files come through an fs.FS}
+            - {pkg: runtime, desc: only the command may tune the process}
         actors:
           files: ["$all", "!${base-path}/ranks/actors*.go"]
           deny: [{pkg: github.com/asynkron/protoactor-go, desc: ranks/actors.go is the one place for it}]

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
@@ -47,6 +48,23 @@ func TestDataComesOutRight(t *testing.T) {
 				require.Equal(t, results.OK, step.Check, "%v: %s", caseText{c}, step.Fault)
 			}
 		}
+	})
+}
+
+func TestAnAlgorithmListsTheCollectivesThatItCalls(t *testing.T) {
+	runner := newRunner(t, run.Options{})
+	forEachAlgorithm(t, func(t *testing.T, s subject) {
+		var called []string
+		for i := 0; !s.Inter && i < 8; i++ {
+			step := simulate(t, runner, s.anyCall(t))
+			if step.Fallbacks != nil {
+				continue // another algorithm ran
+			}
+			for _, call := range step.Nested {
+				called = lists.AppendNew(called, call.Collective)
+			}
+		}
+		require.ElementsMatch(t, lists.Names(s.Calls), called)
 	})
 }
 

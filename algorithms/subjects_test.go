@@ -1,5 +1,5 @@
 // The tests of this package hold for every algorithm of every component, so
-// listing an algorithm in the catalog is all it takes to have it tested.
+// listing an algorithm in a library is all it takes to have it tested.
 package algorithms_test
 
 import (

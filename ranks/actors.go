@@ -4,24 +4,23 @@ package ranks
 //
 // An actor is some private state and a Receive method. Others know it only by its
 // PID, an address to which they send messages. A message waits in the actor's
-// mailbox until Proto.Actor hands it to Receive. Here each MPI rank is one actor:
+// mailbox until it is handed to Receive. Here each MPI rank is one actor:
 //
-//	rank 0                                               rank 1
-//	Receive ── Send(PID "ranks/1") ──► mailbox 1 ──┐     Receive
-//	                                               ▼        ▲
-//	                          the queue, in order of virtual time
+//	rank 0                                                     rank 1
+//	Receive ── Send(PID "ranks/1") ──► rank 1's mailbox ──┐    Receive
+//	                                                      ▼       ▲
+//	                                 one queue, in order of virtual time
 //
-// Two parts are our own, both through Proto.Actor's extension points:
+// Proto.Actor's usual actors run in real time: each takes its next message as soon
+// as a goroutine is free. Ranks run in virtual time, and there may be millions. So,
+// like Proto.Actor's own routers and remote actors, they bring their own parts:
 //
-//   - The mailbox. The usual one delivers as soon as a goroutine is free. Ours puts
-//     each event into one queue, which delivers it when its virtual time has come.
-//   - The address. Proto.Actor's registry finds actors in hash tables, and filling
-//     them with a million ranks takes longer than simulating a broadcast. So ranks
-//     live at the address "ranks", where a PID's number is an index.
+//   - a spawner, which gives a rank its PID;
+//   - an address resolver, which finds a PID's mailbox by index and not in a hash table;
+//   - a mailbox, which holds each event back until its virtual time has come;
+//   - a context, through which Receive gets a message and sends others.
 
 import (
-	"fmt"
-	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,14 +33,13 @@ import (
 // rankActor is the actor of one MPI process.
 type rankActor struct {
 	rank
-	// invoker is Proto.Actor's side of the actor, which calls Receive.
-	invoker actor.MessageInvoker
+	pid     actor.PID
+	mailbox mailbox
 }
 
 // Receive is the only way in to a rank. Ranks send each other events, and the
 // World sends the rest.
 func (a *rankActor) Receive(ctx actor.Context) {
-	a.env.post.sender = ctx
 	switch message := ctx.Message().(type) {
 	case *sim.Event:
 		a.handle(message)
@@ -52,130 +50,132 @@ func (a *rankActor) Receive(ctx actor.Context) {
 	}
 }
 
-// postOffice is all that a rank knows of the others: their PIDs.
-type postOffice struct {
-	pids   []*actor.PID
-	sender actor.SenderContext // of the rank that is running
-	event  sim.Event           // the mailbox copies it, so one serves every send
+// mailbox is what a rank's PID leads to. Proto.Actor calls that a process.
+type mailbox struct {
+	system *actorSystem
+	rank   int32
 }
 
-// send posts an event to a rank's actor, which gets it at the given time.
-func (p *postOffice) send(to int32, at sim.Time, what uint32) {
-	p.event = sim.Event{At: at, What: what}
-	p.sender.Send(p.pids[to], &p.event)
-}
-
-// mailbox is an actor's Proto.Actor mailbox. It is also the actor's process: what its PID leads to.
-type mailbox rankActor
-
-// PostUserMessage queues an event. The World's own messages are outside virtual time, and go in at once.
-func (m *mailbox) PostUserMessage(message any) {
-	if e, isEvent := message.(*sim.Event); isEvent {
-		m.env.queue.Push(sim.Event{At: e.At, Target: m.id, What: e.What})
+// SendUserMessage queues an event. The World's own messages are outside virtual time, and go in at once.
+func (m *mailbox) SendUserMessage(_ *actor.PID, message any) {
+	if e, isEvent := actor.UnwrapEnvelopeMessage(message).(*sim.Event); isEvent {
+		m.system.env.queue.Push(sim.Event{At: e.At, Target: m.rank, What: e.What})
 	} else {
-		m.invoker.InvokeUserMessage(message)
+		m.system.invoke(m.rank, message)
 	}
 }
 
-// PostSystemMessage only ever gets Started, for which a rank has nothing to do.
-func (*mailbox) PostSystemMessage(any) {}
+// SendSystemMessage has nothing to do: nobody watches or restarts a rank.
+func (*mailbox) SendSystemMessage(*actor.PID, any) {}
 
-func (m *mailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
-	m.invoker = invoker
+// Stop has nothing to do either: an actor lasts as long as its World.
+func (*mailbox) Stop(*actor.PID) {}
+
+// rankContext is the context of the rank that is running. One is enough, as one
+// rank runs at a time.
+type rankContext struct {
+	actor.Context // nil: ranks have no children, timers or stash
+
+	root    *actor.RootContext
+	self    *actor.PID
+	message any
 }
 
-func (*mailbox) Start() {}
+func (c *rankContext) Self() *actor.PID { return c.self }
 
-func (*mailbox) UserMessageCount() int { return 0 }
+func (c *rankContext) Message() any { return c.message }
 
-func (m *mailbox) SendUserMessage(_ *actor.PID, message any) { m.PostUserMessage(message) }
+func (c *rankContext) Send(to *actor.PID, message any) { c.root.Send(to, message) }
 
-func (m *mailbox) SendSystemMessage(_ *actor.PID, message any) { m.PostSystemMessage(message) }
+// postOffice is all that a rank knows of the others: their PIDs.
+type postOffice struct {
+	pids    []*actor.PID
+	context rankContext
+	event   sim.Event // the mailbox copies it, so one serves every send
+}
 
-// Stop has nothing to end: an actor lasts as long as its World.
-func (*mailbox) Stop(*actor.PID) {}
+// send posts an event from the rank that is running, to be received at the given time.
+func (p *postOffice) send(to int32, at sim.Time, what uint32) {
+	p.event.At, p.event.What = at, what
+	p.context.Send(p.pids[to], &p.event)
+}
+
+// prefetch reads the part of a PID that a send needs.
+func (p *postOffice) prefetch(rank int32) uint64 { return uint64(p.pids[rank].RequestId) }
 
 // ranksAddress is the first part of each rank's PID. The second is its number.
 const ranksAddress = "ranks"
 
-// actorSystem spawns the ranks' actors, and delivers their events.
+// actorSystem owns the ranks' actors.
 type actorSystem struct {
 	env    *environment
-	system *actor.ActorSystem
+	root   *actor.RootContext
 	props  *actor.Props
 	actors table[rankActor]
 }
 
 func newActorSystem(env *environment) *actorSystem {
 	s := &actorSystem{env: env}
-	silent := func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }
-	s.system = actor.NewActorSystem(actor.WithLoggerFactory(silent))
-	s.system.EventStream.Subscribe(func(event any) {
-		if lost, ok := event.(*actor.DeadLetterEvent); ok {
-			env.fail(fmt.Errorf("a message to %v was lost", lost.PID))
-		}
-	})
-
-	registry := s.system.ProcessRegistry
-	registry.RegisterAddressResolver(s.resolve)
-	// Ranks only pass through the registry, so one of its tables is enough, and stays in the cache.
-	registry.LocalPIDs.LocalPIDs = slices.Clone(registry.LocalPIDs.LocalPIDs[:1])
-
-	newest := func() *rankActor { return s.actors.at(int32(len(env.post.pids))) }
-	s.props = actor.PropsFromProducer(
-		func() actor.Actor { return newest() },
-		actor.WithMailbox(func() actor.Mailbox { return (*mailbox)(newest()) }),
-	)
+	// actor.NewActorSystem would also make 32,768 hash tables for the usual actors,
+	// which takes longer than a small run.
+	system := new(actor.ActorSystem)
+	system.ProcessRegistry = &actor.ProcessRegistryValue{ActorSystem: system}
+	system.ProcessRegistry.RegisterAddressResolver(s.resolve)
+	s.root = actor.NewRootContext(system, actor.EmptyMessageHeader)
+	s.props = actor.PropsFromProducer(nil, actor.WithSpawnFunc(s.spawnRank))
+	env.post.context.root = s.root
 	return s
-}
-
-// resolve finds the mailbox of a PID. Proto.Actor asks once, and keeps the answer in the PID.
-func (s *actorSystem) resolve(pid *actor.PID) (actor.Process, bool) {
-	id, err := strconv.Atoi(pid.Id)
-	if pid.Address != ranksAddress || err != nil || id < 0 || id >= len(s.env.post.pids) {
-		return nil, false
-	}
-	return (*mailbox)(s.actors.at(int32(id))), true
 }
 
 // spawn adds actors until there are enough.
 func (s *actorSystem) spawn(count int) error {
 	post := &s.env.post
-	post.pids = slices.Grow(post.pids, max(count-len(post.pids), 0))
+	more := max(count-len(post.pids), 0)
+	post.pids = slices.Grow(post.pids, more)
 	var names strings.Builder // one string for all saves an allocation for each
-	names.Grow(max(count-len(post.pids), 0) * len(strconv.Itoa(count)))
-	registered := s.system.ProcessRegistry.LocalPIDs.LocalPIDs[0]
-	for id := int32(len(post.pids)); int(id) < count; id++ {
-		s.actors.extend(id)
-		s.actors.at(id).rank = rank{env: s.env, id: id}
-
+	names.Grow(more * len(strconv.Itoa(count)))
+	for id := len(post.pids); id < count; id++ {
 		var digits [10]byte
 		before := names.Len()
 		names.Write(strconv.AppendInt(digits[:0], int64(id), 10))
-		name := names.String()[before:]
-
-		pid, err := s.system.Root.SpawnNamed(s.props, name)
+		pid, err := s.root.SpawnNamed(s.props, names.String()[before:])
 		if err != nil {
-			return fmt.Errorf("spawning rank %d: %w", id, err)
+			return err
 		}
-		registered.Remove(name)
-		pid.Address = ranksAddress
 		post.pids = append(post.pids, pid)
 	}
 	return nil
 }
 
-// tell sends one of the World's messages to a rank, which has handled it when tell returns.
-func (s *actorSystem) tell(rank int32, message any) {
-	s.system.Root.Send(s.env.post.pids[rank], message)
+// spawnRank makes the actor of the next rank.
+func (s *actorSystem) spawnRank(_ *actor.ActorSystem, name string, _ *actor.Props, _ actor.SpawnerContext) (*actor.PID, error) {
+	id := int32(len(s.env.post.pids))
+	s.actors.extend(id)
+	a := s.actors.at(id)
+	a.pid.Address, a.pid.Id = ranksAddress, name
+	a.mailbox = mailbox{s, id}
+	a.env, a.id = s.env, id
+	return &a.pid, nil
 }
 
-// deliver hands events whose time has come to their actors. Proto.Actor's own
-// mailbox would restart an actor that panics; here a panic reaches the caller.
+// resolve finds the mailbox of a PID. Proto.Actor asks once, and keeps the answer in the PID.
+func (s *actorSystem) resolve(pid *actor.PID) (actor.Process, bool) {
+	id, err := strconv.Atoi(pid.Id)
+	return &s.actors.at(int32(id)).mailbox, err == nil
+}
+
+// tell sends one of the World's messages to a rank, which has handled it when tell returns.
+func (s *actorSystem) tell(rank int32, message any) { s.root.Send(s.env.post.pids[rank], message) }
+
+// deliver hands events whose time has come to their actors.
 func (s *actorSystem) deliver(events []sim.Event) {
 	for i := range events {
-		s.actors.at(events[i].Target).invoker.InvokeUserMessage(&events[i])
+		s.invoke(events[i].Target, &events[i])
 	}
 }
 
-func (s *actorSystem) shutdown() { s.system.Shutdown() }
+func (s *actorSystem) invoke(rank int32, message any) {
+	a, context := s.actors.at(rank), &s.env.post.context
+	context.self, context.message = &a.pid, message
+	a.Receive(context)
+}

@@ -8,13 +8,12 @@ import "github.com/collsim/collsim/sim"
 type eventKind uint32
 
 const (
-	wakeUp         eventKind = iota
-	messageArrives           // its subject is a message, which now belongs to the receiver
-	legEnds                  // a message
-	sendCompletes            // a request slot
-	spinEnds                 // a message that names a request slot, and the write that ends its spin
+	wakeUp         eventKind = iota // its subject, if it has one, is the notice that ends a spin
+	messageArrives                  // a message, which now belongs to the receiver
+	legEnds                         // a message
+	sendCompletes                   // a request slot
 
-	eventKindBits = 3
+	eventKindBits = 2
 )
 
 func decodeEvent(what uint32) (kind eventKind, subject int32) {

@@ -76,17 +76,28 @@ func (s *recorder) access(kind op, buf data.Buffer, visit func([]byte)) {
 	}
 }
 
+// receiver is where a rank last sent to, which is often where it sends next.
+type receiver struct {
+	rank  int32
+	place machine.Address
+	level machine.Level
+}
+
 func (s *recorder) countSend(peer int32, n sim.Bytes) {
 	t := s.tally
 	if t == nil {
 		return
 	}
-	p := s.env.config.Placement
-	from, to := s.place, p.Address(int(peer))
-	if from.Node != to.Node && t.Links != nil {
-		t.Fabric.Carry(t.Links, from, to, n)
+	to := &s.lastReceiver
+	if to.rank != peer {
+		p := s.env.config.Placement
+		to.rank, to.place = peer, p.Address(int(peer))
+		to.level = p.Between(s.place, to.place)
 	}
-	level := &t.ByLevel[p.Between(from, to)]
+	if to.level == machine.Network && t.Links != nil {
+		t.Fabric.Carry(t.Links, s.place, to.place, n)
+	}
+	level := &t.ByLevel[to.level]
 	level.Messages++
 	if level.Bytes += n; level.Bytes > maxTraffic {
 		s.fail(ErrTooManyBytes)

@@ -3,7 +3,6 @@ package ranks
 import (
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
-	"github.com/collsim/collsim/sim/trace"
 )
 
 type messageID = int32
@@ -31,22 +30,26 @@ const (
 	postedReceive
 )
 
+// newMessage leaves it to the caller to set every field.
 func (env *environment) newMessage() (messageID, *message) {
-	id := env.freeMessages
-	if id != noMessage {
-		env.freeMessages = env.messages.at(id).next
-	} else {
-		env.lastMessage++
-		id = env.lastMessage
-		env.messages.extend(id)
-		if env.detailed {
-			env.cargo.extend(id)
-		}
+	if env.freeMessages == noMessage {
+		env.addMessage()
 	}
-	env.liveMessages++
+	id := env.freeMessages
 	m := env.messages.at(id)
-	*m = message{}
+	env.freeMessages = m.next
+	env.liveMessages++
 	return id, m
+}
+
+func (env *environment) addMessage() {
+	env.lastMessage++
+	id := env.lastMessage
+	env.messages.extend(id)
+	if env.detailed {
+		env.cargo.extend(id)
+	}
+	env.messages.at(id).next, env.freeMessages = noMessage, id
 }
 
 func (env *environment) freeMessage(id messageID, m *message) {
@@ -57,6 +60,7 @@ func (env *environment) freeMessage(id messageID, m *message) {
 func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	env := r.env
 	id, m := env.newMessage()
+	*m = message{}
 	m.Src, m.Dst, m.Bytes = r.id, o.peer(), n
 	m.Blocking, m.Synchronous, m.Fresh = o&thenWait != 0, o&synchronous != 0, o&fresh != 0
 	m.channel, m.sendSlot, m.recvSlot, m.line, m.state = r.channel, slot, noSlot, r.line, underway
@@ -82,6 +86,7 @@ func (r *rank) postReceive(o op, slot int32, capacity sim.Bytes, extra *operands
 	env := r.env
 	r.slots[slot] = sim.Never
 	id, posted := env.newMessage()
+	*posted = message{}
 	posted.Src, posted.Dst, posted.Bytes, posted.tellSource = o.peer(), r.id, capacity, o&tellSource != 0
 	posted.channel, posted.recvSlot, posted.line, posted.state = r.channel, slot, r.line, postedReceive
 	if extra != nil {
@@ -137,18 +142,6 @@ func (r *rank) pair(id messageID, m *message, postedID messageID) {
 		env.cargo.at(id).to, env.cargo.at(postedID).to = env.cargo.at(postedID).to, address{}
 	}
 	env.freeMessage(postedID, posted)
-}
-
-func (r *rank) startReceive(id messageID, start sim.Time) {
-	if t := r.env.config.Trace; t != nil {
-		traced := r.env.cargo.at(id).traced
-		t.Messages[traced].Handled = start
-		if start > r.clock {
-			r.spend(trace.Span{Activity: trace.Wait, Cause: trace.Arrival, Message: traced}, start)
-		}
-	}
-	r.clock = start
-	r.continueReceive(id, start)
 }
 
 // continueReceive starts the next leg of a message's way into the rank's memory.

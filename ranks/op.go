@@ -56,19 +56,11 @@ const (
 // MaxRanks is the size of the largest world.
 const MaxRanks = peerLimit / 2
 
-func appendOp(ops []op, o op, slot, peer int32, amount int64) []op {
-	o |= op(peer-AnySource) << peerShift
-	if slot >= slotLimit || amount >= amountLimit {
-		return append(ops, o|wide|op(slot)<<slotShift, op(amount))
-	}
-	return append(ops, o|op(slot)<<slotShift|op(amount)<<amountShift)
-}
-
-// decodeOp reads the first operation, and says how many words it took.
-func decodeOp(ops []op) (o op, slot int32, amount int64, words int) {
-	o = ops[0]
+// decodeOp reads the operation at a place, and says how many words it took.
+func decodeOp(ops []op, at int) (o op, slot int32, amount int64, words int) {
+	o = ops[at]
 	if o&wide != 0 {
-		return o, int32(o >> slotShift), int64(ops[1]), 2
+		return o, int32(o >> slotShift), int64(ops[at+1]), 2
 	}
 	return o, int32(o >> slotShift % slotLimit), int64(o >> amountShift), 1
 }

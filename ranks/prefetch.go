@@ -1,37 +1,64 @@
 package ranks
 
-import (
-	"github.com/collsim/collsim/sim"
-)
+import "github.com/collsim/collsim/sim"
 
 // prefetchFrom is the size of world whose state no longer fits a core's cache.
 const prefetchFrom = 2048
 
-// prefetch reads what a batch of events is about to need. Handling an event
-// follows pointers from one cache miss to the next; these loops have no such
+// prefetcher reads what a batch of events is about to need. Handling an event
+// follows pointers from one cache miss to the next. These short loops have no such
 // chains, so the processor fetches for many events at once. It changes nothing.
-func (w *World) prefetch(batch []sim.Event) {
-	var sum uint64
-	for _, e := range batch {
-		r := w.actors.actors.at(e.Target)
-		sum += uint64(r.clock) + uint64(r.id)
+type prefetcher struct {
+	ranks []*rank
+	sum   uint64 // or the compiler would drop the reads
+}
+
+func (p *prefetcher) prefetch(s *actorSystem, events []sim.Event) {
+	env, ranks, sum := s.env, p.ranks[:0], uint64(0)
+	for _, e := range events {
+		r := &s.actors.at(e.Target).rank
+		ranks = append(ranks, r)
+		sum += uint64(r.clock) + uint64(r.line)
 		if kind, subject := decodeEvent(e.What); kind == messageArrives || kind == legEnds {
-			m := w.env.messages.at(subject)
-			sum += uint64(m.Src) + uint64(m.state)
+			sum += env.messages.at(subject).prefetch()
 		}
 	}
-	for _, e := range batch {
-		r := w.actors.actors.at(e.Target)
-		if last := len(r.ops) - 1; last >= 0 {
-			sum += uint64(r.ops[0] + r.ops[min(last, 3)])
+	for _, r := range ranks {
+		if next := r.ops[r.next:]; len(next) > 0 {
+			sum += uint64(next[0] + next[min(len(next)-1, lookAhead)])
 		}
 		if len(r.slots) > 0 {
 			sum += uint64(r.slots[0])
 		}
 		if r.posted != noMessage {
-			m := w.env.messages.at(r.posted)
-			sum += uint64(m.Src) + uint64(m.state)
+			sum += env.messages.at(r.posted).prefetch()
 		}
 	}
-	w.prefetched = sum // or the compiler would drop the reads
+	if env.everyone.size > largeWorld {
+		for _, r := range ranks {
+			if peer, sends := r.nextReceiver(); sends {
+				sum += env.post.prefetch(peer)
+			}
+		}
+	}
+	p.ranks, p.sum = ranks, sum
+}
+
+// lookAhead is about how many operations an event lets a rank carry out.
+const lookAhead = 3
+
+func (m *message) prefetch() uint64 { return uint64(m.Src) + uint64(m.state) }
+
+// nextReceiver is the peer of the rank's next send, if that is near.
+func (r *rank) nextReceiver() (peer int32, sends bool) {
+	next := r.ops[r.next:]
+	for _, o := range next[:min(len(next), lookAhead)] {
+		if o&kindMask == opSend {
+			return o.peer(), true
+		}
+		if o&wide != 0 { // the next word is no operation
+			break
+		}
+	}
+	return 0, false
 }

@@ -25,6 +25,7 @@ type rank struct {
 	rare  *rareState
 
 	id       int32
+	next     int32 // its place in ops
 	channel  uint32
 	awaiting int32 // the slot that it is blocked on
 
@@ -33,7 +34,6 @@ type rank struct {
 	busyWith           messageID // the message whose transfer holds its CPU
 
 	step, line int32
-	started    bool
 	finished   bool
 }
 
@@ -55,8 +55,24 @@ func (r *rank) extra() *rareState {
 
 // start forgets the last program, and begins the next.
 func (r *rank) start(at sim.Time) {
-	*r = rank{env: r.env, id: r.id, clock: at, wakeAt: sim.Never, awaiting: noSlot}
+	env, id := r.env, r.id
+	*r = rank{}
+	r.env, r.id, r.clock, r.wakeAt, r.awaiting = env, id, at, sim.Never, noSlot
+	s := env.takeRecorder(id)
+	if !r.fetch(s) {
+		return
+	}
+	whole := s.finished
 	r.advance()
+	if whole { // the rank keeps only what it has yet to do, and the next rank gets the recorder
+		left := r.ops[r.next:]
+		r.ops, r.next = env.opArena.take(len(left)), 0
+		copy(r.ops, left)
+		if r.rare != nil {
+			r.rare.operands = slices.Clone(r.rare.operands)
+		}
+		env.releaseRecorder(s)
+	}
 }
 
 // handle takes one event, then does all that the rank can do.
@@ -68,9 +84,10 @@ func (r *rank) handle(e *sim.Event) {
 		r.continueReceive(subject, e.At)
 	case sendCompletes:
 		r.slots[subject] = e.At
-	case spinEnds:
-		r.endSpin(subject, e.At)
 	case wakeUp:
+		if subject != noMessage {
+			r.endSpin(subject, e.At)
+		}
 	}
 	r.advance()
 }
@@ -97,10 +114,16 @@ func (r *rank) advance() {
 		now := env.queue.Now()
 		if r.ready.head != noMessage {
 			if start := env.model.NextReceive(r.id, max(r.clock, now)); start < until {
-				if !r.mayActAt(start) {
+				if r.mustWaitFor(start) {
+					r.sleepUntil(start)
 					return
 				}
-				r.startReceive(r.ready.pop(env), start)
+				id := r.ready.pop(env)
+				if env.config.Trace != nil {
+					r.traceHandling(id, start)
+				}
+				r.clock = start
+				r.continueReceive(id, start)
 				continue
 			}
 		}
@@ -112,20 +135,13 @@ func (r *rank) advance() {
 	}
 }
 
-// mayActAt reports whether the rank can use shared resources at time t without
-// jumping their queues. If not, it will be woken then.
-func (r *rank) mayActAt(t sim.Time) bool {
-	if t <= r.env.queue.Now() || r.env.traits.Private {
-		return true
-	}
-	r.sleepUntil(t)
-	return false
-}
+// mustWaitFor reports whether using shared resources at time t would jump their queues.
+func (r *rank) mustWaitFor(t sim.Time) bool { return !r.env.traits.Private && t > r.env.queue.Now() }
 
 func (r *rank) sleepUntil(t sim.Time) {
 	if t != sim.Never && t != r.wakeAt {
 		r.wakeAt = t
-		r.notify(r.id, t, wakeUp, 0)
+		r.notify(r.id, t, wakeUp, noMessage)
 	}
 }
 
@@ -143,14 +159,15 @@ func (r *rank) blocked() (until sim.Time, waiting bool) {
 func (r *rank) execute() (until sim.Time, waiting bool) {
 	env := r.env
 	for {
-		if len(r.ops) == 0 {
+		ops, at := r.ops, int(r.next)
+		if uint(at) >= uint(len(ops)) {
 			if !r.refill() {
 				return 0, false
 			}
 			continue
 		}
 
-		o, slot, amount, words := decodeOp(r.ops)
+		o, slot, amount, words := decodeOp(ops, at)
 		var extra *operands
 		if o&withOperands != 0 {
 			extra = &r.rare.operands[0]
@@ -160,7 +177,8 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			if start := env.model.NextSend(r.id, r.clock); start > r.clock {
 				return start, true
 			}
-			if !r.mayActAt(r.clock) {
+			if r.mustWaitFor(r.clock) {
+				r.sleepUntil(r.clock)
 				return 0, false
 			}
 			r.send(o, slot, sim.Bytes(amount), extra)
@@ -168,7 +186,8 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			r.postReceive(o, slot, sim.Bytes(amount), extra)
 		case opWait: // its flag does the waiting
 		case opWaitAny:
-			if !r.mayActAt(r.clock) {
+			if r.mustWaitFor(r.clock) {
+				r.sleepUntil(r.clock)
 				return 0, false
 			}
 			first := r.firstDone(extra.slots)
@@ -185,14 +204,15 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 				return 0, false
 			}
 		case opCopy, opCombine:
-			if amount >= int64(cost.QueuedWorkFrom) && !env.traits.FreeWork && !r.mayActAt(r.clock) {
+			if amount >= int64(cost.QueuedWorkFrom) && !env.traits.FreeWork && r.mustWaitFor(r.clock) {
+				r.sleepUntil(r.clock)
 				return 0, false
 			}
 			fallthrough
 		default:
 			r.executeLocal(kind, slot, amount, extra)
 		}
-		if r.ops = r.ops[words:]; extra != nil {
+		if r.next = int32(at + words); extra != nil {
 			*extra = operands{} // lets go of the memory
 			r.rare.operands = r.rare.operands[1:]
 		}
@@ -248,38 +268,36 @@ func (r *rank) firstDone(slots []int32) int32 {
 
 // refill fetches more operations from the program, or reports that there are none.
 func (r *rank) refill() bool {
-	env := r.env
-	var s *recorder
-	switch {
-	case !r.started:
-		r.started, s = true, env.takeRecorder(r.id)
-	case r.rare != nil && r.rare.recorder != nil:
-		s = r.rare.recorder
-	default:
-		r.finished = true
-		env.finish(r.clock)
-		return false
+	if r.rare != nil && r.rare.recorder != nil {
+		s := r.rare.recorder
+		if !s.finished {
+			return r.fetch(s)
+		}
+		r.rare.recorder = nil
+		r.env.releaseRecorder(s)
 	}
+	r.finished = true
+	r.env.finish(r.clock)
+	return false
+}
+
+// fetch takes a window of operations, and reports false if the run has failed.
+func (r *rank) fetch(s *recorder) bool {
 	if !s.record() {
 		return false
 	}
-
 	if more := len(s.serials) - len(r.slots); r.slots == nil {
-		r.slots = env.slotArena.take(more)
+		r.slots = r.env.slotArena.take(more)
 	} else if more > 0 {
 		r.slots = append(r.slots, make([]sim.Time, more)...)
 	}
+	r.ops, r.next = s.ops, 0
 	if !s.finished {
-		r.ops = s.ops
-		r.extra().recorder, r.rare.operands = s, s.operands
-		return true
+		r.extra().recorder = s
 	}
-	r.ops = env.opArena.take(len(s.ops))
-	copy(r.ops, s.ops)
-	if r.rare != nil || len(s.operands) > 0 {
-		r.extra().recorder, r.rare.operands = nil, slices.Clone(s.operands)
+	if len(s.operands) > 0 {
+		r.extra().operands = s.operands
 	}
-	env.releaseRecorder(s)
 	return true
 }
 

@@ -36,12 +36,13 @@ type recorder struct {
 	operands []operands
 	answer   int
 
-	channel    uint32
-	step, line int32
-	tally      *Tally
-	regions    []region
-	footprint  sim.Bytes // of the regions
-	inCall     bool      // new regions are scratch
+	channel      uint32
+	step, line   int32
+	tally        *Tally
+	lastReceiver receiver
+	regions      []region
+	footprint    sim.Bytes // of the regions
+	inCall       bool      // new regions are scratch
 
 	serials    []uint32 // of the request in each slot; 0 if the slot is free
 	freeSlots  []int32
@@ -79,7 +80,7 @@ func (s *recorder) begin(rank int32) {
 	}
 	s.place = s.env.config.Placement.Address(int(rank))
 	s.channel, s.step, s.line, s.tally = 0, 0, 0, nil
-	s.footprint, s.inCall = 0, false
+	s.footprint, s.inCall, s.lastReceiver.rank = 0, false, NoRank
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
 	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
 }
@@ -109,7 +110,12 @@ func (s *recorder) ask() int {
 }
 
 func (s *recorder) emit(o op, slot, peer int32, amount int64) {
-	s.ops = appendOp(s.ops, o, slot, peer, amount)
+	o |= op(peer-AnySource)<<peerShift | op(slot)<<slotShift
+	if slot < slotLimit && amount < amountLimit {
+		s.ops = append(s.ops, o|op(amount)<<amountShift)
+	} else {
+		s.ops = append(s.ops, o|wide, op(amount))
+	}
 	if len(s.ops) >= s.window {
 		s.pause()
 	}
@@ -130,9 +136,11 @@ func (s *recorder) post(o op, channel uint32, peer int32, at address, n sim.Byte
 	if s.env.detailed {
 		o |= s.attach(operands{to: at})
 	}
-	r := s.acquire()
+	var r Request
 	if o&thenWait != 0 {
-		s.release(r.slot)
+		r.slot = s.borrow()
+	} else {
+		r = s.acquire()
 	}
 	s.emit(o, r.slot, peer, int64(n))
 	return r
@@ -171,11 +179,21 @@ func (s *recorder) acquire() Request {
 	}
 	if last := len(s.freeSlots) - 1; last >= 0 {
 		slot := s.freeSlots[last]
-		s.freeSlots, s.serials[slot] = s.freeSlots[:last], s.serial
+		s.freeSlots = s.freeSlots[:last]
+		s.serials[slot] = s.serial
 		return Request{slot, s.serial}
 	}
 	s.serials = append(s.serials, s.serial)
 	return Request{int32(len(s.serials) - 1), s.serial}
+}
+
+// borrow is a slot for a request that is waited for at once, and so stays free.
+func (s *recorder) borrow() int32 {
+	if len(s.freeSlots) == 0 {
+		s.freeSlots = append(s.freeSlots, int32(len(s.serials)))
+		s.serials = append(s.serials, 0)
+	}
+	return s.freeSlots[len(s.freeSlots)-1]
 }
 
 func (s *recorder) release(slot int32) {

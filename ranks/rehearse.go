@@ -27,9 +27,9 @@ func Rehearse(placement *machine.Placement, program Program, rank int, limit int
 	for s := env.takeRecorder(int32(rank)); !s.finished && found.Operations < limit && s.record(); {
 		found.Requests, found.Parked = len(s.serials), found.Parked || !s.finished
 		s.answer = 0
-		for ops := s.ops; len(ops) > 0; {
-			o, _, _, words := decodeOp(ops)
-			ops = ops[words:]
+		for at := 0; at < len(s.ops); {
+			o, _, _, words := decodeOp(s.ops, at)
+			at += words
 			if kind := o & kindMask; kind == opWaitAny {
 				s.answer = int(s.operands[len(s.operands)-1].slots[0])
 			} else if kind == opSend || kind == opReceive || o&withOperands != 0 {

@@ -164,14 +164,13 @@ func (s *recorder) flag(o op, word Word, value int32) {
 	if !at.holds(shmmodel.WordBytes) {
 		s.failf("uses a word at byte %d, which is not in a shared segment", word.offset)
 	}
-	var spin Request
+	var slot int32
 	if o&thenWait != 0 {
-		spin = s.acquire()
-		s.release(spin.slot)
+		slot = s.borrow()
 	} else if s.tally != nil {
 		s.tally.Shared.FlagWrites++
 	}
-	s.emit(o|s.attach(operands{to: at}), spin.slot, 0, int64(uint32(value)))
+	s.emit(o|s.attach(operands{to: at}), slot, 0, int64(uint32(value)))
 }
 
 // SharedTraffic is what a step did with shared segments.

@@ -70,8 +70,8 @@ func (r *rank) writeWord(at address, value int32, atomic bool) {
 	}
 	word.Wake(func(waiter shmmodel.Waiter, seen sim.Time) {
 		id, notice := env.newMessage()
-		notice.recvSlot, notice.line = waiter.Request, word.LastWrite
-		r.notify(waiter.Rank, seen, spinEnds, id)
+		*notice = message{recvSlot: waiter.Request, line: word.LastWrite}
+		r.notify(waiter.Rank, seen, wakeUp, id)
 	})
 }
 

@@ -39,6 +39,15 @@ func (r *rank) traceCompletion(slot int32, id messageID, at sim.Time) {
 	}
 }
 
+// traceHandling notes when the rank starts on a message, and how long it has waited for it.
+func (r *rank) traceHandling(id messageID, start sim.Time) {
+	traced := r.env.cargo.at(id).traced
+	r.env.config.Trace.Messages[traced].Handled = start
+	if start > r.clock {
+		r.spend(trace.Span{Activity: trace.Wait, Cause: trace.Arrival, Message: traced}, start)
+	}
+}
+
 // waitUntil ends a wait for the rank's own request, or for its sending port.
 func (r *rank) waitUntil(t sim.Time) {
 	recording := r.env.config.Trace
@@ -47,7 +56,7 @@ func (r *rank) waitUntil(t sim.Time) {
 		return
 	}
 	slot := r.awaiting
-	if slot == noSlot && r.ops[0]&kindMask == opWaitAny {
+	if slot == noSlot && r.ops[r.next]&kindMask == opWaitAny {
 		slot = r.firstDone(r.rare.operands[0].slots)
 	}
 	// A wait for the port is followed at once by the send, which is the next message.

@@ -51,7 +51,7 @@ type Program func(c Comm)
 type World struct {
 	env        environment
 	actors     *actorSystem
-	prefetched uint64
+	prefetcher prefetcher
 }
 
 // NewWorld makes a world, which the caller must Close.
@@ -64,7 +64,6 @@ func NewWorld() *World {
 // Close ends the world's coroutines.
 func (w *World) Close() {
 	w.env.stopRecorders()
-	w.actors.shutdown()
 }
 
 // Configure starts a new run at time 0.
@@ -119,14 +118,7 @@ func (w *World) simulate(ctx context.Context) {
 			env.fail(fmt.Errorf("internal error: %v", reason))
 		}
 	}()
-	order := &start{at: env.end}
-	for rank := int32(0); int(rank) < env.everyone.size && env.failure == nil; rank++ {
-		if rank%eventsPerPoll == 0 {
-			w.poll(ctx)
-		}
-		w.actors.tell(rank, order)
-	}
-
+	w.startRanks(ctx)
 	untilPoll := 0
 	for batch := env.queue.Pop(); batch != nil && env.failure == nil; batch = env.queue.Pop() {
 		if deadline := env.config.Deadline; deadline > 0 && batch[0].At > deadline && env.running > 0 {
@@ -138,9 +130,22 @@ func (w *World) simulate(ctx context.Context) {
 			w.poll(ctx)
 		}
 		if len(batch) > 1 && env.everyone.size >= prefetchFrom {
-			w.prefetch(batch)
+			w.prefetcher.prefetch(w.actors, batch)
 		}
 		w.actors.deliver(batch)
+	}
+}
+
+func (w *World) startRanks(ctx context.Context) {
+	order := &start{at: w.env.end}
+	for rank := range int32(w.env.everyone.size) {
+		if rank%eventsPerPoll == 0 {
+			w.poll(ctx)
+		}
+		if w.env.failure != nil {
+			return
+		}
+		w.actors.tell(rank, order)
 	}
 }
 

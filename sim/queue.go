@@ -63,7 +63,8 @@ func (q *Queue) Push(e Event) {
 		b.tail = tail
 	}
 	b.earliest, b.latest = min(b.earliest, e.At), max(b.latest, e.At)
-	tail.events[tail.length] = e
+	slot := &tail.events[tail.length]
+	slot.At, slot.Target, slot.What = e.At, e.Target, e.What // copying e whole would stall on its spilled fields
 	tail.length++
 }
 

@@ -22,6 +22,7 @@ var AllgatherLinear = &coll.Algorithm{
 	Collective: coll.Allgather,
 	Name:       "linear",
 	Idea:       "Gather all blocks at rank 0, then broadcast them, each by the algorithm selected for it.",
+	Calls:      []coll.Collective{coll.Gather, coll.Bcast},
 	Cost:       gatherThenBcast,
 	Run:        allgatherLinear,
 }
@@ -34,6 +35,7 @@ var AllgathervDefault = &coll.Algorithm{
 	Collective: coll.Allgatherv,
 	Name:       "default",
 	Idea:       "Gather all blocks at rank 0, then broadcast them as one element that cannot be cut into segments.",
+	Calls:      []coll.Collective{coll.Gatherv, coll.Bcast},
 	Cost:       ForEqualBlocks(gatherThenBcast),
 	Run:        allgathervDefault,
 }

@@ -20,6 +20,7 @@ var AllreduceNonoverlapping = &coll.Algorithm{
 	Collective: coll.Allreduce,
 	Name:       "nonoverlapping",
 	Idea:       "The selected reduce brings the result to rank 0, and the selected bcast spreads it.",
+	Calls:      []coll.Collective{coll.Reduce, coll.Bcast},
 	Cost: coll.Cost{
 		Formula: "2⌈log₂ p⌉(α + nβ) with a binomial reduce and bcast",
 		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {

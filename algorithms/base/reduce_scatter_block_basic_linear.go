@@ -26,6 +26,7 @@ var ReduceScatterBlockBasicLinear = &coll.Algorithm{
 	Collective: coll.ReduceScatterBlock,
 	Name:       "basic_linear",
 	Idea:       "The selected reduce brings the whole sum to rank 0, and the selected scatter deals it out.",
+	Calls:      []coll.Collective{coll.Reduce, coll.Scatter},
 	Cost: coll.Cost{
 		Formula: ReduceScatterNonOverlapping.Cost.Formula,
 		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {

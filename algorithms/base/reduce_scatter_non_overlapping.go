@@ -22,6 +22,7 @@ var ReduceScatterNonOverlapping = &coll.Algorithm{
 	Collective: coll.ReduceScatter,
 	Name:       "non-overlapping",
 	Idea:       "The selected reduce brings the whole sum to rank 0, and the selected scatterv deals it out.",
+	Calls:      []coll.Collective{coll.Reduce, coll.Scatterv},
 	Cost: coll.Cost{
 		Formula: "⌈log₂ p⌉(α + nβ) + (p−1)(α + nβ/p) with a binomial reduce and a linear scatter",
 		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {

@@ -32,6 +32,7 @@ var reduceThenScatterv = &coll.Algorithm{
 	Collective: coll.ReduceScatter,
 	Name:       base.ReduceScatterNonOverlapping.Name,
 	Idea:       base.ReduceScatterNonOverlapping.Idea,
+	Calls:      []coll.Collective{coll.Reduce, coll.Scatterv},
 	Cost:       base.ReduceScatterNonOverlapping.Cost,
 	Run: func(c coll.Comm, a coll.Args) {
 		a.InPlace = false

@@ -24,6 +24,8 @@ type Algorithm struct {
 	// Commutative: it combines operands out of rank order. Open MPI runs it all
 	// the same when it is forced, and so do we; the result is then wrong.
 	Commutative bool
+	// Calls lists the collectives that it calls on an intracommunicator. Any component may serve them.
+	Calls []Collective
 	// Knobs are the parts of Tuning that it heeds.
 	Knobs Knobs
 	// Check, if not nil, returns an error where the algorithm cannot run: an

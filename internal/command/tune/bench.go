@@ -78,7 +78,7 @@ func (s *series) time(ctx context.Context, b *bench, t *trial, others []rules.Bl
 	}
 	choice := plan.Steps[0].Choice
 	key := runKey{trial: t, algorithm: choice.Algorithm, tuning: heeded(choice)}
-	if nested(choice.Algorithm) != nil || t.loopsOnBarrier() {
+	if len(nested(choice.Algorithm)) > 0 || t.loopsOnBarrier() {
 		key.others = string(text(others))
 	}
 	if known, found := s.times[key]; found && (!known.cutOff || sim.Duration(known.Latency) >= limit) {

@@ -2,8 +2,8 @@ package tune
 
 import (
 	"math/bits"
+	"slices"
 
-	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/sim"
@@ -52,19 +52,7 @@ func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []can
 
 // nested is the collectives with rules that an algorithm calls.
 func nested(a *coll.Algorithm) []coll.Collective {
-	switch a {
-	case base.AllgatherLinear:
-		return []coll.Collective{coll.Gather, coll.Bcast}
-	case base.AllgathervDefault:
-		return []coll.Collective{coll.Bcast}
-	case base.AllreduceNonoverlapping:
-		return []coll.Collective{coll.Reduce, coll.Bcast}
-	case base.ReduceScatterNonOverlapping:
-		return []coll.Collective{coll.Reduce}
-	case base.ReduceScatterBlockBasicLinear:
-		return []coll.Collective{coll.Reduce, coll.Scatter}
-	}
-	return nil
+	return slices.DeleteFunc(slices.Clone(a.Calls), func(k coll.Collective) bool { return tuned.Algorithms(k) == nil })
 }
 
 // effort is roughly the messages that trying a cell's candidates takes.
