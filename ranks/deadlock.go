@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/collsim/collsim/sim/cost"
 )
 
 // DeadlockError says who waits for what when no rank can go on.
@@ -85,6 +87,9 @@ func (w *World) deadlock() error {
 		status := w.statusOf(id)
 		if status.finished {
 			continue
+		}
+		if status.receive.open {
+			open[request{id, status.awaiting}] = &message{Message: cost.Message{Src: status.receive.source}}
 		}
 		b, spins := spinning[id]
 		if !spins {

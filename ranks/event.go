@@ -36,5 +36,6 @@ type start struct{ at sim.Time }
 type status struct {
 	finished   bool
 	step, line int32
-	awaiting   int32 // the request slot, unless it has finished
+	awaiting   int32   // the request slot, unless it has finished
+	receive    receive // open, if the rank itself holds that request
 }

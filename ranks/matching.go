@@ -1,12 +1,41 @@
 package ranks
 
+import "github.com/collsim/collsim/sim"
+
 // MPI matches a message with the oldest posted receive that fits, and a receive
 // with the oldest unexpected message. A rank keeps the oldest few of each in a
 // list, which is all that most algorithms need, and the rest in a backlog that
 // is looked up by key, so that a receive from one source never scans.
 const shortList = 8
 
-func (r *rank) addPosted(id messageID, m *message) {
+// receive is a posted receive. Often a rank has only one. That stays in the rank
+// itself, which saves a large run a cache miss for each message.
+type receive struct {
+	capacity   sim.Bytes
+	source     int32
+	channel    uint32
+	slot, line int32
+	tellSource bool
+	open       bool // no message has matched it yet
+}
+
+func (p *receive) accepts(m *message) bool {
+	return p.open && p.channel == m.channel && (p.source == m.Src || p.source == AnySource)
+}
+
+func (r *rank) hasPosted() bool {
+	return r.oldest.open || r.posted != noMessage || r.hasBacklog() && r.rare.backlog.posted.length > 0
+}
+
+// addPosted files a receive in the form of a message.
+func (r *rank) addPosted(p *receive, extra *operands) {
+	id, m := r.env.newMessage()
+	*m = message{}
+	m.Src, m.Dst, m.Bytes, m.tellSource = p.source, r.id, p.capacity, p.tellSource
+	m.channel, m.recvSlot, m.line, m.state = p.channel, p.slot, p.line, postedReceive
+	if extra != nil {
+		r.env.cargo.at(id).to = extra.to
+	}
 	if r.hasBacklog() && r.rare.backlog.posted.length > 0 || !r.appendShort(&r.posted, id, m) {
 		r.backlog().posted.add(id, matchKey{m.Src, m.channel})
 	}

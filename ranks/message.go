@@ -85,23 +85,28 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 func (r *rank) postReceive(o op, slot int32, capacity sim.Bytes, extra *operands) {
 	env := r.env
 	r.slots[slot] = sim.Never
-	id, posted := env.newMessage()
-	*posted = message{}
-	posted.Src, posted.Dst, posted.Bytes, posted.tellSource = o.peer(), r.id, capacity, o&tellSource != 0
-	posted.channel, posted.recvSlot, posted.line, posted.state = r.channel, slot, r.line, postedReceive
-	if extra != nil {
-		env.cargo.at(id).to = extra.to
-	}
 	early := noMessage
 	if r.unexpected != noMessage || r.hasBacklog() {
-		early = r.takeUnexpected(posted.Src, posted.channel)
+		early = r.takeUnexpected(o.peer(), r.channel)
+	}
+	posted := &r.oldest
+	if early != noMessage || extra != nil || r.hasPosted() {
+		posted = new(receive)
+	}
+	posted.capacity, posted.source, posted.channel, posted.slot = capacity, o.peer(), r.channel, slot
+	posted.line, posted.tellSource, posted.open = r.line, o&tellSource != 0, true
+	if posted == &r.oldest {
+		return
 	}
 	if early == noMessage {
-		r.addPosted(id, posted)
+		r.addPosted(posted, extra)
 		return
 	}
 	m := env.messages.at(early)
-	r.pair(early, m, id)
+	r.pair(m, posted)
+	if extra != nil {
+		env.cargo.at(early).to = extra.to
+	}
 	if env.traits.ReceivesUnposted {
 		r.complete(early, m, r.clock, r.clock)
 	} else {
@@ -117,31 +122,35 @@ func (r *rank) arrive(id messageID) {
 
 // match gives a message its posted receive, or files it as unexpected.
 func (r *rank) match(id messageID, m *message) bool {
-	posted := r.takePosted(m.Src, m.channel)
-	if posted == noMessage {
+	if r.oldest.accepts(m) {
+		r.oldest.open = false
+		r.pair(m, &r.oldest)
+		return true
+	}
+	env, postedID := r.env, r.takePosted(m.Src, m.channel)
+	if postedID == noMessage {
 		r.addUnexpected(id, m)
 		return false
 	}
-	r.pair(id, m, posted)
-	return true
-}
-
-// pair hands a posted receive over to the message that matches it.
-func (r *rank) pair(id messageID, m *message, postedID messageID) {
-	env := r.env
 	posted := env.messages.at(postedID)
-	if m.Bytes > posted.Bytes {
-		r.line = posted.line
-		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.Bytes)
-	}
-	m.recvSlot = posted.recvSlot
-	if posted.tellSource {
-		r.rare.recorder.answer = int(m.Src)
-	}
+	r.pair(m, &receive{capacity: posted.Bytes, slot: posted.recvSlot, line: posted.line, tellSource: posted.tellSource})
 	if env.detailed {
 		env.cargo.at(id).to, env.cargo.at(postedID).to = env.cargo.at(postedID).to, address{}
 	}
 	env.freeMessage(postedID, posted)
+	return true
+}
+
+// pair hands a receive over to the message that matches it.
+func (r *rank) pair(m *message, posted *receive) {
+	if m.Bytes > posted.capacity {
+		r.line = posted.line
+		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.capacity)
+	}
+	m.recvSlot = posted.slot
+	if posted.tellSource {
+		r.rare.recorder.answer = int(m.Src)
+	}
 }
 
 // continueReceive starts the next leg of a message's way into the rank's memory.

@@ -18,7 +18,7 @@ func (p *prefetcher) prefetch(s *actorSystem, events []sim.Event) {
 	for _, e := range events {
 		r := &s.actors.at(e.Target).rank
 		ranks = append(ranks, r)
-		sum += uint64(r.clock) + uint64(r.line)
+		sum += uint64(r.clock) + uint64(r.next) + uint64(r.line)
 		if kind, subject := decodeEvent(e.What); kind == messageArrives || kind == legEnds {
 			sum += env.messages.at(subject).prefetch()
 		}

@@ -29,6 +29,7 @@ type rank struct {
 	channel  uint32
 	awaiting int32 // the slot that it is blocked on
 
+	oldest             receive   // older than all that are in posted
 	posted, unexpected messageID // short lists; see matching.go
 	ready              fifo      // messages that it will take when it next waits
 	busyWith           messageID // the message whose transfer holds its CPU
@@ -96,6 +97,9 @@ func (r *rank) status() status {
 	s := status{finished: r.finished, step: r.step, line: r.line, awaiting: r.awaiting}
 	if !r.finished && r.awaiting == noSlot { // it waits for any of several
 		s.awaiting = r.rare.operands[0].slots[0]
+	}
+	if r.oldest.open && r.oldest.slot == s.awaiting {
+		s.receive = r.oldest
 	}
 	return s
 }
