@@ -30,7 +30,8 @@ var models = []machine.Model{machine.Hockney, machine.LogGOPS, machine.Hierarchi
 func (s subject) useModel(c *scenarios.Scenario, model machine.Model) {
 	c.Machine.Model = model
 	if s.random.IntN(2) == 0 {
-		c.Machine.EagerLimit, c.Machine.MPI.RendezvousFrom, c.Machine.MPI.BlockingRendezvousFrom = 16, 16, 16
+		c.Machine.EagerLimit = 16
+		c.Machine.SetRendezvousFrom(16)
 	}
 	if c.RanksPerNode = s.random.IntN(6); s.refuses(c) != nil {
 		c.RanksPerNode = 0

@@ -13,10 +13,21 @@ import (
 
 // adoptCurves gives the hierarchical model its ping-pong times as they were
 // measured, and returns a row for each of them.
-func (r *Result) adoptCurves(rows []measured.Row, options *Options) (adopted []measured.Row, err error) {
+func (r *Result) adoptCurves(rows []measured.Row) (adopted []measured.Row, err error) {
 	m := &r.Machine
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Kind != measured.PingPong })
-	for _, level := range lists.GroupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) }) {
+	levels := lists.GroupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) })
+	var inNode []machine.Curve
+	for _, level := range levels {
+		if level[0].Level != machine.Network {
+			inNode = append(inNode, curveOf(level))
+		}
+	}
+	singleCopy, shown := findSingleCopy(inNode)
+	if shown {
+		r.adoptSingleCopy(singleCopy)
+	}
+	for _, level := range levels {
 		curve, at := curveOf(level), m.Node.Innermost(level[0].Level)
 		if err := curve.Check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", level[0].Where, err)
@@ -25,13 +36,13 @@ func (r *Result) adoptCurves(rows []measured.Row, options *Options) (adopted []m
 		if at == machine.Network {
 			prefix = "network."
 		}
-		if options.keeps(prefix + "curve") {
+		if r.keeps(prefix + "curve") {
 			continue
 		}
 		if at == machine.Network {
 			r.adoptNetwork(curve)
 		} else {
-			r.adoptLink(prefix, at, curve)
+			r.adoptLink(prefix, at, curve, shown)
 		}
 		for _, sample := range curve {
 			row := level[0]
@@ -64,6 +75,7 @@ func (r *Result) adoptNetwork(curve machine.Curve) {
 		r.mark(Measured, "bandwidth", "network.protocol_cost")
 	}
 	r.mark(Measured, "network.curve")
+	r.findNetworkLimit(curve)
 
 	// A slow network is mostly slow software, so typical overheads grow with its latency.
 	typical := machine.Default()
@@ -74,8 +86,9 @@ func (r *Result) adoptNetwork(curve machine.Curve) {
 	}
 }
 
-func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Curve) {
-	link := &r.Machine.Levels[level]
+func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Curve, showsLimit bool) {
+	m := &r.Machine
+	link := &m.Levels[level]
 	r.markLatency(level, curve)
 	curve = curve.FromLatency(link.PingPong)
 	if r.isTypical(level) {
@@ -86,17 +99,33 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 		link.Latency = curve.Latency()
 		return
 	}
+	link.SingleCopyFrom = max(m.SharedMemory.BlockingRendezvousFrom, sim.KiB)
+	if showsLimit {
+		r.mark(Measured, prefix+"single_copy_from")
+	}
 	link.SetCurve(curve)
 	r.mark(Measured, prefix+"curve")
-	if curve.ShowsEagerBandwidth() {
+	if link.ShowsEagerBandwidth(curve) {
 		r.mark(Measured, prefix+"step", prefix+"eager_bandwidth")
 	}
-	if curve.ShowsSingleCopy() {
+	if link.ShowsSingleCopy(curve) {
 		r.mark(Measured, prefix+"bandwidth")
 	}
-	if curve.ShowsSetup() {
+	if link.ShowsSetup(curve) {
 		r.mark(Measured, prefix+"setup")
 	}
+}
+
+// adoptSingleCopy takes the transport whose limit is at a bend, and else only moves the limit.
+func (r *Result) adoptSingleCopy(b bend) {
+	p := &r.Machine.SharedMemory.Protocol
+	for _, t := range []machine.Transport{machine.UCX, machine.Vader} {
+		if other := t.NodeProtocol(); t != p.Transport && b.holds(other.BlockingRendezvousFrom) && !r.keeps("shared_memory.transport") {
+			*p = other
+			r.mark(Estimated, "shared_memory.transport", "shared_memory.rendezvous_from", "shared_memory.queue_slots")
+		}
+	}
+	r.adoptLimit("shared_memory.", p, b)
 }
 
 func latencyPath(level machine.Level) string {

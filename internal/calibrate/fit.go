@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,12 +27,15 @@ const (
 
 // Result is a fitted machine.
 type Result struct {
-	Start, Machine machine.Machine
-	Origins        map[string]Origin // by path
+	// Given is what the user gave, and Start is that with the Presets under it.
+	Given, Start, Machine machine.Machine
+	Presets               []string
+	Origins               map[string]Origin // by path
 	// Before and After are the error on the rows that were fitted.
 	Before, After Error
 	Warnings      []string
 
+	keep   []string
 	misfit float64 // where the last search ended
 }
 
@@ -41,8 +45,8 @@ func (r *Result) mark(origin Origin, paths ...string) {
 	}
 }
 
-func (o *Options) keeps(path string) bool {
-	return slices.ContainsFunc(o.Keep, func(kept string) bool { return covers(kept, path) })
+func (r *Result) keeps(path string) bool {
+	return slices.ContainsFunc(r.keep, func(kept string) bool { return covers(kept, path) })
 }
 
 func covers(section, path string) bool { return strings.HasPrefix(path+".", section+".") }
@@ -69,7 +73,7 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	r := &Result{Start: *start, Machine: *start, Origins: map[string]Origin{}}
+	r := &Result{Given: *start, Start: *start, Machine: *start, keep: options.Keep, Origins: map[string]Origin{}}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Time == 0 })
 	targets := slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool {
 		return row.Bytes == 0 && row.Kind == measured.Collective && row.Benchmark() != "barrier" // MPI returns at once
@@ -77,6 +81,12 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	pool := newPool(options)
 	defer pool.close()
 	if start.Model == machine.Hierarchical {
+		if err := r.chooseStart(ctx, pool, targets); err != nil {
+			return nil, err
+		}
+		if xf("NOFIT", 0) > 0 {
+			return r, nil
+		}
 		loose, err := r.followPingPongs(ctx, pool, rows)
 		if err != nil {
 			return nil, err
@@ -91,7 +101,7 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 		return nil, err
 	}
 	pool.stage = stage{"starting", 0, 0}
-	before, err := pool.predict(ctx, start, probes)
+	before, err := pool.predict(ctx, &r.Start, probes)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +127,23 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	return r, err
 }
 
+func (r *Result) chooseStart(ctx context.Context, pool *pool, rows []measured.Row) error {
+	probes, err := sample(&r.Machine, slices.DeleteFunc(slices.Clone(rows), isPingPong), &pool.options)
+	if err != nil {
+		return err
+	}
+	pool.stage = stage{"finding the nearest presets", 0, 0}
+	err = r.startFromPresets(ctx, pool, rows, probes)
+	r.Start = r.Machine
+	for _, p := range machine.Parameters() {
+		if r.keeps(p.Path) {
+			p.Copy(&r.Start, &r.Given)
+		}
+	}
+	r.Machine = r.Start
+	return err
+}
+
 func isPingPong(row measured.Row) bool { return row.Kind == measured.PingPong }
 
 // closeFit is the error up to which a ping-pong counts as reproduced.
@@ -125,11 +152,11 @@ const closeFit = 0.05
 // followPingPongs makes the machine reproduce the ping-pongs. It returns those
 // that depend on more than their curve, and so must have a say in the fit.
 func (r *Result) followPingPongs(ctx context.Context, pool *pool, rows []measured.Row) (loose []measured.Row, err error) {
-	pingPongs, err := r.adoptCurves(rows, &pool.options)
+	pingPongs, err := r.adoptCurves(rows)
 	if err != nil {
 		return nil, err
 	}
-	r.restoreKept(&pool.options)
+	r.restoreKept()
 	var probes, held []probe
 	for _, row := range pingPongs {
 		probes = append(probes, probe{rows: []measured.Row{row}, simulated: row, scale: 1})
@@ -155,9 +182,9 @@ func (r *Result) followPingPongs(ctx context.Context, pool *pool, rows []measure
 	return loose, r.minimize(ctx, pool, held, "memory")
 }
 
-func (r *Result) restoreKept(options *Options) {
+func (r *Result) restoreKept() {
 	for _, p := range machine.Parameters() {
-		if p.Spread > 0 && options.keeps(p.Path) {
+		if p.Spread > 0 && r.keeps(p.Path) {
 			p.SetNumber(&r.Machine, p.Number(&r.Start))
 			r.mark(Unchanged, p.Path)
 		}
@@ -194,6 +221,20 @@ func (p *pool) predict(ctx context.Context, m *machine.Machine, probes []probe) 
 		}
 	}
 	return predictions, nil
+}
+
+// misfit is the mean error of a machine on the probes that it can run.
+func (p *pool) misfit(ctx context.Context, m *machine.Machine, probes []probe) (float64, error) {
+	predictions, err := p.predict(ctx, m, probes)
+	return misfit(residualsOf(slices.DeleteFunc(predictions, func(p Prediction) bool { return p.Err != nil }))), err
+}
+
+func residualsOf(predictions []Prediction) []float64 {
+	residuals := make([]float64, len(predictions))
+	for i, p := range predictions {
+		residuals[i] = math.Log(float64(p.Predicted) / float64(p.Time))
+	}
+	return residuals
 }
 
 func (p *probe) timeOf(j *job, row *measured.Row) sim.Duration {

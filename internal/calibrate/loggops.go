@@ -23,7 +23,7 @@ func (r *Result) tryCPUCosts(ctx context.Context, pool *pool, probes []probe) er
 		other := *r
 		other.Origins = maps.Clone(r.Origins)
 		change(&other.Machine)
-		other.restoreKept(&pool.options)
+		other.restoreKept()
 		if err := other.minimize(ctx, pool, probes, ""); err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, secti
 	p := &problem{pool: pool, start: r.Machine, probes: probes, determined: section != "" || r.Machine.Model != machine.Hierarchical}
 	for _, parameter := range machine.Parameters() {
 		if parameter.Spread > 0 && parameter.Matters(&p.start) && parameter.Number(&p.start) > 0 &&
-			r.Origins[parameter.Path] != Measured && !pool.options.keeps(parameter.Path) && (section == "" || covers(section, parameter.Path)) {
+			r.Origins[parameter.Path] != Measured && !r.keeps(parameter.Path) && (section == "" || covers(section, parameter.Path)) {
 			p.free = append(p.free, parameter)
 		}
 	}
@@ -68,7 +68,7 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, secti
 	if err := p.solve(ctx); err != nil {
 		return err
 	}
-	r.Machine, r.misfit = *p.machineAt(p.x), misfit(p.residuals)
+	r.Machine, r.misfit = *p.machineAt(p.x), misfit(p.residuals.RawVector().Data)
 	for i, parameter := range p.free {
 		switch {
 		case p.seen[i]:
@@ -142,7 +142,7 @@ func (p *problem) setPrior() error {
 	if err := factors.InverseTo(p.prior); err != nil {
 		return err
 	}
-	firmness := max(0.003, 0.5/float64(p.residuals.Len()))
+	firmness := max(xf("FLOOR", 0.003), xf("FIRM", 0.5)/float64(p.residuals.Len()))
 	if p.determined {
 		firmness = 0.001
 	}
@@ -175,23 +175,19 @@ func (p *problem) residualsAt(ctx context.Context, x mat.Vector) (*mat.VecDense,
 	if err != nil {
 		return nil, err
 	}
-	residuals := mat.NewVecDense(len(predictions), nil)
-	for i, q := range predictions {
-		residuals.SetVec(i, math.Log(float64(q.Predicted)/float64(q.Time)))
-	}
-	return residuals, nil
+	return mat.NewVecDense(len(predictions), residualsOf(predictions)), nil
 }
 
 func (p *problem) loss(x, residuals *mat.VecDense) float64 {
-	return misfit(residuals) + mat.Inner(x, p.prior, x)/2
+	return misfit(residuals.RawVector().Data) + mat.Inner(x, p.prior, x)/2
 }
 
-func misfit(residuals *mat.VecDense) float64 {
+func misfit(residuals []float64) float64 {
 	var sum float64
-	for _, r := range residuals.RawVector().Data {
+	for _, r := range residuals {
 		sum += math.Hypot(r, softness)
 	}
-	return sum / float64(residuals.Len())
+	return sum / float64(max(len(residuals), 1))
 }
 
 func (p *problem) typicalError() float64 {

@@ -26,11 +26,11 @@ func (r *Result) Write(w io.Writer, sources []string) error {
 	m.Name, m.Description, m.Source = "", "", "Fitted to "+strings.Join(names, ", ")
 	_, err := fmt.Fprintf(w, `# Written by collsim calibrate.
 # Error on what was fitted, %s: %v
-# (at the start: %v). Expect more on other rows: see collsim validate.
+# (at the start: %v) %v. Expect more on other rows: see collsim validate.
 #
 # measured:  read off ping-pong times      fitted: moved to match the other rows
 # estimated: follows from related values   given, default: the data did not change it
-`, table.Plural(r.After.Rows, "row"), r.After, r.Before)
+`, table.Plural(r.After.Rows, "row"), r.After, r.Before, r.Presets)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ var sectionDocs = map[string]string{
 	"levels.numa":   "Ranks in one NUMA domain, on different L3 caches.",
 	"levels.socket": "Ranks on one socket, in different NUMA domains.",
 	"levels.node":   "Ranks on different sockets.",
-	"shared_memory": "How messages inside a node divide their cost and disturb each other.",
+	"shared_memory": "The transport inside a node, and how its messages disturb each other.",
 	"caches":        "What it costs cores to share memory, for coll/sm and scripts; collsim probe measures it.",
 	"caches.l3":     "Cores that share an L3 cache.",
 	"caches.numa":   "Cores in one NUMA domain, on different L3 caches.",
@@ -105,6 +105,8 @@ func parameterKey(name string, p *machine.Parameter) key {
 		k = numberKey(p, document.Pace())
 	case *sim.Bytes:
 		k = numberKey(p, document.Bytes())
+	case *machine.PerSecond:
+		k = numberKey(p, perSecond())
 	case *int:
 		k = numberKey(p, document.Whole(int(p.Min), int(p.Max)))
 	case *float64:
@@ -118,7 +120,11 @@ func parameterKey(name string, p *machine.Parameter) key {
 		if !p.AppliesTo(d.machine.Model) {
 			return n.Errorf("the %s model has no %s; the %s model has", d.machine.Model, p.Path, p.Models[0])
 		}
-		return k.Read(d, n)
+		err := k.Read(d, n)
+		if err == nil && p.Then != nil {
+			p.Then(&d.machine)
+		}
+		return err
 	}}
 }
 
@@ -134,6 +140,26 @@ func numberKey[V ~int | ~int64 | ~float64](p *machine.Parameter, t document.Type
 		*p.Field(&d.machine).(*V) = value
 		return nil
 	}}
+}
+
+// perSecond reads 2.5e6, or the same as 2.5M or 2.5M/s.
+func perSecond() document.Type[machine.PerSecond] {
+	schema := document.Schema{"type": []string{"number", "string"}, "examples": []string{"100M/s"}}
+	return document.Parsed(schema, func(text string) (machine.PerSecond, error) {
+		digits, scale := strings.TrimSpace(strings.TrimSuffix(text, "/s")), 1.0
+		for suffix, factor := range map[string]float64{"k": 1e3, "M": 1e6, "G": 1e9} {
+			if rest, found := strings.CutSuffix(digits, suffix); found {
+				digits, scale = rest, factor
+				break
+			}
+		}
+		exact, err := sim.ParseNumber(strings.TrimSpace(digits))
+		if err != nil {
+			return 0, fmt.Errorf("%.40q is not a number of messages a second; write it like 2500000 or 2.5M/s", text)
+		}
+		value, _ := exact.Float64()
+		return machine.PerSecond(value * scale), nil
+	})
 }
 
 func textKey(p *machine.Parameter) key {

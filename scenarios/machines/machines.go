@@ -72,7 +72,12 @@ func (d *decoder) apply(n *document.Node) error {
 	if err := document.CheckFormat(n, "machine", Format); err != nil {
 		return err
 	}
-	return keys().Decode(n, d)
+	err := keys().Decode(n, d)
+	// A stated bandwidth is a ceiling, unless the same description says how far many pairs exceed it.
+	if n.Get("bandwidth") != nil && n.Get("network").Get("nic_capacity") == nil {
+		d.machine.Network.NICCapacity = 1
+	}
+	return err
 }
 
 func (d *decoder) applyNamed(n *document.Node) error {

@@ -38,6 +38,15 @@ func presetNames() []string {
 	return names
 }
 
+// Layers is presets laid over each other.
+func Layers(names ...string) (machine.Machine, error) {
+	list := &document.Node{Kind: document.List}
+	for _, name := range names {
+		list.Items = append(list.Items, document.NewScalar(document.Position{}, name))
+	}
+	return Decode(nil, list, "")
+}
+
 // Presets returns the built-in machines, in order of name.
 func Presets() ([]machine.Machine, error) {
 	var all []machine.Machine

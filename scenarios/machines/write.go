@@ -68,6 +68,8 @@ func Show(m *machine.Machine, p *machine.Parameter) string {
 		return rounded(float64(*value)/float64(sim.Nanosecond)) + "ns"
 	case *sim.Bytes:
 		return showBytes(*value)
+	case *machine.PerSecond:
+		return rounded(float64(*value)/1e6) + "M/s"
 	case *int:
 		return strconv.Itoa(*value)
 	case *float64:

@@ -58,8 +58,9 @@ func round() machine.Machine {
 			CopyRate: nsPerByte(1), ReduceRate: nsPerByte(2), CachePerCore: 1e6,
 			Bandwidth: instant, UncachedRate: instant, DRAMBandwidth: instant, MapRate: nsPerByte(10),
 		},
-		MPI: machine.Library{RendezvousFrom: 20_000, BlockingRendezvousFrom: 30_000},
 	}
+	m.Network.Protocol = machine.Protocol{RendezvousFrom: 20_000, BlockingRendezvousFrom: 30_000}
+	m.SharedMemory.Protocol = m.Network.Protocol
 	for level := range machine.Network {
 		distance := sim.Duration(level + 1)
 		m.Levels[level] = machine.Link{

@@ -18,17 +18,19 @@ type hierarchical struct {
 	// The price of an empty message at each level, and of the last other size.
 	empty, recent [machine.LevelCount]price
 
-	ranks    []rankState
-	inFlight inFlight
-	memories []sim.Resource // by node, then NUMA domain
-	links    []sim.Resource
-	nics     []sim.Resource // both directions together; nil if they are independent
-	traffic  []traffic      // by node
+	ranks     []rankState
+	inFlight  inFlight
+	memories  []sim.Resource // by node, then NUMA domain
+	links     []sim.Resource
+	nics      []sim.Resource // both directions together; nil if they are independent
+	dragonfly *dragonfly
+	traffic   []traffic // by node
 
 	numasPerNode uint32
 	socketLevel  machine.Level // of the farthest ranks on one socket
 	loadPerRank  float64
-	linkShare    [machine.TierCount]float64 // that one transfer takes
+	linkPace     [machine.TierCount]sim.Pace
+	messageGap   sim.Duration // on a NIC
 	memoryPace   sim.Pace
 	dramPace     sim.Pace
 	detour       sim.Duration // from a socket without a NIC to one with
@@ -40,6 +42,8 @@ type rankState struct {
 	lastReader int32        // of its memory
 	uncached   float32      // the share of its buffers
 	readers    sim.Resource // of its memory, by single copy
+	writers    sim.Resource // to its queue
+	drained    sim.Resource // when it has emptied its queue, if it does nothing else
 }
 
 // price is what a message of some size costs at some level, on an idle machine.
@@ -66,8 +70,9 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 		memoryPace:   m.Memory.Bandwidth.Pace(),
 		dramPace:     m.Memory.DRAMBandwidth.Pace() * sim.Pace(m.Node.NumaPerSocket),
 	}
+	h.memories = make([]sim.Resource, p.Nodes()*numas)
+	h.dragonfly, h.messageGap = newDragonfly(m, h.fabric), m.Network.MessageRate.Interval()
 	if p.Nodes() < p.Ranks() {
-		h.memories = make([]sim.Resource, p.Nodes()*numas)
 		h.traffic = make([]traffic, p.Nodes())
 	}
 	h.links = make([]sim.Resource, h.fabric.Links())
@@ -75,7 +80,7 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 		h.nics = make([]sim.Resource, p.Nodes()*m.Network.NICs)
 	}
 	for tier := range machine.TierCount {
-		h.linkShare[tier] = float64(m.Bandwidth / h.fabric.Capacity(tier))
+		h.linkPace[tier] = h.fabric.Capacity(tier).Pace()
 	}
 	h.detour = max(m.Levels[machine.SameNode].Latency-m.Levels[h.socketLevel].Latency, 0)
 	for level := range machine.LevelCount {
@@ -96,6 +101,7 @@ func (h *hierarchical) Reset() {
 	clear(h.links)
 	clear(h.nics)
 	clear(h.traffic)
+	h.dragonfly.reset()
 }
 
 func (*hierarchical) NextSend(_ int32, now sim.Time) sim.Time { return now }
@@ -133,26 +139,23 @@ func (h *hierarchical) ends(m *Message) ends {
 }
 
 func (h *hierarchical) Send(m *Message, now sim.Time, ledger *trace.Ledger) Departure {
-	limit := h.machine.MPI.RendezvousFrom
-	if m.Blocking {
-		limit = h.machine.MPI.BlockingRendezvousFrom
+	e, protocol := h.ends(m), &h.machine.SharedMemory.Protocol
+	if e.level == machine.Network {
+		protocol = &h.machine.Network.Protocol
 	}
 	carried := m.Bytes
-	if m.Rendezvous = m.Bytes >= limit && m.Src != m.Dst; m.Rendezvous {
+	if m.Rendezvous = protocol.IsRendezvous(m.Bytes, m.Blocking) && m.Src != m.Dst; m.Rendezvous {
 		carried = 0 // only the request goes now
 	}
 
-	var d Departure
-	switch e := h.ends(m); {
-	case m.Src == m.Dst:
-		d.Free, d.Arrival = now, now
-	case e.level == machine.Network:
-		d.Free, d.Arrival = h.sendOverNetwork(e, carried, now, ledger)
-	default:
-		d.Free, d.Arrival = h.sendInNode(m, e, carried, now)
+	d := Departure{Free: now, Arrival: now, Done: now}
+	if e.level == machine.Network {
+		d = h.sendOverNetwork(m, e, carried, now, ledger)
+	} else if m.Src != m.Dst {
+		d = h.sendInNode(m, e, carried, now)
 	}
 	d.Arrival = h.inFlight.keepOrder(&h.ranks[m.Src].outbox, m, now, d.Arrival)
-	if d.Done = d.Free; m.Rendezvous || m.Synchronous {
+	if m.Rendezvous || m.Synchronous {
 		d.Done = sim.Never
 	}
 	return d

@@ -26,7 +26,7 @@ func (h *hierarchical) Work(rank int32, what trace.Activity, n sim.Bytes, now si
 		rate = h.machine.Memory.ReduceRate
 	}
 	end := now + h.slowedByMisses(rank, n, rate.Time(n))
-	if uncached := h.ranks[rank].uncached; uncached > 0 && n >= QueuedWorkFrom && h.memories != nil {
+	if uncached := h.ranks[rank].uncached; uncached > 0 && n >= QueuedWorkFrom {
 		end = max(end, h.memoryAt(h.placement.Address(int(rank))).Reserve(now, h.dramPace.Time(n).Scale(float64(uncached))))
 	}
 	return end

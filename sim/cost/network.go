@@ -6,12 +6,8 @@ import (
 	"github.com/collsim/collsim/sim/trace"
 )
 
-const (
-	// Each end's CPU takes at most this share of a message's one-way time.
-	maxOverheadShare = 0.45
-	// Shorter messages slip between the packets of others.
-	usesLinksFrom = 256
-)
+// Each end's CPU takes at most this share of a message's one-way time.
+const maxOverheadShare = 0.45
 
 func (h *hierarchical) quoteNetwork(n sim.Bytes) price {
 	m := &h.machine
@@ -42,34 +38,48 @@ func (h *hierarchical) distance(e ends, route *machine.Route) sim.Duration {
 	return d
 }
 
-// cross queues a passage on each link of a route.
-func (h *hierarchical) cross(way *passage, route *machine.Route) {
-	wire := way.unhindered - way.start
+// cross queues n bytes on each link of a route. Each NIC is busy for at least gap.
+func (h *hierarchical) cross(way *passage, route *machine.Route, n sim.Bytes, gap sim.Duration) {
 	for tier := range route.Tiers {
-		need := wire.Scale(h.linkShare[tier])
+		need := h.linkPace[tier].Time(n)
+		if tier == machine.NIC && h.nics != nil {
+			both := need.Scale(1 / h.machine.Network.Duplex)
+			way.use(&h.nics[route.Out[tier]/2], tier.String(), both)
+			way.use(&h.nics[route.In[tier]/2], tier.String(), both)
+		}
+		need, gap = max(need, gap), 0
 		way.use(&h.links[route.Out[tier]], tier.String(), need)
 		way.use(&h.links[route.In[tier]], tier.String(), need)
 	}
-	if h.nics != nil {
-		need := wire.Scale(h.linkShare[machine.NIC] / h.machine.Network.Duplex)
-		way.use(&h.nics[route.Out[machine.NIC]/2], machine.NIC.String(), need)
-		way.use(&h.nics[route.In[machine.NIC]/2], machine.NIC.String(), need)
+	if h.dragonfly != nil && route.Tiers > machine.GroupLink {
+		h.crossGroups(way, route, n)
 	}
 }
 
 // sendOverNetwork sends n bytes at once, without asking the receiver.
-func (h *hierarchical) sendOverNetwork(e ends, n sim.Bytes, now sim.Time, ledger *trace.Ledger) (free, arrival sim.Time) {
+func (h *hierarchical) sendOverNetwork(m *Message, e ends, n sim.Bytes, now sim.Time, ledger *trace.Ledger) Departure {
 	var route machine.Route
 	h.fabric.Route(e.from, e.to, &route)
-	p := h.price(machine.Network, n)
-	free, arrival = now+p.send, now+p.flight+h.distance(e, &route)
-	if n >= usesLinksFrom {
-		way := newPassage(now+max(min(p.send, p.flight-p.transfer), 0), p.transfer)
-		h.cross(&way, &route)
-		ledger.AddWire(min(p.transfer, p.flight-p.send))
-		arrival += way.finish(ledger) - way.unhindered
+	network, p, distance := &h.machine.Network, h.price(machine.Network, n), h.distance(e, &route)
+
+	// The ping-pong's time has the NIC's work in it, unless the NIC cannot be that fast.
+	onWire := n + network.Header
+	alone := min(max(p.transfer, h.linkPace[machine.NIC].Time(onWire), h.messageGap), p.flight)
+	way := newPassage(now+min(p.send, p.flight-alone), alone)
+	h.cross(&way, &route, onWire, h.messageGap)
+	ledger.AddWire(min(p.transfer, p.flight-p.send))
+	d := Departure{Free: now + p.send, Done: now + p.send}
+	d.Arrival = now + p.flight + distance + way.finish(ledger) - way.unhindered
+
+	// Without a copy the CPU is free sooner, but the buffer only once the other NIC has it all.
+	if network.ZeroCopyFrom > 0 && n >= network.ZeroCopyFrom && (!m.Blocking || xZAll) && !xZ0 {
+		d.Free = now + min(h.empty[machine.Network].send, p.send)
+		d.Done = d.Arrival + h.machine.Latency + distance
+		if xZNoWait {
+			d.Done = max(d.Free, way.end)
+		}
 	}
-	return free, arrival
+	return d
 }
 
 // receiveFromNetwork takes an eager message. In a rendezvous it takes the
@@ -91,7 +101,7 @@ func (h *hierarchical) receiveFromNetwork(m *Message, e ends, now sim.Time, ledg
 		return Leg{End: now + p.setup + 2*h.fabric.Delay(&route)}
 	}
 	way := newPassage(now, p.transfer/chunks)
-	h.cross(&way, &route)
+	h.cross(&way, &route, (m.Bytes+chunks-1)/chunks, 0)
 	ledger.AddWire(p.transfer / chunks)
 	end := way.finish(ledger)
 	return Leg{End: end, Last: m.Legs == chunks+1, Acked: end + reply}

@@ -10,8 +10,6 @@ const (
 	// receiverLatencyShare of a short message's time is the receiver's. Fitting
 	// it spoils linear barriers.
 	receiverLatencyShare = 0.25
-	// Shorter eager messages stay in the caches.
-	usesMemoryFrom = 4 * sim.KiB
 	// trafficMemory is about how long a message disturbs others.
 	trafficMemory = 300 * sim.Nanosecond
 )
@@ -45,23 +43,40 @@ func (t *traffic) add(now sim.Time, memory sim.Duration) float64 {
 	return before
 }
 
-// claimQueue is the time to take over a rank's queue from its last writer.
-func (h *hierarchical) claimQueue(writer, owner int32, level machine.Level) sim.Duration {
-	last := h.ranks[owner].lastWriter
-	if h.ranks[owner].lastWriter = writer + 1; last == 0 || last == writer+1 {
-		return 0
+// claimQueue is when a rank has taken another's queue over from its last writer. Writers do so in turn.
+func (h *hierarchical) claimQueue(writer, owner int32, level machine.Level, now sim.Time) sim.Time {
+	queue := &h.ranks[owner]
+	last := queue.lastWriter
+	if queue.lastWriter = writer + 1; last == 0 || last == writer+1 {
+		return now
 	}
-	return h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch)
+	if xTurns {
+		return now + h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch)
+	}
+	return queue.writers.Reserve(now, h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch))
 }
 
 // sendInNode copies n bytes into the receiver's queue.
-func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time) (free, arrival sim.Time) {
+func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time) Departure {
 	shares, p := &h.machine.SharedMemory, h.price(e.level, n)
 	others := float64(h.placement.RanksOn(int(e.to.Node)) - 2) // a ping-pong has none
 	active := min(h.traffic[e.to.Node].add(now, trafficMemory), others)
 	delay := h.machine.Levels[min(e.level, h.socketLevel)].Latency.Scale((shares.Crowding*others + shares.Congestion*active) * h.loadPerRank)
-	now += h.claimQueue(m.Src, m.Dst, e.level) + h.slowedByMisses(m.Src, n, p.send) - p.send
-	return now + p.send, now + p.flight + delay
+	start := h.claimQueue(m.Src, m.Dst, e.level, now) + h.slowedByMisses(m.Src, n, p.send) - p.send
+	d := Departure{Free: start + p.send, Arrival: start + p.flight + delay}
+	d.Done = max(d.Free, h.findSlots(m.Dst, n, start, p.receive))
+	return d
+}
+
+// findSlots is when the last fragment of a message fits in a rank's queue: once
+// the rank has copied out all but a queue's length before it.
+func (h *hierarchical) findSlots(owner int32, n sim.Bytes, now sim.Time, copyOut sim.Duration) sim.Time {
+	slots := h.machine.SharedMemory.QueueSlots
+	if slots == 0 || xSlots {
+		return now
+	}
+	fragments := max((n+machine.SlotBytes-1)/machine.SlotBytes, 1)
+	return h.ranks[owner].drained.Reserve(now, copyOut) - copyOut.Scale(float64(slots)/float64(fragments))
 }
 
 // acknowledge ends a message whose sender waits: the receiver writes back to it.
@@ -69,7 +84,7 @@ func (h *hierarchical) acknowledge(m *Message, e ends, now sim.Time) Leg {
 	if !m.Rendezvous && !m.Synchronous {
 		return Leg{End: now, Busy: true, Last: true}
 	}
-	now += h.claimQueue(m.Dst, m.Src, e.level)
+	now = h.claimQueue(m.Dst, m.Src, e.level, now)
 	return Leg{End: now + h.empty[e.level].send, Busy: true, Last: true, Acked: now + h.machine.Levels[e.level].Latency}
 }
 
@@ -79,13 +94,11 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 	link, p := &h.machine.Levels[e.level], h.price(e.level, m.Bytes)
 	if !m.Rendezvous {
 		way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.receive))
-		if m.Bytes >= usesMemoryFrom {
-			need := h.memoryNeed(m.Dst, m.Bytes).Scale(h.machine.SharedMemory.EagerTraffic)
-			if e.level > machine.SameL3 { // the queue's lines change caches by way of the memory
-				need = max(need, h.dramPace.Time(m.Bytes))
-			}
-			way.use(h.memoryAt(e.to), "memory", need)
+		need := h.memoryNeed(m.Dst, m.Bytes).Scale(h.machine.SharedMemory.EagerTraffic)
+		if e.level > machine.SameL3 { // the queue's lines change caches by way of the memory
+			need = max(need, h.dramPace.Time(m.Bytes))
 		}
+		way.use(h.memoryAt(e.to), "memory", need)
 		ledger.AddWire(way.unhindered - now - h.empty[e.level].receive)
 		return h.acknowledge(m, e, way.finish(ledger))
 	}

@@ -21,7 +21,7 @@ func TestOneMessageTakesThePingPongTime(t *testing.T) {
 		{Size: 256 << 10, Time: 40 * us}, {Size: 512 << 10, Time: 70 * us}, {Size: 1 << 20, Time: 150 * us},
 	}
 	m := round()
-	m.MPI.BlockingRendezvousFrom = 256 * sim.KiB
+	m.Network.BlockingRendezvousFrom, m.SharedMemory.BlockingRendezvousFrom = 256*sim.KiB, 256*sim.KiB
 	m.SetNetworkCurve(curve)
 	m.Levels[machine.SameL3].SetCurve(curve)
 	for _, perNode := range []int{1, 2} {

@@ -23,8 +23,6 @@ const (
 	shortMessage sim.Bytes = 8
 	// slopeShowsFrom is the size from which bytes take a good part of a message's time.
 	slopeShowsFrom = 4 * sim.KiB
-	// singleCopyFrom is where a ping-pong inside a node changes from two copies to one.
-	singleCopyFrom = 256 * sim.KiB
 )
 
 // At interpolates the curve, and continues it at its final pace.
@@ -114,14 +112,3 @@ func (c Curve) Check() error {
 
 // ShowsBandwidth reports whether the curve goes far enough to show a network's rate.
 func (c Curve) ShowsBandwidth() bool { return c.last().Size >= 256*sim.KiB }
-
-// ShowsEagerBandwidth reports whether it shows the rate of two copies inside a node.
-func (c Curve) ShowsEagerBandwidth() bool {
-	return c.search(singleCopyFrom/4) < c.search(singleCopyFrom)
-}
-
-// ShowsSingleCopy reports whether it shows the rate of a single copy.
-func (c Curve) ShowsSingleCopy() bool { return len(singleCopyPart(c)) > 0 }
-
-// ShowsSetup reports whether it also shows the fixed time of a single copy.
-func (c Curve) ShowsSetup() bool { return len(singleCopyPart(c)) > 1 }

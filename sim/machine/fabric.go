@@ -89,6 +89,20 @@ func (f *Fabric) HasNIC(socket int32) bool { return uint32(socket) < f.nics }
 // Links is the number of links.
 func (f *Fabric) Links() int { return int(f.first[TierCount]) }
 
+// Groups is the number of groups that have ranks.
+func (f *Fabric) Groups() int { return int(f.first[TierCount]-f.first[GroupLink]) / 2 }
+
+// GroupsOf is the groups at the two ends of a route that leaves its group.
+func (f *Fabric) GroupsOf(r *Route) (from, to uint32) {
+	return uint32(r.Out[GroupLink]-f.first[GroupLink]) / 2, uint32(r.In[GroupLink]-f.first[GroupLink]) / 2
+}
+
+// GroupLinks is the links out of a group and into it.
+func (f *Fabric) GroupLinks(group uint32) (out, in int32) {
+	out = f.first[GroupLink] + 2*int32(group)
+	return out, out + 1
+}
+
 // Capacity is the rate of each link of a tier.
 func (f *Fabric) Capacity(t Tier) sim.Rate { return f.capacity[t] }
 

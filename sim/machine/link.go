@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/collsim/collsim/sim"
@@ -11,7 +12,9 @@ import (
 //
 // Curve gives the shape, and the other fields stretch it.
 type Link struct {
-	Curve          Curve // nil for a typical one
+	Curve Curve // nil for a typical one
+	// SingleCopyFrom is the size at which the ping-pong behind Curve changed from two copies to one.
+	SingleCopyFrom sim.Bytes
 	Latency        sim.Duration
 	Step           sim.Duration
 	EagerBandwidth sim.Rate
@@ -29,10 +32,12 @@ var typicalLink = Curve{
 	{256 * sim.KiB, 17500 * ns}, {512 * sim.KiB, 33000 * ns},
 }
 
+const typicalSingleCopyFrom = 256 * sim.KiB
+
 // TypicalLink estimates a link from its latency alone. Copying through a queue
 // is bound by moving cache lines, so it slows down with distance.
 func TypicalLink(latency sim.Duration) Link {
-	var l Link
+	l := Link{SingleCopyFrom: typicalSingleCopyFrom}
 	l.SetCurve(typicalLink)
 	distance := float64(latency) / float64(l.Latency)
 	l.EagerBandwidth /= sim.Rate(math.Pow(distance, 1.4))
@@ -44,15 +49,16 @@ func TypicalLink(latency sim.Duration) Link {
 func (l *Link) SetCurve(c Curve) {
 	c = c.FromLatency(l.PingPong)
 	l.Latency = c.Latency()
-	if !c.ShowsEagerBandwidth() {
-		c = l.withEagerPart(c)
+	before := *l
+	if l.Curve = c; !l.ShowsEagerBandwidth(c) {
+		c = l.withEagerPart(c, before.twoCopies)
 	}
-	eager := eagerPart(c)
+	eager := l.eagerPart(c)
 	l.Curve, l.EagerBandwidth = c, eager.finalPace().Rate()
 	l.Step = max(eager.At(stepSize)-l.Latency, 0)
-	if setup, pace, ok := singleCopyLine(c); ok {
+	if setup, pace, ok := l.singleCopyLine(c); ok {
 		l.Setup, l.Bandwidth = setup, pace.Rate()
-	} else if only := c.last(); c.ShowsSingleCopy() {
+	} else if only := c.last(); l.ShowsSingleCopy(c) {
 		l.Setup = min(l.Setup, only.Time/2)
 		l.Bandwidth = (sim.Pace(only.Time-l.Setup) / sim.Pace(only.Size)).Rate()
 	}
@@ -60,13 +66,13 @@ func (l *Link) SetCurve(c Curve) {
 
 // withEagerPart fills in the sizes that are copied twice. Two copies are taken
 // to be no faster than the straight line to a single copy that was measured.
-func (l *Link) withEagerPart(c Curve) Curve {
-	eager := eagerPart(c)
-	filled := eager.continued(singleCopyFrom/2, l.Eager)
-	for i := len(eager); i < len(filled) && c.ShowsSingleCopy(); i++ {
+func (l *Link) withEagerPart(c Curve, rise func(sim.Bytes) sim.Duration) Curve {
+	eager := l.eagerPart(c)
+	filled := eager.continued(l.singleCopyFrom()/2, rise)
+	for i := len(eager); i < len(filled) && l.ShowsSingleCopy(c); i++ {
 		filled[i].Time = max(filled[i].Time, c.At(filled[i].Size))
 	}
-	return append(filled, singleCopyPart(c)...)
+	return append(filled, l.singleCopyPart(c)...)
 }
 
 func (l *Link) shape() Curve {
@@ -76,16 +82,23 @@ func (l *Link) shape() Curve {
 	return l.Curve
 }
 
-func eagerPart(c Curve) Curve { return c[:c.search(singleCopyFrom)] }
+func (l *Link) singleCopyFrom() sim.Bytes {
+	if l.Curve == nil {
+		return typicalSingleCopyFrom
+	}
+	return cmp.Or(l.SingleCopyFrom, typicalSingleCopyFrom)
+}
 
-func singleCopyPart(c Curve) Curve { return c[c.search(singleCopyFrom):] }
+func (l *Link) eagerPart(c Curve) Curve { return c[:c.search(l.singleCopyFrom())] }
+
+func (l *Link) singleCopyPart(c Curve) Curve { return c[c.search(l.singleCopyFrom()):] }
 
 // singleCopyLine is the straight line through the start of a curve's single-copy part.
-func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
-	if !c.ShowsSetup() {
+func (l *Link) singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
+	if !l.ShowsSetup(c) {
 		return 0, 0, false
 	}
-	long := singleCopyPart(c)
+	long := l.singleCopyPart(c)
 	first := long[0]
 	least := min(2*c.Latency(), first.Time/2)
 	pace = long.pace(first.Size, min(2*first.Size, long.last().Size))
@@ -95,15 +108,25 @@ func singleCopyLine(c Curve) (setup sim.Duration, pace sim.Pace, ok bool) {
 
 // PingPong is the one-way time of a blocking send.
 func (l *Link) PingPong(n sim.Bytes) sim.Duration {
-	if n < singleCopyFrom {
+	if n < l.singleCopyFrom() {
 		return l.Eager(n)
 	}
 	return l.Setup + l.SingleCopy(n)
 }
 
-// Eager is the one-way time of a message that is copied twice.
+// Eager is the one-way time of a message that is copied twice. Where a longer
+// message is faster, because it is copied once, that fall is only as deep as the curve shows.
 func (l *Link) Eager(n sim.Bytes) sim.Duration {
-	eager := eagerPart(l.shape())
+	change := l.singleCopyFrom()
+	ceiling := max(l.Setup+l.SingleCopy(change), l.Latency+l.Step)
+	if l.Curve != nil {
+		ceiling = max(ceiling, l.twoCopies(l.eagerPart(l.Curve).last().Size))
+	}
+	return min(l.twoCopies(n), ceiling.Scale(max(float64(n)/float64(change), 1)))
+}
+
+func (l *Link) twoCopies(n sim.Bytes) sim.Duration {
+	eager := l.eagerPart(l.shape())
 	rise, step := max(eager.At(n)-eager.Latency(), 0), max(eager.At(stepSize)-eager.Latency(), 0)
 	if rise < step {
 		return l.Latency + l.Step.Scale(float64(rise)/float64(step))
@@ -116,9 +139,20 @@ func (l *Link) Eager(n sim.Bytes) sim.Duration {
 // SingleCopy is how long the receiver copies a message that is copied once. Setup comes first.
 func (l *Link) SingleCopy(n sim.Bytes) sim.Duration {
 	c := l.shape()
-	setup, pace, ok := singleCopyLine(c)
-	if !ok || n <= singleCopyPart(c)[0].Size {
+	setup, pace, ok := l.singleCopyLine(c)
+	if !ok || n <= l.singleCopyPart(c)[0].Size {
 		return l.Bandwidth.Time(n)
 	}
-	return max(singleCopyPart(c).At(n)-setup, 0).Scale(float64(l.Bandwidth.Pace() / pace))
+	return max(l.singleCopyPart(c).At(n)-setup, 0).Scale(float64(l.Bandwidth.Pace() / pace))
 }
+
+// ShowsEagerBandwidth reports whether a curve shows the link's rate of two copies.
+func (l *Link) ShowsEagerBandwidth(c Curve) bool {
+	return c.search(l.singleCopyFrom()/4) < c.search(l.singleCopyFrom())
+}
+
+// ShowsSingleCopy reports whether it shows the rate of a single copy.
+func (l *Link) ShowsSingleCopy(c Curve) bool { return len(l.singleCopyPart(c)) > 0 }
+
+// ShowsSetup reports whether it also shows the fixed time of a single copy.
+func (l *Link) ShowsSetup(c Curve) bool { return len(l.singleCopyPart(c)) > 1 }

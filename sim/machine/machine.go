@@ -44,6 +44,7 @@ type Machine struct {
 
 // SharedMemory is how messages inside a node divide their cost and disturb each other.
 type SharedMemory struct {
+	Protocol
 	SenderLatencyShare float64
 	SenderCopyShare    float64
 	WriterSwitch       float64
@@ -73,10 +74,8 @@ type Memory struct {
 
 // Library is what the MPI library adds.
 type Library struct {
-	RendezvousFrom         sim.Bytes
-	BlockingRendezvousFrom sim.Bytes
-	CallOverhead           sim.Duration
-	Skew                   sim.Duration
+	CallOverhead sim.Duration
+	Skew         sim.Duration
 }
 
 const ns = sim.Nanosecond
@@ -93,9 +92,9 @@ func Default() Machine {
 		Overhead: 150 * ns, Gap: 150 * ns, GapPerByte: 80, EagerLimit: 65535,
 
 		Network: Interconnect{
-			ProtocolCost: 1,
+			Protocol: UCX.NetworkProtocol(), ProtocolCost: 1,
 			SendOverhead: 150 * ns, ReceiveOverhead: 100 * ns, CopyRate: 6 * sim.GBps,
-			NICs: 1, NICCapacity: 1, Duplex: 1.8,
+			NICs: 1, NICCapacity: 1, Duplex: 1.8, MessageRate: 100e6, Header: 40,
 			Topology: FatTree, NodesPerSwitch: 16, HopLatency: 250 * ns,
 			Oversubscription: 1, GroupOversubscription: 1,
 		},
@@ -106,6 +105,7 @@ func Default() Machine {
 			SameNode:   TypicalLink(450 * ns),
 		},
 		SharedMemory: SharedMemory{
+			Protocol:           UCX.NodeProtocol(),
 			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 0.9, Congestion: 0.8, EagerTraffic: 1.5,
 			FreshData: 1, FreshDataHold: 0.7, SetupHold: 0.15, CrossSocket: 1.6,
 		},
@@ -115,7 +115,7 @@ func Default() Machine {
 			WorkStart: 35 * ns, CachePerCore: 2 * sim.MiB, UncachedRate: 7 * sim.GBps, DRAMBandwidth: 35 * sim.GBps,
 			MapFrom: 32 * sim.MiB, MapRate: 2.5 * sim.GBps,
 		},
-		MPI: Library{RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: singleCopyFrom, CallOverhead: 30 * ns, Skew: 4000 * ns},
+		MPI: Library{CallOverhead: 30 * ns, Skew: 4000 * ns},
 	}
 }
 

@@ -14,6 +14,7 @@ const (
 
 // Interconnect is the network, but for the Machine's Latency and Bandwidth.
 type Interconnect struct {
+	Protocol
 	Curve        Curve // nil for a typical one
 	ProtocolCost float64
 
@@ -24,6 +25,8 @@ type Interconnect struct {
 	NICs        int
 	NICCapacity float64
 	Duplex      float64
+	MessageRate PerSecond // 0: no limit
+	Header      sim.Bytes
 
 	Topology              Topology
 	NodesPerSwitch        int
@@ -32,6 +35,17 @@ type Interconnect struct {
 	GroupLatency          sim.Duration
 	Oversubscription      float64
 	GroupOversubscription float64
+}
+
+// PerSecond is how often something happens.
+type PerSecond float64
+
+// Interval is the time from one to the next.
+func (f PerSecond) Interval() sim.Duration {
+	if f == 0 {
+		return 0
+	}
+	return sim.Second.Scale(1 / float64(f))
 }
 
 // typicalNetwork is the shape of UCX on 100 Gb/s InfiniBand, rounded.
@@ -46,7 +60,11 @@ func (m *Machine) SetNetworkCurve(c Curve) {
 		c = c.continued(sim.MiB, m.NetworkTime)
 	}
 	m.Network.Curve, m.Network.ProtocolCost = c, 1
+	capacity := float64(m.Bandwidth) * m.Network.NICCapacity
 	m.Latency, m.Bandwidth = c.Latency(), c.finalPace().Rate()
+	if m.Network.NICCapacity > 1 { // a faster pair does not make the NIC faster
+		m.Network.NICCapacity = max(capacity/float64(m.Bandwidth), 1)
+	}
 }
 
 // NetworkTime is the one-way time of a message between two nodes on one switch:

@@ -3,6 +3,7 @@ package machine
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/collsim/collsim/sim"
@@ -16,7 +17,7 @@ type Parameter struct {
 	// Models are those that read it; nil is all.
 	Models []Model
 	// Field points to its value: a *sim.Duration, *sim.Rate, *sim.Pace, *sim.Bytes,
-	// *float64, *int, *string or *Curve.
+	// *PerSecond, *float64, *int, *string or *Curve.
 	Field func(*Machine) any
 	// Min and Max bound a number, in the unit of its type.
 	Min, Max float64
@@ -24,6 +25,10 @@ type Parameter struct {
 	Choices []string
 	// SetCurve stores a curve, and the figures that follow from it.
 	SetCurve func(*Machine, Curve)
+	// Then, if not nil, sets the figures that follow from any other value.
+	Then func(*Machine)
+	// Shorthand: it only sets other parameters, so a file is complete without it.
+	Shorthand bool
 	// Spread is how much it varies between machines, as the standard deviation of
 	// its logarithm. Calibration fits only parameters that have one.
 	Spread float64
@@ -36,9 +41,9 @@ func (p *Parameter) AppliesTo(model Model) bool {
 	return p.Models == nil || slices.Contains(p.Models, model)
 }
 
-// Matters reports whether the parameter is read, and is not another name for a nearer level's.
+// Matters reports whether the parameter is read, and is not another name for others.
 func (p *Parameter) Matters(m *Machine) bool {
-	return p.AppliesTo(m.Model) && (p.Level == nil || m.Node.Innermost(*p.Level) == *p.Level)
+	return p.AppliesTo(m.Model) && !p.Shorthand && (p.Level == nil || m.Node.Innermost(*p.Level) == *p.Level)
 }
 
 // Number is the value of a numeric parameter, in the unit of its type.
@@ -49,6 +54,8 @@ func (p *Parameter) Number(m *Machine) float64 {
 	case *sim.Rate:
 		return float64(*field)
 	case *sim.Pace:
+		return float64(*field)
+	case *PerSecond:
 		return float64(*field)
 	case *sim.Bytes:
 		return float64(*field)
@@ -70,6 +77,8 @@ func (p *Parameter) SetNumber(m *Machine, value float64) {
 		*field = sim.Rate(value)
 	case *sim.Pace:
 		*field = sim.Pace(value)
+	case *PerSecond:
+		*field = PerSecond(value)
 	case *sim.Bytes:
 		*field = sim.Bytes(math.Round(value))
 	case *int:
@@ -77,6 +86,11 @@ func (p *Parameter) SetNumber(m *Machine, value float64) {
 	case *float64:
 		*field = value
 	}
+}
+
+// Copy gives one machine the parameter's value in another, and changes nothing else.
+func (p *Parameter) Copy(to, from *Machine) {
+	reflect.ValueOf(p.Field(to)).Elem().Set(reflect.ValueOf(p.Field(from)).Elem())
 }
 
 // Lookup finds a parameter by its path, or returns nil.

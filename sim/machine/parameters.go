@@ -19,7 +19,7 @@ var parameters = sync.OnceValue(func() []*Parameter {
 			func(m *Machine) *Curve { return &m.Network.Curve }, (*Machine).SetNetworkCurve)),
 		betweenNodes(),
 		only(LogGOPS, logGOPS()...),
-		only(Hierarchical, slices.Concat(network(), topology(), levels(), sharedMemory(), cacheParameters(), memory(), library())...),
+		only(Hierarchical, slices.Concat(networkProtocol(), network(), topology(), levels(), nodeProtocol(), sharedMemory(), cacheParameters(), memory(), library())...),
 	)
 })
 
@@ -58,6 +58,33 @@ func logGOPS() []*Parameter {
 	}
 }
 
+// protocol is the parameters that both kinds of transport have. Naming a transport sets the others.
+func protocol(section string, of func(*Machine) *Protocol, defaults func(Transport) Protocol, choices ...Transport) []*Parameter {
+	transport := text(section+".transport", "The software that carries these messages. Sets the limits below.",
+		func(m *Machine) *string { return (*string)(&of(m).Transport) })
+	for _, choice := range choices {
+		transport.Choices = append(transport.Choices, string(choice))
+	}
+	transport.Then = func(m *Machine) { *of(m) = defaults(of(m).Transport) }
+	return []*Parameter{
+		transport,
+		size(section+".rendezvous_from", "Size from which a non-blocking send waits for its receiver.", func(m *Machine) *sim.Bytes { return &of(m).RendezvousFrom }),
+		size(section+".blocking_rendezvous_from", "The same for a blocking send.", func(m *Machine) *sim.Bytes { return &of(m).BlockingRendezvousFrom }),
+	}
+}
+
+func networkProtocol() []*Parameter {
+	return append(protocol("network", func(m *Machine) *Protocol { return &m.Network.Protocol }, Transport.NetworkProtocol, UCX, TCP, Libfabric),
+		size("network.zero_copy_from", "Size from which a non-blocking eager send is not copied by its sender; 0 for never.",
+			func(m *Machine) *sim.Bytes { return &m.Network.ZeroCopyFrom }))
+}
+
+func nodeProtocol() []*Parameter {
+	return append(protocol("shared_memory", func(m *Machine) *Protocol { return &m.SharedMemory.Protocol }, Transport.NodeProtocol, UCX, Vader),
+		count("shared_memory.queue_slots", "Fragments of about 8 KiB that a rank's queue holds before senders wait; 0 for no limit.", 0, 1<<20,
+			func(m *Machine) *int { return &m.SharedMemory.QueueSlots }))
+}
+
 func network() []*Parameter {
 	return []*Parameter{
 		factor("network.protocol_cost", "Scales the curve's excess over latency + size / bandwidth.", 0, 1000, 1,
@@ -74,6 +101,9 @@ func network() []*Parameter {
 			func(m *Machine) *float64 { return &m.Network.NICCapacity }),
 		factor("network.duplex", "What a NIC carries in both directions together, as a multiple of one direction.", 1, 2, 0.5,
 			func(m *Machine) *float64 { return &m.Network.Duplex }),
+		number("network.message_rate", "Messages a second that one NIC sends, and receives, at most.", 1, 1e15, 0.7,
+			func(m *Machine) *PerSecond { return &m.Network.MessageRate }),
+		size("network.header", "Bytes that each message adds on the wire.", func(m *Machine) *sim.Bytes { return &m.Network.Header }),
 	}
 }
 
@@ -102,6 +132,8 @@ func levels() []*Parameter {
 		prefix := "levels." + level.String() + "."
 		link := func(m *Machine) *Link { return &m.Levels[m.Node.Innermost(level)] }
 		for _, p := range []*Parameter{
+			number(prefix+"single_copy_from", "Size at which the ping-pong of this curve changed from two copies to one.", 1024, 1<<40, 0,
+				func(m *Machine) *sim.Bytes { return &link(m).SingleCopyFrom }),
 			curve(prefix+"curve", "Ping-pong times at this level, by size. Sets the five figures below.",
 				func(m *Machine) *Curve { return &link(m).Curve }, func(m *Machine, c Curve) { link(m).SetCurve(c) }),
 			duration(prefix+"latency", "One-way time of a short message.", 0.7, func(m *Machine) *sim.Duration { return &link(m).Latency }),
@@ -158,11 +190,18 @@ func memory() []*Parameter {
 
 func library() []*Parameter {
 	return []*Parameter{
-		size("mpi.rendezvous_from", "Size from which a non-blocking send waits for its receiver.", func(m *Machine) *sim.Bytes { return &m.MPI.RendezvousFrom }),
-		size("mpi.blocking_rendezvous_from", "The same for a blocking send.", func(m *Machine) *sim.Bytes { return &m.MPI.BlockingRendezvousFrom }),
+		forBothTransports("rendezvous_from", func(p *Protocol) *sim.Bytes { return &p.RendezvousFrom }),
+		forBothTransports("blocking_rendezvous_from", func(p *Protocol) *sim.Bytes { return &p.BlockingRendezvousFrom }),
 		duration("mpi.call_overhead", "What a benchmark adds to each call that it times.", 0, func(m *Machine) *sim.Duration { return &m.MPI.CallOverhead }),
 		duration("mpi.skew", "How late noise makes the last rank at a barrier of PICO's loop.", 1.5, func(m *Machine) *sim.Duration { return &m.MPI.Skew }),
 	}
+}
+
+func forBothTransports(name string, field func(*Protocol) *sim.Bytes) *Parameter {
+	p := size("mpi."+name, "Sets both network."+name+" and shared_memory."+name+".", func(m *Machine) *sim.Bytes { return field(&m.Network.Protocol) })
+	p.Then = func(m *Machine) { *field(&m.SharedMemory.Protocol) = *field(&m.Network.Protocol) }
+	p.Shorthand = true
+	return p
 }
 
 func only(model Model, all ...*Parameter) []*Parameter {

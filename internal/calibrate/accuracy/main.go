@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math/bits"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -55,8 +56,11 @@ var sets = []set{
 	{"orfeo-epyc-rome", node(2, 4, 4, 4), oneJob, always(func(r *measured.Row) bool {
 		return r.Ranks == 2 || r.MapBy == "core" && (is(r, coll.Bcast, "1", "5") || is(r, coll.Barrier, "4"))
 	})},
+	{"orfeo-epyc-rooted", node(2, 4, 4, 4), oneJob, always(func(r *measured.Row) bool { return is(r, coll.Reduce, "4") })},
 	{"leonardo", node(1, 1, 1, 32), func(r *measured.Row) string { return fmt.Sprintf(" %d/%d", r.Ranks, r.Nodes) }, fittedOnLeonardo},
 	{"alaska-ib", node(2, 1, 1, 16), oneJob, always(func(r *measured.Row) bool { return r.Collective == coll.Allgather })},
+	{"aws-c5n-efa", node(2, 1, 1, 18), oneJob, always(func(r *measured.Row) bool { return r.Collective == coll.Allreduce })},
+	{"aws-hpc6a-efa", node(2, 2, 3, 8), oneJob, always(func(r *measured.Row) bool { return r.Nodes == 32 && bits.Len64(uint64(r.Bytes))%2 == 1 })},
 }
 
 // fittedOnLeonardo is allgather and allreduce where that leaves rows to score.
@@ -94,10 +98,11 @@ func choiceBefore41(r *measured.Row) string {
 
 // trial says what to score.
 type trial struct {
-	folder string  // has a folder for each set
-	only   string  // a regular expression for the names of jobs
-	share  float64 // of the points
-	keep   string  // a folder for what was fitted and predicted, if any
+	folder  string  // has a folder for each set
+	only    string  // a regular expression for the names of jobs
+	share   float64 // of the points
+	presets bool    // score the nearest presets alone, in place of the fitted machine
+	keep    string  // a folder for what was fitted and predicted, if any
 }
 
 // score is a row of the table.
@@ -115,6 +120,7 @@ func main() {
 	flag.StringVar(&t.only, "only", "", "a regular expression for the sets and jobs to score")
 	flag.Float64Var(&t.share, "share", 1, "the share of points to score")
 	flag.StringVar(&t.keep, "keep", "", "a folder for the fitted machines and the predictions")
+	flag.BoolVar(&t.presets, "presets", false, "score the nearest presets alone, without fitting")
 	if flag.Parse(); flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: accuracy [flags] FOLDER")
 		flag.PrintDefaults()
@@ -191,6 +197,9 @@ func (t *trial) predictJob(ctx context.Context, s *set, name string, rows []meas
 	fit, err := calibrate.Fit(ctx, &start, training, calibrate.Options{})
 	if err != nil {
 		return nil, err
+	}
+	if t.presets {
+		fit.Machine = fit.Start
 	}
 	predictions, err := calibrate.Predict(ctx, &fit.Machine, held, calibrate.Options{})
 	if err != nil || t.keep == "" {

@@ -117,7 +117,7 @@ func (c Case) scenario(a *coll.Algorithm) *scenarios.Scenario {
 	s := &scenarios.Scenario{Ranks: c.Ranks, Machine: machine.Default(), Data: scenarios.DataReal}
 	s.Machine.Node.CoresPerL3 = max(s.Machine.Node.CoresPerL3, (c.Ranks+1)/2)
 	if c.Unbuffered {
-		s.Machine.MPI.RendezvousFrom, s.Machine.MPI.BlockingRendezvousFrom = 0, 0
+		s.Machine.SetRendezvousFrom(0)
 	}
 
 	step := scenarios.Step{Where: where, Collective: k, Custom: a, Type: data.Uint64, Op: c.Op, Root: c.Root, InPlace: c.InPlace, Count: c.Count}

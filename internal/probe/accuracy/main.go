@@ -129,9 +129,6 @@ func sizesOf(measured map[row]float64, call string) (sizes []sim.Bytes) {
 	return slices.Compact(sizes)
 }
 
-// vaderEagerLimit is btl_vader_eager_limit.
-const vaderEagerLimit = 4 * sim.KiB
-
 // machineOf has the median of each of probe's figures, and the ping-pong curve.
 func machineOf(probes []*probe.Figures, measured map[row]float64) machine.Machine {
 	m, figures := machine.Default(), map[string][]float64{}
@@ -151,8 +148,9 @@ func machineOf(probes []*probe.Figures, measured map[row]float64) machine.Machin
 	for _, size := range sizesOf(measured, pingPong) {
 		curve = append(curve, machine.Sample{Size: size, Time: sim.Microsecond.Scale(measured[row{"", pingPong, size}])})
 	}
+	m.SharedMemory.Protocol = machine.Vader.NodeProtocol()
+	m.Levels[machine.SameL3].SingleCopyFrom = m.SharedMemory.BlockingRendezvousFrom
 	m.Levels[machine.SameL3].SetCurve(curve)
-	m.MPI.RendezvousFrom = vaderEagerLimit
 	return m
 }
 

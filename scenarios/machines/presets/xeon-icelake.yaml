@@ -7,3 +7,5 @@ levels:
   node: {latency: 400ns, eager_bandwidth: 3.8GB/s}
 memory:
   bandwidth: 73GB/s
+  cache_per_core: 1536KiB
+  dram_bandwidth: 73GB/s

@@ -7,3 +7,6 @@ levels:
     curve: {8: 0.19us, 4KiB: 1.13us, 64KiB: 8.69us, 128KiB: 15.5us, 512KiB: 27.5us, 1MiB: 53.2us}
   node:
     curve: {8: 0.4us, 4KiB: 3us, 64KiB: 24.7us, 128KiB: 46us, 512KiB: 26.5us, 1MiB: 50.5us}
+memory:
+  cache_per_core: 1642KiB
+  dram_bandwidth: 45GB/s # the peak is 128 GB/s, and a copy both reads and writes
