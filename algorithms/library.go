@@ -12,6 +12,7 @@ import (
 	"github.com/collsim/collsim/algorithms/self"
 	"github.com/collsim/collsim/algorithms/sm"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // Default is the library of a scenario that names none: Open MPI 4.1.4.
@@ -32,6 +33,7 @@ var openMPI414 = sync.OnceValue(func() *coll.Library {
 			basic.Component(),
 			demo.Component(),
 		},
+		Mpirun:     machine.Defaults{MapBy: machine.ByNuma, BindTo: machine.ByNuma},
 		Unmodelled: unmodelled,
 		Bystanders: []string{"libnbc", "cuda", "monitoring"},
 		Needs:      []string{"libnbc"}, // for MPI_Ibcast and the like

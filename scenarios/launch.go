@@ -24,12 +24,11 @@ type Job struct {
 
 // Launch starts a valid scenario. The components report to warn and to log.
 func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
-	job := Job{Library: cmp.Or(s.Library, algorithms.Default()), Contexts: new(ranks.Contexts)}
+	job := Job{Library: s.library(), Contexts: new(ranks.Contexts)}
 	var err error
-	if job.Placement, err = machine.Place(s.Machine.Node, s.Ranks, s.RanksPerNode, s.MapBy); err != nil {
+	if job.Placement, err = s.place(); err != nil {
 		return job, err
 	}
-	job.Placement.DealTo(s.Nodes)
 
 	values, err := mca.Resolve(job.Library.Parameters(), s.MCA)
 	if err != nil {
@@ -49,4 +48,11 @@ func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
 	env := coll.Env{MCA: values, ReadFile: readFile, Warn: warn, Log: log}
 	job.Framework, err = job.Library.Open(env, job.Placement, job.Contexts, preferred)
 	return job, err
+}
+
+func (s *Scenario) library() *coll.Library { return cmp.Or(s.Library, algorithms.Default()) }
+
+func (s *Scenario) place() (*machine.Placement, error) {
+	request := machine.Request{Ranks: s.Ranks, Nodes: s.Nodes, PerNode: s.RanksPerNode, MapBy: s.MapBy, Defaults: s.library().Mpirun}
+	return request.Place(s.Machine.Node)
 }

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // ParseCollective reads a name such as allreduce or MPI_Allreduce.
@@ -67,4 +69,13 @@ func datatypes() document.Type[data.Type] {
 
 func mpiNames[V fmt.Stringer](all []V) document.Schema {
 	return document.Schema{"type": "string", "anyOf": []document.Schema{{"enum": lists.Names(all)}, {"pattern": "^MPI_"}}}
+}
+
+// ParseMapping reads a value of mpirun's --map-by, and returns its usual spelling.
+func ParseMapping(text string) (machine.Mapping, error) {
+	policy, err := machine.Mapping(text).Policy()
+	if unknown, is := errors.AsType[*machine.UnknownNameError](err); is {
+		err = suggest.Unknown(unknown.What, unknown.Name, unknown.Valid)
+	}
+	return policy.Mapping(), err
 }

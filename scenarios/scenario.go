@@ -26,12 +26,12 @@ type Scenario struct {
 	// Library is the MPI library. Nil is algorithms.Default.
 	Library *coll.Library
 
-	Ranks        int
-	Machine      machine.Machine
-	MapBy        machine.Mapping
-	RanksPerNode int
-	// Nodes, if not 0, is how many nodes a mapping by node deals the ranks to.
-	Nodes int
+	Ranks   int
+	Machine machine.Machine
+	// MapBy is in mpirun's syntax. "" is what the library's mpirun does.
+	MapBy machine.Mapping
+	// RanksPerNode is the most ranks on a node, and Nodes is how many nodes get ranks.
+	RanksPerNode, Nodes int
 
 	// MCA is in order of precedence: later settings win.
 	MCA     []mca.Setting

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // Library is one version of an MPI library, as far as collectives go. Runs share
@@ -15,6 +16,8 @@ type Library struct {
 	// Components bid for collectives. Of two equal bids the later one wins; in
 	// Open MPI that order is the file system's.
 	Components []*Component
+	// Mpirun is how the library places ranks unless a job says otherwise.
+	Mpirun machine.Defaults
 
 	// Unmodelled are the real library's other components that serve blocking collectives.
 	Unmodelled []Unmodelled
@@ -32,7 +35,7 @@ type Library struct {
 // With is a new library that has more components.
 func (l *Library) With(name string, more ...*Component) *Library {
 	return &Library{
-		Name: name, Components: slices.Concat(l.Components, more),
+		Name: name, Components: slices.Concat(l.Components, more), Mpirun: l.Mpirun,
 		Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
 	}
 }

@@ -17,15 +17,8 @@ import (
 // scenarioOf is the scenario that repeats a measurement of a collective.
 func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenarios.Scenario {
 	s := &scenarios.Scenario{Ranks: row.Ranks, Machine: *m, MCA: options.MCA, FS: options.FS, Data: scenarios.DataNone, Measure: scenarios.OSU}
-	even := ranksPerNode(&row.Setup)
-	makeRoom(&s.Machine, even)
-	cores := s.Machine.Node.Cores()
-	s.MapBy, s.RanksPerNode, s.Nodes = machine.Mapping(row.MapBy), even, row.Nodes
-	if row.MapBy == "slot" {
-		s.MapBy = machine.ByCore
-	} else if s.MapBy != machine.ByNode && row.Ranks > (row.Nodes-1)*cores {
-		s.RanksPerNode = cores // as far as that leaves no node empty, nodes are filled in turn
-	}
+	makeRoom(&s.Machine, ranksPerNode(&row.Setup))
+	placeAsMeasured(s, &row.Setup)
 
 	k, t := row.Collective, datatypeOf(&row.Setup)
 	step := scenarios.Step{
@@ -41,6 +34,23 @@ func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenar
 	}
 	s.Steps = []scenarios.Step{step}
 	return s
+}
+
+// placeAsMeasured puts the ranks on all of a row's nodes.
+func placeAsMeasured(s *scenarios.Scenario, row *measured.Setup) {
+	s.Nodes = row.Nodes
+	mapping := machine.Mapping(row.MapBy)
+	if mapping == machine.BySlot {
+		return // equal shares, in the library's default seats
+	}
+	s.MapBy = mapping
+	policy, err := mapping.Policy()
+	if err != nil || !policy.FillsNodes() || policy.Resource == machine.BySlot {
+		return // the launch reports the error
+	}
+	if full := policy.PerNode(s.Machine.Node); row.Ranks > (row.Nodes-1)*full {
+		s.RanksPerNode = full // as far as that leaves no node empty, nodes are filled in turn
+	}
 }
 
 // ranksPerNode is the least that the fullest node can have had.

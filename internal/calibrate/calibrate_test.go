@@ -75,12 +75,28 @@ func TestBenchmarksOnATextbookMachine(t *testing.T) {
 func TestPlacementOfRows(t *testing.T) {
 	m := smallNodes()
 	for _, test := range []struct {
-		mapBy                 string
-		ranks, nodes, perNode int
-	}{{"core", 6, 2, 4}, {"socket", 6, 2, 4}, {"slot", 6, 2, 3}, {"node", 6, 2, 3}, {"core", 4, 4, 1}} {
+		mapBy        string
+		ranks, nodes int
+		want         []int
+	}{
+		{"core", 6, 2, []int{4, 2}},
+		{"socket", 6, 2, []int{4, 2}},
+		{"slot", 6, 2, []int{3, 3}},
+		{"slot", 5, 4, []int{2, 1, 1, 1}},
+		{"node", 6, 2, []int{3, 3}},
+		{"core", 4, 4, []int{1, 1, 1, 1}},
+		{"ppr:3:node", 4, 2, []int{3, 1}},
+		{"socket:PE=2", 3, 2, []int{2, 1}},
+	} {
 		row := call(coll.Bcast, "", test.ranks, test.nodes, 1)
 		row.MapBy = test.mapBy
-		assert.Equal(t, test.perNode, scenarioOf(&m, &row, &Options{}).RanksPerNode, test)
+		plan, err := run.Prepare(scenarioOf(&m, &row, &Options{}), run.Options{})
+		require.NoError(t, err, test)
+		var got []int
+		for node := range plan.Placement.Nodes() {
+			got = append(got, plan.Placement.RanksOn(node))
+		}
+		assert.Equal(t, test.want, got, test)
 	}
 }
 

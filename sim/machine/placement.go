@@ -1,7 +1,5 @@
 package machine
 
-import "fmt"
-
 // Level is the smallest domain that two ranks share.
 type Level uint8
 
@@ -19,90 +17,36 @@ func (l Level) String() string {
 	return [...]string{"l3", "numa", "socket", "node", "network"}[l]
 }
 
-// Mapping is a policy of mpirun's --map-by.
-type Mapping string
-
-// The mappings.
-const (
-	ByCore   Mapping = "core"
-	BySocket Mapping = "socket"
-	ByNuma   Mapping = "numa"
-	ByNode   Mapping = "node"
-)
-
-// Seat is where in its node a rank sits. Each number counts within the node.
-type Seat struct {
-	Socket, Numa, L3 int32
-}
-
 // Placement says where each rank runs.
 type Placement struct {
 	ranks, nodes uint32
-	perNode      uint32
-	dealt        bool    // ranks go to the nodes in turn
-	seats        []Seat  // by position within a node
-	sharers      []int32 // the seats on each L3 cache
+	// The first nodes have most ranks each, the next has some, and the others have least.
+	fullNodes, most, some, least uint32
+
+	dealt   bool    // ranks go to the nodes in turn
+	seats   []Seat  // by position within a node
+	sharers []int32 // the seats on each L3 cache
+	policy  Policy
 }
 
-// Place puts ranks on as few nodes as hold them at perNode ranks each, or at
-// one rank per core if perNode is 0.
-func Place(node Node, ranks, perNode int, by Mapping) (*Placement, error) {
-	if perNode == 0 {
-		perNode = node.Cores()
-	}
-	if err := node.Holds(perNode); err != nil {
-		return nil, err
-	}
-	p := &Placement{
-		ranks:   uint32(ranks),
-		nodes:   uint32((ranks + perNode - 1) / perNode),
-		perNode: uint32(perNode),
-		dealt:   by == ByNode,
-		seats:   make([]Seat, min(perNode, ranks)),
-	}
-	if p.dealt {
-		p.seats = p.seats[:p.RanksOn(0)]
-	}
-	p.sharers = make([]int32, node.Cores()/node.CoresPerL3)
-	for position := range p.seats {
-		p.seats[position] = node.seat(position, by)
-		p.sharers[p.seats[position].L3]++
-	}
-	return p, nil
+// fill gives each node perNode ranks, and the last one what is left.
+func (p *Placement) fill(perNode int) {
+	p.nodes, p.most = uint32(ceilDiv(p.Ranks(), perNode)), uint32(perNode)
+	p.fullNodes, p.some = p.ranks/p.most, p.ranks%p.most
 }
 
-// Holds is an error unless each of so many ranks has a core.
-func (n Node) Holds(ranks int) error {
-	if ranks > n.Cores() {
-		return fmt.Errorf("%d ranks per node do not fit on nodes of %d cores; describe a larger node under machine", ranks, n.Cores())
-	}
-	return nil
-}
-
-// DealTo deals the ranks of a placement by node to more nodes than they need.
-// The fullest node must keep its number of ranks.
-func (p *Placement) DealTo(nodes int) {
-	if p.dealt && nodes > p.Nodes() && (p.Ranks()+nodes-1)/nodes == len(p.seats) {
-		p.nodes = uint32(min(nodes, p.Ranks()))
+// divide gives an equal share to each part of each node. The first parts take one more each of what is left.
+func (p *Placement) divide(nodes, partsPerNode int) {
+	share, left := p.Ranks()/(nodes*partsPerNode), p.Ranks()%(nodes*partsPerNode)
+	p.nodes, p.fullNodes, p.least = uint32(nodes), uint32(left/partsPerNode), uint32(share*partsPerNode)
+	p.most, p.some = p.least+uint32(partsPerNode), p.least+uint32(left%partsPerNode)
+	if left == 0 {
+		p.fullNodes, p.most = p.nodes, p.least // for the short way through Address
 	}
 }
 
-func (n Node) seat(position int, by Mapping) Seat {
-	numas := n.Sockets * n.NumaPerSocket
-	var l3 int
-	switch by {
-	case BySocket, ByNode:
-		socket, turn := position%n.Sockets, position/n.Sockets
-		numa := socket*n.NumaPerSocket + turn%n.NumaPerSocket
-		l3 = numa*n.L3PerNuma + turn/n.NumaPerSocket%n.L3PerNuma
-	case ByNuma:
-		l3 = position%numas*n.L3PerNuma + position/numas%n.L3PerNuma
-	default:
-		l3 = position / n.CoresPerL3
-	}
-	numa := l3 / n.L3PerNuma
-	return Seat{Socket: int32(numa / n.NumaPerSocket), Numa: int32(numa), L3: int32(l3)}
-}
+// Policy is the mapping that was applied, be it the job's or the default.
+func (p *Placement) Policy() Policy { return p.policy }
 
 // Ranks is the number of ranks placed.
 func (p *Placement) Ranks() int { return int(p.ranks) }
@@ -119,7 +63,14 @@ func (p *Placement) Address(rank int) Address {
 	if p.dealt {
 		return Address{r % p.nodes, r / p.nodes}
 	}
-	return Address{r / p.perNode, r % p.perNode}
+	if r < p.fullNodes*p.most {
+		return Address{r / p.most, r % p.most}
+	}
+	if r -= p.fullNodes * p.most; r < p.some {
+		return Address{p.fullNodes, r}
+	}
+	r -= p.some
+	return Address{p.fullNodes + 1 + r/p.least, r % p.least}
 }
 
 // Seat is where in its node an address is.
@@ -136,10 +87,13 @@ func (p *Placement) Locate(rank int) (node int, seat Seat) {
 
 // RanksOn is the number of ranks on a node.
 func (p *Placement) RanksOn(node int) int {
-	if p.dealt {
-		return int((p.ranks - uint32(node) + p.nodes - 1) / p.nodes)
+	switch {
+	case uint32(node) < p.fullNodes:
+		return int(p.most)
+	case uint32(node) == p.fullNodes:
+		return int(p.some)
 	}
-	return int(min(p.perNode, p.ranks-uint32(node)*p.perNode))
+	return int(p.least)
 }
 
 // Level is the smallest domain that ranks a and b share.

@@ -42,7 +42,7 @@ func GivenFacts() []Fact {
 		{levelFact, "the smallest domain that two ranks shared: l3, numa, socket, node or network"},
 		{ranksFact, "how many ranks ran the collective"},
 		{nodesFact, "on how many nodes"},
-		{mapByFact, "how they were placed: slot (if not given), core, socket, numa or node"},
+		{mapByFact, "how they were placed: slot (if not given), or a mapping of mpirun's, such as core, node or ppr:4:node:PE=8"},
 		{algorithmFact, "the algorithm by name or number, or 0 if none was forced"},
 		{runFact, "which of a file's runs to read, from 1, or all if they are repeats"},
 	}

@@ -50,7 +50,7 @@ type Setup struct {
 	Component    string
 	Datatype     string
 	Ranks, Nodes int
-	MapBy        string // core, socket, numa, node or slot
+	MapBy        string // as for mpirun
 	PICO         bool   // timed in that benchmark's loop, not in OSU's
 }
 

@@ -112,10 +112,10 @@ func (row *Row) readCollective(facts Facts) (err error) {
 	}
 	row.Component, row.Datatype = document.Canonical(facts[componentFact]), facts[datatypeFact]
 
-	mapBy, mapErr := choose(facts, mapByFact, "slot", "core", "socket", "numa", "node")
+	mapBy, mapErr := scenarios.ParseMapping(cmp.Or(strings.TrimSpace(facts[mapByFact]), string(machine.BySlot)))
 	statistic, statisticErr := choose(facts, statisticFact, "avg", "max")
 	loop, loopErr := choose(facts, loopFact, "osu", "pico", "imb")
-	row.MapBy, row.Slowest, row.PICO = mapBy, statistic == "max", loop == "pico"
+	row.MapBy, row.Slowest, row.PICO = string(mapBy), statistic == "max", loop == "pico"
 	return cmp.Or(mapErr, statisticErr, loopErr)
 }
 
