@@ -217,7 +217,9 @@ func (c Comm) receive(buf data.Buffer, from int, flags op) Request {
 	if n < 0 {
 		s.failf("receives %d elements", buf.Count())
 	}
-	s.write(to, buf.Offset(), n)
+	if !to.counted.covers(buf.Offset(), n) {
+		flags |= s.expect(buf.Region(), buf.Offset(), n)
+	}
 	s.countReceive(peer, n)
 	return s.post(opReceive|flags, c.channel(), peer, address{to.memory, buf.Offset()}, n)
 }

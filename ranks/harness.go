@@ -48,8 +48,8 @@ func (t *Tally) Total() Traffic {
 // nowhere if that is nil. The step's number goes into traces and errors.
 func (c Comm) BeginStep(step int, tally *Tally) {
 	s := c.recorder
-	s.regions, s.tally, s.inCall = s.regions[:1], tally, false
-	s.hold(0)
+	s.tally = tally
+	s.freeAll()
 	if s.step != int32(step) {
 		s.step = int32(step)
 		s.emit(opStep, 0, 0, int64(step))

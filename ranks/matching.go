@@ -15,7 +15,7 @@ type receive struct {
 	source     int32
 	channel    uint32
 	slot, line int32
-	tellSource bool
+	notes      notes
 	open       bool // no message has matched it yet
 }
 
@@ -31,7 +31,7 @@ func (r *rank) hasPosted() bool {
 func (r *rank) addPosted(p *receive, extra *operands) {
 	id, m := r.env.newMessage()
 	*m = message{}
-	m.Src, m.Dst, m.Bytes, m.tellSource = p.source, r.id, p.capacity, p.tellSource
+	m.Src, m.Dst, m.Bytes, m.notes = p.source, r.id, p.capacity, p.notes
 	m.channel, m.recvSlot, m.line, m.state = p.channel, p.slot, p.line, postedReceive
 	if extra != nil {
 		r.env.cargo.at(id).to = extra.to

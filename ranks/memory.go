@@ -20,11 +20,11 @@ const unwritten = 0xA5
 
 // region is an allocation as its rank's program sees it.
 type region struct {
-	size sim.Bytes
-	// The span that the step has written so far. Data sent from it is fresh.
-	writtenFrom, writtenTo sim.Bytes
-	unmapped               bool    // each page costs a fault when it is first written
-	memory                 *memory // only with real data or a trace, or for a shared segment
+	size    sim.Bytes
+	written stretch // spans what the step has written or posted receives for; data sent from it is fresh
+	counted stretch // a part of written, in which another write changes nothing
+	kind    regionKind
+	memory  *memory // only with real data or a trace, or for a shared segment
 }
 
 // memory is an allocation as the actors see it. It gets its bytes when they are
@@ -45,8 +45,7 @@ type address struct {
 }
 
 func (s *recorder) allocate(size sim.Bytes) int32 {
-	s.hold(min(s.footprint+size, maxTraffic))
-	r := region{size: size, writtenFrom: size, unmapped: s.isUnmapped(size)}
+	r := region{size: size, written: stretch{from: size}, kind: s.admit(size)}
 	if s.env.detailed {
 		r.memory = &memory{size: size}
 		if t := s.env.config.Trace; t != nil {
@@ -76,7 +75,7 @@ func (s *recorder) failBounds(r *region, offset, n sim.Bytes) {
 }
 
 func (r *region) isFresh(offset, n sim.Bytes) bool {
-	return max(offset, r.writtenFrom) < min(offset+n, r.writtenTo)
+	return max(offset, r.written.from) < min(offset+n, r.written.to)
 }
 
 func (a address) holds(n sim.Bytes) bool {

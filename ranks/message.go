@@ -19,8 +19,18 @@ type message struct {
 	line               int32
 	state              messageState
 	awaited            bool // the sender waits to hear that it was received
-	tellSource         bool // the receiver wants to know who sent it
+	notes              notes
 }
+
+// notes are the rare things that a message or a receive needs done. They share
+// a byte, so that the usual one gets past them all with one test.
+type notes uint8
+
+const (
+	tracedNote notes = 1
+	sourceNote       = notes(tellSource) // the receiver wants to know who sent the message
+	landsNote        = notes(lands)      // it goes into large scratch, perhaps where nothing was written yet
+)
 
 type messageState uint8
 
@@ -94,7 +104,7 @@ func (r *rank) postReceive(o op, slot int32, capacity sim.Bytes, extra *operands
 		posted = new(receive)
 	}
 	posted.capacity, posted.source, posted.channel, posted.slot = capacity, o.peer(), r.channel, slot
-	posted.line, posted.tellSource, posted.open = r.line, o&tellSource != 0, true
+	posted.line, posted.notes, posted.open = r.line, notes(o&(tellSource|lands)), true
 	if posted == &r.oldest {
 		return
 	}
@@ -133,7 +143,7 @@ func (r *rank) match(id messageID, m *message) bool {
 		return false
 	}
 	posted := env.messages.at(postedID)
-	r.pair(m, &receive{capacity: posted.Bytes, slot: posted.recvSlot, line: posted.line, tellSource: posted.tellSource})
+	r.pair(m, &receive{capacity: posted.Bytes, slot: posted.recvSlot, line: posted.line, notes: posted.notes})
 	if env.detailed {
 		env.cargo.at(id).to, env.cargo.at(postedID).to = env.cargo.at(postedID).to, address{}
 	}
@@ -148,8 +158,11 @@ func (r *rank) pair(m *message, posted *receive) {
 		r.failf("receives %d bytes from rank %d into a buffer of %d (MPI_ERR_TRUNCATE)", m.Bytes, m.Src, posted.capacity)
 	}
 	m.recvSlot = posted.slot
-	if posted.tellSource {
-		r.rare.recorder.answer = int(m.Src)
+	if posted.notes != 0 {
+		m.notes |= posted.notes & landsNote
+		if posted.notes&sourceNote != 0 {
+			r.rare.recorder.answer = int(m.Src)
+		}
 	}
 }
 
@@ -158,10 +171,16 @@ func (r *rank) continueReceive(id messageID, now sim.Time) {
 	env := r.env
 	m := env.messages.at(id)
 	var leg cost.Leg
-	if env.config.Trace != nil {
+	switch {
+	case m.notes == 0:
+		if leg = env.model.Receive(&m.Message, now, nil); leg.Busy {
+			r.setClock(leg.End)
+		}
+	case m.notes&landsNote != 0:
+		r.land(id, m)
+		return
+	default:
 		leg = r.receiveTraced(id, m, now)
-	} else if leg = env.model.Receive(&m.Message, now, nil); leg.Busy {
-		r.setClock(leg.End)
 	}
 
 	if leg.Busy && !leg.Last {
@@ -201,6 +220,13 @@ func (q *fifo) push(env *environment, id messageID) {
 		env.messages.at(q.tail).next = id
 	}
 	q.tail = id
+}
+
+func (q *fifo) pushFront(env *environment, id messageID) {
+	if q.head == noMessage {
+		q.tail = id
+	}
+	env.messages.at(id).next, q.head = q.head, id
 }
 
 func (q *fifo) pop(env *environment) messageID {

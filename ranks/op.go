@@ -16,8 +16,12 @@ const (
 	opCopy // its slot counts the runs after the first
 	opCombine
 	opCompute
-	opHold
-	opMap
+	opHold   // sets the footprint, apart from large scratch
+	opTrack  // the same, at the step's first large scratch buffer
+	opFree   // ends a step that had one
+	opAim    // names a region in its slot, and an offset, for the next opWrite or opExpect
+	opWrite  // the rank writes there
+	opExpect // the receive in its slot will write there
 	opMark
 	opProvide
 	opCollect
@@ -42,6 +46,8 @@ const (
 
 	tellSource = synchronous // a receive has no use for that flag
 	orMore     = synchronous // nor has a spin
+	lands      = fresh       // of a receive that follows an opExpect
+	unmapped   = fresh       // of an opAim at a region whose pages fault
 )
 
 const (

@@ -43,6 +43,7 @@ type rareState struct {
 	recorder *recorder // while the program has more to say
 	operands []operands
 	backlog  *backlog
+	pages    *pages
 	// The trace's message for the request in each slot.
 	requests []tracedRequest
 }
@@ -203,6 +204,8 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			env.config.OnMark(int(r.id), int(amount), r.clock)
 		case opChannel:
 			r.channel = uint32(o.peer())<<tagBits | uint32(amount)
+		case opHold, opTrack, opFree, opAim, opWrite, opExpect:
+			r.executePages(o, slot, sim.Bytes(amount))
 		case opCopyShared, opCombineShared, opSet, opAdd, opAwait:
 			if !r.executeShared(o, slot, amount, extra) {
 				return 0, false
@@ -237,10 +240,6 @@ func (r *rank) executeLocal(kind op, moreRuns int32, amount int64, extra *operan
 		r.occupy(trace.Reduce, env.model.Work(r.id, trace.Reduce, n, r.clock)+env.traits.WorkStart, n)
 	case opCompute:
 		r.occupy(trace.Compute, env.model.Compute(r.id, sim.Duration(amount), r.clock), 0)
-	case opHold:
-		env.model.Hold(r.id, n)
-	case opMap:
-		r.occupy(trace.Copy, env.model.Map(r.id, n, r.clock), n)
 	case opStep:
 		r.step = int32(amount)
 	case opLine:

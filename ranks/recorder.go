@@ -3,9 +3,11 @@ package ranks
 import (
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -41,7 +43,8 @@ type recorder struct {
 	tally        *Tally
 	lastReceiver receiver
 	regions      []region
-	footprint    sim.Bytes // of the regions
+	footprint    sim.Bytes // of the regions, apart from large scratch
+	holdsFrom    sim.Bytes // the least footprint that the actor is told of; 0 with large scratch
 	inCall       bool      // new regions are scratch
 
 	serials    []uint32 // of the request in each slot; 0 if the slot is free
@@ -81,6 +84,10 @@ func (s *recorder) begin(rank int32) {
 	s.place = s.env.config.Placement.Address(int(rank))
 	s.channel, s.step, s.line, s.tally = 0, 0, 0, nil
 	s.footprint, s.inCall, s.lastReceiver.rank = 0, false, NoRank
+	s.holdsFrom = cost.HoldsFrom
+	if s.env.traits.FreeWork {
+		s.holdsFrom = math.MaxInt64
+	}
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
 	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
 }
@@ -158,7 +165,9 @@ func (s *recorder) work(kind op, combine data.Op, dst, src data.Buffer) {
 	from, to := &s.regions[src.Region()], &s.regions[dst.Region()]
 	s.checkBounds(from, src.Offset(), n)
 	s.checkBounds(to, dst.Offset(), n)
-	s.write(to, dst.Offset(), n)
+	if !to.counted.covers(dst.Offset(), n) {
+		s.write(dst.Region(), dst.Offset(), n)
+	}
 	if from.memory == nil && to.memory == nil {
 		if !s.env.traits.FreeWork {
 			s.emit(kind, 0, 0, int64(n))

@@ -82,7 +82,7 @@ func (c Comm) mapAs(layout shmmodel.Layout, serial int) Segment {
 	id := &m.regions[c.rank]
 	if int(*id) >= len(s.regions) || s.regions[*id].memory != &m.memory {
 		*id = int32(len(s.regions))
-		s.regions = append(s.regions, region{size: m.Bytes, writtenFrom: m.Bytes, memory: &m.memory})
+		s.regions = append(s.regions, region{size: m.Bytes, written: stretch{from: m.Bytes}, memory: &m.memory})
 	}
 	return Segment{m, *id, c.rank}
 }

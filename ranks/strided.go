@@ -29,7 +29,9 @@ func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
 	read, written := strides.span(src, strides.From), strides.span(dst, strides.To)
 	s.checkBounds(&s.regions[src.Region()], read.Offset(), read.Bytes())
 	s.checkBounds(&s.regions[dst.Region()], written.Offset(), written.Bytes())
-	s.write(&s.regions[dst.Region()], written.Offset(), written.Bytes())
+	if !s.regions[dst.Region()].counted.covers(written.Offset(), written.Bytes()) {
+		s.writeRuns(dst, written, &strides)
+	}
 	kind := opCopy
 	if s.env.detailed {
 		kind |= s.attach(operands{from: s.address(src), to: s.address(dst), datatype: src.Type(), strides: strides.clone()})
@@ -37,6 +39,18 @@ func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {
 		return
 	}
 	s.emit(kind, int32(min((strides.Total-1)/strides.Run, math.MaxInt32)), 0, int64(n))
+}
+
+// writeRuns notes what a strided copy writes. In large scratch, that leaves out the gaps in its span.
+func (s *recorder) writeRuns(dst, span data.Buffer, strides *Strides) {
+	if s.regions[dst.Region()].kind != largeScratch || strides.To == strides.Run {
+		s.write(dst.Region(), span.Offset(), span.Bytes())
+		return
+	}
+	for at, left := int64(0), strides.Total; left > 0; at, left = at+strides.To, left-strides.Run {
+		run := dst.Slice(at, min(strides.Run, left))
+		s.write(dst.Region(), run.Offset(), run.Bytes())
+	}
 }
 
 // clone puts the strides on the heap only in the runs that keep them.

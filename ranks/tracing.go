@@ -25,11 +25,7 @@ func (r *rank) traceSpin(slot, write int32) {
 }
 
 func (r *rank) noteRequest(slot int32, request tracedRequest) {
-	state := r.extra()
-	for int(slot) >= len(state.requests) {
-		state.requests = append(state.requests, tracedRequest{})
-	}
-	state.requests[slot] = request
+	*grownTo(&r.extra().requests, slot) = request
 }
 
 func (r *rank) traceCompletion(slot int32, id messageID, at sim.Time) {
@@ -80,7 +76,7 @@ func (r *rank) sendTraced(id messageID, m *message) cost.Departure {
 
 	traced := int32(len(t.Messages))
 	t.Messages = append(t.Messages, record)
-	env.cargo.at(id).traced = traced
+	env.cargo.at(id).traced, m.notes = traced, tracedNote
 	r.traceRequest(m.sendSlot, id, trace.SendDone)
 	r.spend(trace.Span{Activity: trace.Send, Message: traced, Bytes: m.Bytes}, departure.Free)
 	return departure

@@ -113,25 +113,106 @@ func TestLargeScratchBuffersPayPageFaults(t *testing.T) {
 		}
 	}
 	localRules{
-		"for what is written":   {scratch(1000, writesAt(500)), 100 + 10*100},
-		"not below map_from":    {scratch(999, writesAt(500)), 100},
-		"only once":             {scratch(1000, writesAt(500, 500)), 2*100 + 10*100},
-		"for a gap above":       {scratch(1000, writesAt(500, 800)), 2*100 + 10*400},
-		"for a gap below":       {scratch(1000, writesAt(500, 200)), 2*100 + 10*400},
+		"for what is written":      {scratch(1000, writesAt(500)), 100 + 10*100},
+		"not below map_from":       {scratch(999, writesAt(500)), 100},
+		"only once":                {scratch(1000, writesAt(500, 500)), 2*100 + 10*100},
+		"not for a gap above":      {scratch(1000, writesAt(500, 800)), 2*100 + 10*200},
+		"not for a gap below":      {scratch(1000, writesAt(500, 200)), 2*100 + 10*200},
+		"for a gap that is filled": {scratch(1000, writesAt(500, 650, 575, 550)), 4*100 + 10*250},
+		"again in the next call": {func(c ranks.Comm) {
+			scratch(1000, writesAt(500))(c)
+			c.BeginStep(1, nil)
+			scratch(1000, writesAt(500))(c)
+		}, 2 * (100 + 10*100)},
 		"not the application's": {func(c ranks.Comm) { write(c, buffer(c, 1000), 0, 100) }, 100},
 		"nor in the next step":  {func(c ranks.Comm) { c.BeginCall(); c.BeginStep(1, nil); write(c, buffer(c, 1000), 0, 100) }, 100},
 		"for a receive": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
 			c.Sendrecv(buffer(c, 100), 0, buf.First(100), 0)
 		}), 100 + 10*100},
+		"not for room that stays empty": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
+			c.Sendrecv(buffer(c, 100), 0, buf, 0)
+		}), 100 + 10*100},
+		"for that room when it is written": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
+			c.Sendrecv(buffer(c, 100), 0, buf, 0)
+			write(c, buf, 50, 100)
+		}), 2*100 + 10*150},
+		"for each of several receives": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
+			first, second := c.Irecv(buf, 0), c.Irecv(buf.From(500), 0)
+			c.Send(buffer(c, 100), 0)
+			c.Send(buffer(c, 200), 0)
+			c.WaitAll(first, second)
+			writesAt(0, 600)(c, buf)
+		}), 300 + 2*100 + 10*300},
 		"not for an empty receive": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
 			c.Sendrecv(data.Buffer{}, 0, buf.First(0), 0)
 			write(c, buf, 500, 100)
 		}), 100 + 10*100},
-		"for the span of a strided copy": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
+		"for the runs of a strided copy": {scratch(1000, func(c ranks.Comm, buf data.Buffer) {
 			c.CopyStrided(buf, buffer(c, 200), ranks.Strides{Total: 200, Run: 100, From: 100, To: 500})
-		}), 200 + 10*600},
+		}), 200 + 10*200},
 	}.check(t, m)
 	localRules{"never if map_from is 0": {scratch(1000, writesAt(500)), 100}}.check(t, round())
+}
+
+// Alone, the message takes 900 ns to arrive, and 500 to receive.
+func TestAMessagePaysItsPageFaultsWhenItIsTaken(t *testing.T) {
+	m := round()
+	m.Memory.MapFrom = 1000
+	receiver := func(c ranks.Comm) {
+		c.BeginCall()
+		assert.Equal(t, 0, c.RecvAny(buffer(c, 2000)))
+	}
+	assert.Equal(t, (5000+900+10*1000+500)*ns, ends(t, m, 2, 0, after(5*us, sends(1000, 1)), receiver)[1], "not while it waits")
+	assert.Equal(t, (5000+10*1000+500)*ns, ends(t, m, 2, 0, sends(1000, 1), after(5*us, receiver))[1], "also if it came first")
+}
+
+// Each program ends with a copy of 1000 bytes between the application's buffers, which take 64 KiB.
+func TestScratchCountsAgainstTheCacheOnceItIsWritten(t *testing.T) {
+	m := round()
+	m.Memory.CachePerCore, m.Memory.UncachedRate = 64*sim.KiB, nsPerByte(5)
+	const half, cached, twiceTooLarge = 32 * 1024, 1000, 1000 + 4000*3/4
+	fills := func(size int64, places ...int64) func(ranks.Comm, data.Buffer) {
+		return func(c ranks.Comm, own data.Buffer) {
+			scratch := buffer(c, size)
+			for _, at := range places {
+				c.Copy(scratch.From(at), own)
+			}
+		}
+	}
+	for name, test := range map[string]struct {
+		use  func(c ranks.Comm, own data.Buffer)
+		took sim.Duration
+	}{
+		"not if large and untouched": {fills(1e6), cached},
+		"not if small and untouched": {fills(3 * half), cached},
+		"large, without its gaps":    {fills(1e6, 0, 500_000), twiceTooLarge},
+		"small":                      {fills(3*half, 0, half), twiceTooLarge},
+		"each byte once":             {fills(1e6, 0, 500_000, 0, 500_000), twiceTooLarge},
+		"large, then small":          {func(c ranks.Comm, own data.Buffer) { fills(1e6, 0)(c, own); fills(half, 0)(c, own) }, twiceTooLarge},
+		"as far as messages fill it": {func(c ranks.Comm, own data.Buffer) {
+			scratch := buffer(c, 1e6)
+			c.Sendrecv(own, 0, scratch, 0)
+			c.Sendrecv(own, 0, scratch.From(half), 0)
+		}, twiceTooLarge},
+		"not in the next step": {func(c ranks.Comm, own data.Buffer) {
+			fills(1e6, 0, half, 2*half, 3*half)(c, own)
+			c.BeginStep(1, nil)
+			buffer(c, half)
+			buffer(c, half)
+		}, cached},
+	} {
+		t.Run(name, func(t *testing.T) {
+			end := func(n int64) sim.Time {
+				return ends(t, m, 4, 0, func(c ranks.Comm) {
+					from, to := buffer(c, half), buffer(c, half)
+					c.BeginCall()
+					test.use(c, from)
+					c.Copy(to, from.First(n))
+				})[0]
+			}
+			assert.Equal(t, test.took*ns, end(1000)-end(0))
+		})
+	}
 }
 
 func TestDataIsFreshIfTheStepWroteAnyOfIt(t *testing.T) {
