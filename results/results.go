@@ -119,6 +119,8 @@ type Step struct {
 	Op       string    `json:"op,omitempty"`
 
 	Choice
+	// LoopBarrier is what served the barrier before each call of a benchmark's loop.
+	LoopBarrier *Choice `json:"loop_barrier,omitempty"`
 	// Idea and Textbook describe the algorithm that ran.
 	Idea     string    `json:"idea,omitempty"`
 	Textbook *Textbook `json:"textbook,omitempty"`

@@ -36,6 +36,14 @@ func choiceChanges(within string, a, b results.Choice) (causes []string) {
 	return causes
 }
 
+// barrierChanges matter because each barrier lets the ranks into the timed call at other times.
+func barrierChanges(a, b *results.Step) []string {
+	if a.LoopBarrier == nil || b.LoopBarrier == nil {
+		return nil
+	}
+	return choiceChanges("in the barrier of the benchmark's loop, ", *a.LoopBarrier, *b.LoopBarrier)
+}
+
 func protocolChanges(a, b *results.Step, key string) []string {
 	switch {
 	case a.Rendezvous == 0 && b.Rendezvous > 0:

@@ -119,7 +119,7 @@ func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	if was, is := before.Messages, after.Messages; key != "ranks" && before.Algorithm != after.Algorithm && max(was, is) >= manyTimes*max(min(was, is), 1) {
 		s.messages = fmt.Sprintf("%sthere are %d messages instead of %d", within, is, was)
 	}
-	for _, cause := range slices.Concat(choiceChanges("", before.Choice, after.Choice), protocolChanges(before, after, key)) {
+	for _, cause := range slices.Concat(choiceChanges("", before.Choice, after.Choice), protocolChanges(before, after, key), barrierChanges(before, after)) {
 		s.causes = append(s.causes, within+cause)
 	}
 	s.causes = lists.AppendNew(s.causes, placeChanges(a, b, step, s.ratio > 1)...)

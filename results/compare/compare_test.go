@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/results/compare"
 	"github.com/collsim/collsim/scenarios/batch"
 	"github.com/collsim/collsim/scenarios/run"
 )
@@ -98,4 +99,22 @@ baseline: {ranks: 2}`)
 
 	runs = sweep(t, hockney+"ranks: 2\nsteps: [{collective: barrier}]\nsweep: {machine.latency: [1us, 2us]}\nbaseline: {machine: {latency: 2000ns}}")
 	assert.Equal(t, 0.5, *runs[0].Steps[0].Ratio)
+}
+
+// Open MPI's barrier is a tree on 256 and 1,024 ranks, and Bruck's on 512.
+func TestACliffNamesTheBarrierOfABenchmarksLoop(t *testing.T) {
+	const job = "ranks_per_node: 128\nmachine: [ib-edr, epyc]\nsteps: [{collective: bcast, size: 1}]\nsweep: {ranks: [256, 512, 1024]}\n"
+	runs := sweep(t, job+"measure: osu")
+	// The times are made up, so that there is a cliff whatever the model says.
+	for i, time := range []results.Time{1e6, 6e6, 2e6} {
+		runs[i].Steps[0].Latency.Max = time
+	}
+	compare.Annotate(runs)
+	const within = "in the barrier of the benchmark's loop, the algorithm switches from "
+	for i, want := range []string{"tree to bruck", "bruck to tree"} {
+		found := runs[i+1].Steps[0].Cliffs
+		require.Len(t, found, 1)
+		assert.Contains(t, found[0].Causes, within+want)
+	}
+	assert.Nil(t, sweep(t, job)[0].Steps[0].LoopBarrier)
 }

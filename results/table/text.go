@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode"
 )
@@ -36,5 +37,11 @@ func Plural[N ~int | ~int64](n N, thing string) string {
 // Percent shows a fraction.
 func Percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
 
-// Times shows a ratio.
-func Times(ratio float64) string { return fmt.Sprintf("%.2f×", ratio) }
+// Times shows a ratio. A small one keeps two digits that are not leading zeros.
+func Times(ratio float64) string {
+	if ratio <= 0 {
+		return "0×"
+	}
+	decimals := max(2, 1-int(math.Floor(math.Log10(ratio))))
+	return fmt.Sprintf("%.*f×", decimals, ratio)
+}

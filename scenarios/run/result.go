@@ -128,6 +128,9 @@ func (s *simulation) stepResult(index int) results.Step {
 	if first, _ := step.comm.seat(0); step.Choice != nil {
 		r.Nested = describeCalls(step.calls[max(first, 0)].Nested[0].Nested)
 	}
+	if l.barrier && len(s.barrierCalls.Nested) > 0 {
+		r.LoopBarrier = &describeCalls(s.barrierCalls.Nested[:1])[0].Choice
+	}
 	total := step.tally.Total()
 	r.Messages, r.Bytes = total.Messages, total.Bytes
 	for level, traffic := range step.tally.ByLevel {
