@@ -25,9 +25,18 @@ type Application struct {
 	Findings
 }
 
+// EfficiencyAt is the efficiency if an iteration takes another time. A may be nil.
+func (a *Application) EfficiencyAt(iteration Time) float64 {
+	if a == nil || iteration <= 0 {
+		return 0
+	}
+	return a.Efficiency * (float64(a.Iteration) / float64(iteration))
+}
+
 // Findings are what more is known of a time: a step's greatest latency, or an
 // application's time per iteration.
 type Findings struct {
+	Range *Range `json:"range_us,omitempty"`
 	// Ratio is the time over that of the baseline.
 	Ratio      *float64    `json:"ratio,omitempty"`
 	Cliffs     []Cliff     `json:"cliffs,omitempty"`
@@ -63,6 +72,8 @@ type Percentile struct {
 	Value Time  `json:"value"`
 	Low   *Time `json:"low"`
 	High  *Time `json:"high"`
+	// Range is the doubt about the machine, which more repetitions do not narrow.
+	Range *Range `json:"range_us,omitempty"`
 }
 
 // Bottleneck says what limits a time.

@@ -106,10 +106,13 @@ func (s *simulation) result() results.Run {
 		r.Recording = s.recording()
 	}
 	for i := range s.steps {
-		r.Steps = append(r.Steps, s.stepResult(i))
+		step := s.stepResult(i)
+		step.Range = s.plan.stepRange(s.steps[i].PlannedStep, &step)
+		r.Steps = append(r.Steps, step)
 	}
 	if s.plan.Scenario.Measure == scenarios.Flow {
 		r.Application = s.application(r.Steps)
+		r.Application.Range = iterationRange(r.Application, r.Steps)
 	}
 	return r
 }

@@ -48,10 +48,16 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 		checked, shown.Data, options.Detail = &result, scenarios.DataNone, false
 	}
 
+	var quiet results.Run
 	var spreads []*results.Spread
 	if shown.Noise != nil {
+		silent := *st.scenario
+		silent.Noise = nil
 		var err error
-		if spreads, options.repetition, err = st.repeat(ctx); err != nil {
+		if quiet, err = st.time(ctx, silent, 0); err != nil {
+			return describe(&shown), err
+		}
+		if spreads, options.repetition, err = st.repeat(ctx, &quiet); err != nil {
 			return describe(&shown), err
 		}
 	}
@@ -63,8 +69,8 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 		}
 		return result, err
 	}
-	for i, spread := range spreads {
-		result.Times()[i].Noise = spread
+	if shown.Noise != nil {
+		addNoise(&shown, &result, &quiet, spreads)
 	}
 	if shown.Bottleneck {
 		if err := st.findBottlenecks(ctx, simulation, &result); err != nil {
@@ -103,14 +109,8 @@ func (st *study) time(ctx context.Context, s scenarios.Scenario, repetition int)
 }
 
 // repeat gives the spread of each of a run's Times, and the repetition whose total is the median.
-func (st *study) repeat(ctx context.Context) (spreads []*results.Spread, median int, err error) {
-	config, silent := st.scenario.Noise, *st.scenario
-	silent.Noise = nil
-	quiet, err := st.time(ctx, silent, 0)
-	if err != nil {
-		return nil, 0, err
-	}
-
+func (st *study) repeat(ctx context.Context, quiet *results.Run) (spreads []*results.Spread, median int, err error) {
+	config := st.scenario.Noise
 	samples := make([][]sim.Duration, len(quiet.Times()))
 	totals, order := make([]results.Time, config.Runs()), make([]int, config.Runs())
 	for repetition := range order {
@@ -131,7 +131,10 @@ func (st *study) repeat(ctx context.Context) (spreads []*results.Spread, median 
 			if !config.IsRandom() {
 				low, high = &value, &value
 			}
-			return results.Percentile{Value: results.Time(value), Low: (*results.Time)(low), High: (*results.Time)(high)}
+			return results.Percentile{
+				Value: results.Time(value), Low: (*results.Time)(low), High: (*results.Time)(high),
+				Range: noisyRange(results.Time(value), timed),
+			}
 		}
 		spreads = append(spreads, &results.Spread{
 			Seed: config.Seed, Repetitions: len(order), Quiet: timed.Time, P50: percentile(50), P95: percentile(95), P99: percentile(99),
