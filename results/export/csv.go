@@ -53,7 +53,7 @@ func columns(runs []results.Run) []column {
 		{"latency_max_us", true, func(r row) any { return r.step.Latency.Max }},
 		{"check", true, func(r row) any { return string(r.step.Check) }},
 		{"error", false, func(r row) any { return r.Error }},
-	}, findingColumns(runs))
+	}, findingColumns(runs), rangeColumns(runs))
 }
 
 // shared is a column that is empty unless the step used a shared segment.

@@ -72,6 +72,20 @@ func TestCSVKeepsTextAsText(t *testing.T) {
 	}
 }
 
+func TestRangesComeAfterAllOtherColumns(t *testing.T) {
+	document := sample()
+	r := &document.Runs[0]
+	r.Application, r.Steps[0].Ratio = &results.Application{Findings: results.Findings{Noise: &results.Spread{}}}, new(2.0)
+	header, _, _ := strings.Cut(written(t, CSV, document), "\n")
+
+	r.Steps[0].Range, r.Application.Range = &results.Range{Low: 1e6, High: 2e6}, &results.Range{Low: 3e6, High: 4e6}
+	r.Application.Noise.P99.Range = &results.Range{Low: 5e6, High: 6e6}
+	text := written(t, CSV, document)
+	assert.Contains(t, text, header+",range_low_us,range_high_us,iteration.range_low_us,iteration.range_high_us,iteration.p99_range_low_us,iteration.p99_range_high_us\n")
+	assert.Contains(t, text, ",1,2,3,4,5,6\n")
+	assert.Regexp(t, `"range_us": {\s+"low": 1,\s+"high": 2\s`, written(t, JSON, document))
+}
+
 // Whatever is accepted can be shown in every format.
 func FuzzParse(f *testing.F) {
 	f.Add(written(f, JSON, sample()))

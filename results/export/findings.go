@@ -11,14 +11,6 @@ import (
 // findingColumns are those of applications, ratios, cliffs, noise and bottlenecks,
 // each only if some run has a value for it.
 func findingColumns(runs []results.Run) []column {
-	ofApplication := func(name string, value func(*results.Application) any) column {
-		return column{name, false, func(r row) any {
-			if r.Application == nil {
-				return nil
-			}
-			return value(r.Application)
-		}}
-	}
 	type a = *results.Application
 	all := []column{
 		ofApplication("iteration_us", func(a a) any { return a.Iteration }),
@@ -28,12 +20,30 @@ func findingColumns(runs []results.Run) []column {
 		ofApplication("efficiency", func(a a) any { return unlessZero(a.Efficiency) }),
 		ofApplication("scaling", func(a a) any { return unlessZero(a.Scaling) }),
 	}
-	for _, f := range findings(runs) {
+	return withValues(runs, append(all, ofStepsAndIterations(findings(runs))...))
+}
+
+func ofApplication(name string, value func(*results.Application) any) column {
+	return column{name, false, func(r row) any {
+		if r.Application == nil {
+			return nil
+		}
+		return value(r.Application)
+	}}
+}
+
+func ofStepsAndIterations(findings []finding) (all []column) {
+	for _, f := range findings {
 		all = append(all, column{f.name, true, func(r row) any { return f.value(&r.step.Findings) }})
 	}
-	for _, f := range findings(runs) {
-		all = append(all, ofApplication("iteration."+f.name, func(a a) any { return f.value(&a.Findings) }))
+	for _, f := range findings {
+		all = append(all, ofApplication("iteration."+f.name, func(a *results.Application) any { return f.value(&a.Findings) }))
 	}
+	return all
+}
+
+// withValues leaves out the columns that would be empty.
+func withValues(runs []results.Run, all []column) []column {
 	return slices.DeleteFunc(all, func(c column) bool {
 		for i := range runs {
 			for s := range runs[i].Steps {
@@ -74,8 +84,8 @@ func findings(runs []results.Run) []finding {
 		ofNoise("repetitions", func(n n) any { return n.Repetitions }),
 		ofNoise("quiet_us", func(n n) any { return n.Quiet }),
 	}
-	for i, name := range []string{"p50", "p95", "p99"} {
-		of := func(n n) results.Percentile { return [...]results.Percentile{n.P50, n.P95, n.P99}[i] }
+	for i, name := range percentiles {
+		of := func(n n) results.Percentile { return percentile(n, i) }
 		all = append(all,
 			ofNoise(name+"_us", func(n n) any { return of(n).Value }),
 			ofNoise(name+"_low_us", func(n n) any { return unlessNil(of(n).Low) }),
@@ -89,6 +99,12 @@ func findings(runs []results.Run) []finding {
 		all = append(all, finding{"with." + identifier(change) + "_us", func(f f) any { return unlessNil(f.Bottleneck.After(change)) }})
 	}
 	return all
+}
+
+var percentiles = []string{"p50", "p95", "p99"}
+
+func percentile(n *results.Spread, index int) results.Percentile {
+	return [...]results.Percentile{n.P50, n.P95, n.P99}[index]
 }
 
 func identifier(text string) string {

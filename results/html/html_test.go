@@ -26,9 +26,15 @@ func TestReportInABrowser(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, browser){
 		"steps through rounds": stepsThroughRounds, "compares": compares, "plays and zooms": playsAndZooms,
 		"shows the segment": showsTheSegment, "keeps names text": keepsNamesText, "draws any run": drawsAnyRun,
+		"shows the range": showsTheRange,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, b) })
 	}
+}
+
+func showsTheRange(t *testing.T, b browser) {
+	runs := traced.Runs(t, "ranks: 2\nsteps: [{collective: barrier}]")
+	assert.Equal(t, runs[0].Steps[0].Range.Text(), open(t, b, html.Report{Runs: runs}).text(".range b"))
 }
 
 func stepsThroughRounds(t *testing.T, b browser) {

@@ -20,8 +20,12 @@ type Series struct {
 // Point is one value of a series.
 type Point struct {
 	X, Y float64
+	// Low and High are the ends of Y's range, if they differ.
+	Low, High float64
 	// Cliff rings the point.
 	Cliff bool
+	// Open marks a point that may really lie on either side of the target.
+	Open bool
 }
 
 // Curves shows how values change over one key of a sweep. A scale is
@@ -51,12 +55,23 @@ func (c Curves) build() (*panel, error) {
 	if c.Omitted > 0 {
 		p.explain(fmt.Sprintf("Only %d of %d curves are drawn:", len(c.Series), len(c.Series)+c.Omitted))
 	}
+	curves := make([][]Point, len(c.Series))
+	for i, series := range c.Series {
+		curves[i] = slices.SortedStableFunc(slices.Values(series.Points), func(a, b Point) int { return cmp.Compare(a.X, b.X) })
+	}
+	rangeKey := p.addRanges(curves, c.X.Names == nil)
 	var xs, ys []float64
-	var cliffs plotter.XYs
+	var cliffs, open plotter.XYs
 	for i, series := range c.Series {
 		var xys plotter.XYs
-		for _, point := range slices.SortedStableFunc(slices.Values(series.Points), func(a, b Point) int { return cmp.Compare(a.X, b.X) }) {
+		for _, point := range curves[i] {
 			xys, xs, ys = append(xys, plotter.XY{X: point.X, Y: point.Y}), append(xs, point.X), append(ys, point.Y)
+			if point.hasRange() {
+				ys = append(ys, point.Low, point.High)
+			}
+			if point.Open {
+				open = append(open, xys[len(xys)-1])
+			}
 			if point.Cliff {
 				cliffs = append(cliffs, xys[len(xys)-1])
 			}
@@ -72,11 +87,11 @@ func (c Curves) build() (*panel, error) {
 	if xs == nil {
 		return nil, errors.New("there is nothing to plot")
 	}
-	if cliffs != nil {
-		rings := &plotter.Scatter{XYs: cliffs, GlyphStyle: draw.GlyphStyle{Color: color.Black, Shape: draw.RingGlyph{}, Radius: 5.5}}
-		p.Add(rings)
-		p.explain("cliff", rings)
+	if rangeKey != nil {
+		p.explain("range (4 times out of 5)", rangeKey)
 	}
+	p.mark(cliffs, "cliff", draw.GlyphStyle{Color: color.Black, Shape: draw.RingGlyph{}, Radius: 5.5})
+	p.mark(open, "open: target within range", draw.GlyphStyle{Color: color.Black, Shape: diamond{}, Radius: 5})
 	if c.Target != 0 {
 		ys = append(ys, c.Target)
 		level := guide(plotter.XYs{{X: slices.Min(xs), Y: c.Target}, {X: slices.Max(xs), Y: c.Target}}, true)
@@ -86,6 +101,15 @@ func (c Curves) build() (*panel, error) {
 	c.X.fitSwept(&p.X, xs, float64(p.width)-axisRoom)
 	c.Y.fitMeasured(&p.Y, ys)
 	return p, nil
+}
+
+// mark singles out some points, if there are any.
+func (p *panel) mark(points plotter.XYs, meaning string, style draw.GlyphStyle) {
+	if points != nil {
+		marks := &plotter.Scatter{XYs: points, GlyphStyle: style}
+		p.Add(marks)
+		p.explain(meaning, marks)
+	}
 }
 
 // guide is a line to judge the data by.

@@ -26,6 +26,15 @@ func markOf(series int) draw.GlyphStyle {
 	return draw.GlyphStyle{Color: hues[series%inks], Shape: shapes[series%len(shapes)], Radius: 2.5}
 }
 
+// diamond is an outline that no series has as its mark.
+type diamond struct{}
+
+func (diamond) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	r := style.Radius
+	corners := []vg.Point{{X: at.X - r, Y: at.Y}, {X: at.X, Y: at.Y + r}, {X: at.X + r, Y: at.Y}, {X: at.X, Y: at.Y - r}}
+	c.StrokeLines(draw.LineStyle{Color: style.Color, Width: 0.6}, append(corners, corners[0]))
+}
+
 func lineOf(series int) draw.LineStyle {
 	dashes := [][]vg.Length{nil, {5, 2}, {1.5, 2}}
 	return draw.LineStyle{Color: hues[series%inks], Width: 1.3, Dashes: dashes[series/inks%len(dashes)]}

@@ -109,7 +109,7 @@ func across(runs []*results.Run, keys []string) string {
 type Measure struct {
 	Title string
 	Axis
-	// Of gives a point's Y and Cliff, or false if the run has no such value.
+	// Of gives all of a point but its X, or false if the run has no such value.
 	Of func(*results.Run) (Point, bool)
 }
 
@@ -119,30 +119,38 @@ const mostStepsApart = 4
 func measures(runs []*results.Run, key string) (all []Measure) {
 	first := runs[0]
 	if first.Application != nil {
-		of := func(label string, unit Unit, value func(*results.Application) float64) Measure {
+		of := func(label string, unit Unit, value func(*results.Application) Point) Measure {
 			return Measure{Axis: Axis{Label: label, Unit: unit}, Of: func(r *results.Run) (Point, bool) {
 				if r.Application == nil {
 					return Point{}, false
 				}
-				return Point{Y: value(r.Application)}, true
+				return value(r.Application), true
 			}}
 		}
 		all = timeMeasures(runs, key, len(first.Steps), "", "time per iteration")
 		if first.Application.Efficiency > 0 {
-			all = append(all, of("parallel efficiency", Fraction, func(a *results.Application) float64 { return a.Efficiency }))
+			all = append(all, of("parallel efficiency", Fraction, efficiencyOf))
 		}
-		return append(all, of("share of communication", Fraction, func(a *results.Application) float64 { return a.CommunicationShare }))
+		return append(all, of("share of communication", Fraction, func(a *results.Application) Point { return Point{Y: a.CommunicationShare} }))
 	}
 	steps := collectiveSteps(first)
 	if len(steps) == 0 || len(steps) > mostStepsApart {
 		return []Measure{{Axis: Axis{Label: "time of all steps", Unit: Microseconds}, Of: func(r *results.Run) (Point, bool) {
-			return Point{Y: r.Time().Microseconds()}, true
+			return TimePoint(r.Time(), r.Range()), true
 		}}}
 	}
 	for _, step := range steps {
 		all = append(all, timeMeasures(runs, key, step, stepTitle(first, step), "max latency")...)
 	}
 	return all
+}
+
+func efficiencyOf(a *results.Application) Point {
+	point := Point{Y: a.Efficiency}
+	if a.Range.IsWide() {
+		point.Low, point.High = a.EfficiencyAt(a.Range.High), a.EfficiencyAt(a.Range.Low)
+	}
+	return point
 }
 
 func collectiveSteps(r *results.Run) (steps []int) {
@@ -178,13 +186,15 @@ func timeMeasures(runs []*results.Run, key string, index int, title, label strin
 		}
 	}
 	add(label, Microseconds, func(t results.Timed) (Point, bool) {
-		return Point{Y: t.Time.Microseconds(), Cliff: slices.ContainsFunc(t.Cliffs, func(c results.Cliff) bool { return c.Key == key })}, true
+		point := TimePoint(t.Time, t.Range)
+		point.Cliff = slices.ContainsFunc(t.Cliffs, func(c results.Cliff) bool { return c.Key == key })
+		return point, true
 	})
 	add(label+", p99", Microseconds, func(t results.Timed) (Point, bool) {
 		if t.Noise == nil {
 			return Point{}, false
 		}
-		return Point{Y: t.Noise.P99.Value.Microseconds()}, true
+		return TimePoint(t.Noise.P99.Value, t.Noise.P99.Range), true
 	})
 	add("time over the baseline's", Number, func(t results.Timed) (Point, bool) {
 		if t.Ratio == nil {
@@ -259,8 +269,9 @@ func stepsOf(r *results.Run) Curves {
 	chart := Curves{Title: r.Name, X: Axis{Label: "step"}, Y: Axis{Label: "latency", Unit: Microseconds}, Series: []Series{{Name: "max"}, {Name: "avg"}, {Name: "min"}}}
 	for i, step := range r.Steps {
 		chart.X.Names = append(chart.X.Names, fmt.Sprintf("%d %s", i+1, step.Collective))
-		for s, t := range []results.Time{step.Latency.Max, step.Latency.Avg, step.Latency.Min} {
-			chart.Series[s].Points = append(chart.Series[s].Points, Point{X: float64(i), Y: t.Microseconds()})
+		for s, point := range []Point{TimePoint(step.Latency.Max, step.Range), TimePoint(step.Latency.Avg, nil), TimePoint(step.Latency.Min, nil)} {
+			point.X = float64(i)
+			chart.Series[s].Points = append(chart.Series[s].Points, point)
 		}
 	}
 	return chart

@@ -23,7 +23,9 @@ type Heading struct {
 	Why string `json:"why"`
 	// Latency is the slowest rank's.
 	Latency sim.Duration `json:"latency"`
-	Formula string       `json:"formula"`
+	// Range is where the real Latency should lie, if that is known.
+	Range   string `json:"range"`
+	Formula string `json:"formula"`
 	// Textbook is the value of the Formula.
 	Textbook sim.Duration `json:"textbook"`
 	Traffic  string       `json:"traffic"`
@@ -53,12 +55,13 @@ func (subject Subject) heading() Heading {
 		for _, step := range run.Recording.Steps {
 			h.Latency = max(h.Latency, step.End)
 		}
+		h.Range = wholeRange(run, h.Latency).Text()
 		return h
 	}
 
 	step := run.RecordedSteps()[subject.Step]
 	h.Title, h.Idea, h.Why = step.Collective+": "+describeAlgorithm(step.Choice), step.Idea, explain(step.Choice)
-	h.Latency = sim.Duration(step.Latency.Max)
+	h.Latency, h.Range = sim.Duration(step.Latency.Max), step.Range.Text()
 	var size, segments string
 	if step.Datatype != "" {
 		size = step.Size.String()
@@ -87,6 +90,20 @@ func (subject Subject) heading() Heading {
 		h.Failed, h.Fault = true, run.Error
 	}
 	return h
+}
+
+// wholeRange is that of the time at which a run ends. A benchmark's loop has
+// none, because it also takes time between the calls that it measures.
+func wholeRange(run *results.Run, end sim.Time) *results.Range {
+	r := run.Range()
+	if a := run.Application; a != nil && r != nil {
+		iterations := results.Time(a.Iterations)
+		return &results.Range{Low: r.Low * iterations, High: r.High * iterations}
+	}
+	if results.Time(end) != run.Time() {
+		return nil
+	}
+	return r
 }
 
 func describeAlgorithm(c results.Choice) string {

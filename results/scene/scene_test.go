@@ -12,6 +12,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/simtest/traced"
+	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/scene"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
@@ -24,6 +25,17 @@ func one(t *testing.T, top, step string) *scene.Scene {
 	runs := traced.Runs(t, fmt.Sprintf("%s\nsteps: [{%s}]", top, step))
 	require.Empty(t, runs[0].Error)
 	return scene.All(runs, roomy)[0]
+}
+
+func TestAHeadingHasTheRangeOfItsTime(t *testing.T) {
+	runs := traced.Runs(t, "ranks: 4\niterations: 3\nsteps: [{compute: 1us}, {collective: barrier}]")
+	iteration := runs[0].Application.Range
+	var shown []string
+	for _, s := range scene.All(runs, roomy) {
+		shown = append(shown, s.Range)
+	}
+	assert.ElementsMatch(t, []string{runs[0].Steps[1].Range.Text(), (&results.Range{Low: 3 * iteration.Low, High: 3 * iteration.High}).Text()}, shown)
+	assert.NotContains(t, shown, "")
 }
 
 func TestRoundsAreTheTextbooks(t *testing.T) {

@@ -88,14 +88,14 @@ func writeFindings(w io.Writer, runs []results.Run, style Style) {
 }
 
 func writeApplications(w io.Writer, runs []results.Run, n *notes, style Style) {
-	s := newSection(runs, "time", "compute", "communication", "share", "efficiency", "scaling", "vs baseline", "cliff")
+	s := newSection(runs, "time", "range", "compute", "communication", "share", "efficiency", "scaling", "vs baseline", "cliff")
 	for i := range runs {
 		if a := runs[i].Application; a != nil {
 			efficiency := ""
 			if a.Efficiency > 0 {
 				efficiency = Percent(a.Efficiency)
 			}
-			s.add(&runs[i], a.Iteration.String(), a.Compute.String(), a.Communication.String(), Percent(a.CommunicationShare),
+			s.add(&runs[i], a.Iteration.String(), a.Range.Text(), a.Compute.String(), a.Communication.String(), Percent(a.CommunicationShare),
 				efficiency, a.Scaling, ratio(&a.Findings), n.cliffs(&a.Findings))
 		}
 	}

@@ -80,6 +80,9 @@ func describeCalls(calls []results.Call) string {
 	return strings.Join(texts, ", then ")
 }
 
+// A result does not say whether its machine was calibrated, so this must hold for any.
+const rangeMeaning = "range: where the slowest rank's real time should lie, four times out of five. It is narrowest on a calibrated machine."
+
 func (n *notes) write(w io.Writer, runs []results.Run, lines []line) {
 	var texts []string
 	for i, text := range n.texts {
@@ -87,6 +90,9 @@ func (n *notes) write(w io.Writer, runs []results.Run, lines []line) {
 	}
 	if n.brief && slices.ContainsFunc(lines, func(l line) bool { return len(l.Fallbacks) > 0 }) {
 		texts = append(texts, "a → b: Open MPI selects a, which falls back to b. A run of that point alone says why.")
+	}
+	if slices.ContainsFunc(lines, func(l line) bool { return l.Range.IsWide() }) {
+		texts = append(texts, rangeMeaning)
 	}
 	if text := describeUnchecked(runs); text != "" {
 		texts = append(texts, text)

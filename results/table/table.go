@@ -75,6 +75,7 @@ func stepColumns(n *notes) []stepColumn {
 		{Column: Column{"mapped", true}, text: ofSegment(func(s *results.Shared) string { return s.MappedBytes.String() })},
 		{Column: Column{"avg latency", true}, text: func(l line) string { return l.Latency.Avg.String() }},
 		{Column: Column{"max latency", true}, text: func(l line) string { return l.Latency.Max.String() }},
+		{Column: Column{"range", true}, text: func(l line) string { return l.Range.Text() }},
 		{Column: Column{"vs baseline", true}, text: func(l line) string { return ratio(&l.Findings) }},
 		{Column: Column{"cliff", false}, text: func(l line) string { return n.cliffs(&l.Findings) }},
 		{Column: Column{"check", false}, text: ofCollective(func(l line) string { return string(l.Check) })},

@@ -44,3 +44,22 @@ func TestColourLeavesTheColumnsInPlace(t *testing.T) {
 	g.Write(&text, Style{Colour: true})
 	assert.Equal(t, "\x1b[1mcheck         n\x1b[0m\n\x1b[32mok\x1b[0m     -123,456\n", text.String())
 }
+
+func TestRangesStandBesideTheirTimes(t *testing.T) {
+	ranged := func(low, high results.Time) results.Findings {
+		return results.Findings{Range: &results.Range{Low: low, High: high}}
+	}
+	r := results.Run{Application: &results.Application{Iteration: 110e6, Findings: ranged(90e6, 150e6)}, Steps: []results.Step{
+		{Collective: results.Compute, Latency: results.Latency{Max: 70e6}, Findings: ranged(70e6, 70e6)},
+		{Collective: "bcast", Latency: results.Latency{Max: 40e6}, Findings: ranged(20e6, 80e6)},
+	}}
+	var text strings.Builder
+	Write(&text, results.Document{Runs: []results.Run{r}}, Style{})
+	assert.Regexp(t, `(?s)max latency +range\n.* 70 µs\n.* 40 µs  20–80 µs\n.*\n110 µs  90–150 µs .*\nrange: where`, text.String())
+}
+
+func TestASmallRatioKeepsItsDigits(t *testing.T) {
+	for ratio, want := range map[float64]string{12.345: "12.35×", 0.3: "0.30×", 0.0456: "0.046×", 0.0004: "0.00040×", 0: "0×"} {
+		assert.Equal(t, want, Times(ratio))
+	}
+}

@@ -77,7 +77,8 @@ class Card {
         element("p", "idea", scene.idea, " ", element("span", "formula", scene.formula && `Textbook: ${scene.formula}`))),
       figure("progress", this.#round, scene.traffic),
       scene.formula ? figure("textbook", formatTime(scene.textbook), "textbook") : "",
-      figure("simulated", scene.failed ? "failed" : formatTime(scene.latency), "simulated"));
+      figure("simulated", scene.failed ? "failed" : formatTime(scene.latency), "simulated"),
+      scene.range ? figure("range", scene.range, "range, 4 times out of 5") : "");
   }
 
   /** @param {PanelKind} kind */

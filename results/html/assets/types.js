@@ -7,7 +7,7 @@
  * @typedef {{name: string, colour: string, idle: boolean}} Style
  *
  * @typedef {{title: string, label: string, whole: boolean, setting: string, idea: string, why: string, latency: number,
- *   formula: string, textbook: number, traffic: string, fault: string, failed: boolean, duration: number,
+ *   range: string, formula: string, textbook: number, traffic: string, fault: string, failed: boolean, duration: number,
  *   rows: Row[], levels: Level[], spans: Span[][], kinds: number[], transfers: Transfer[],
  *   rounds: number[], critical: Leg[], shares: {name: string, time: number}[], pattern: Pattern,
  *   memory?: Memory, grain: number, notes?: string[]}} Scene
