@@ -38,6 +38,10 @@ type TunedPoint struct {
 	Tuned   Contender `json:"tuned"`
 	// IfCommutative is the best choice if no operation depends on the order of operands.
 	IfCommutative *Contender `json:"if_commutative,omitempty"`
+	// Margin is how many times as fast as the default a rule had to be. The textbook models need none.
+	Margin float64 `json:"margin,omitempty"`
+	// TooClose is a candidate that is faster than Tuned, but did not clear its margin in every call that its rule would cover.
+	TooClose *Contender `json:"too_close,omitempty"`
 }
 
 // Contender is an algorithm, after its fallbacks, and its latency.

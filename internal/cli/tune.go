@@ -30,7 +30,8 @@ func tuneCommand(a *app) *cobra.Command {
 		Short: "Find the best algorithms, and write a rules file for Open MPI",
 		Long: `Tune tries every algorithm and segment size for each collective of a scenario, at
 each point of its sweep. It finds the sizes at which the best one changes, writes
-a rules file for mpirun, and reports the gain over Open MPI's defaults.`,
+a rules file for mpirun, and reports the gain over Open MPI's defaults. Under the
+hierarchical model it keeps only the rules that gain more than the model may be wrong by.`,
 		Example: `  collsim tune tuning.yaml -o my.rules
   collsim tune tuning.yaml -o my.rules --commutative --set ranks=128`,
 		Args: needsOne("a scenario file"),

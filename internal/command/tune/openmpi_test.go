@@ -24,9 +24,9 @@ func TestOpenMPISendsThePredictedMessages(t *testing.T) {
 		t.Skip("needs the mpirun and mpicc of Open MPI 4.1.4, and no -short")
 	}
 	const ranks, element = 6, 8
-	result := search(t, `
+	// A textbook model needs no margin, so it gives the most rules.
+	result := search(t, textbook+`
 ranks: 6
-ranks_per_node: 2
 steps: [{datatype: int64}]
 sweep:
   collective: [allgather, allgatherv, allreduce, alltoall, barrier, bcast, gather, reduce, reduce_scatter_block, scan, scatter]

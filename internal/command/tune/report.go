@@ -29,6 +29,7 @@ func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
 	}
 	who := map[string]string{"max": "the slowest rank", "avg": "the average rank"}[r[0].Objective]
 	fmt.Fprintf(w, "Against Open MPI's defaults, %s is %s.\n", who, summarise(gains, "point"))
+	r.writeMargins(w)
 	if len(furtherGains) > 0 && slices.Max(furtherGains) > 1 {
 		fmt.Fprintf(w, "If all your operations are commutative, as MPI's own are, --commutative makes it a further %s.\n", summarise(furtherGains, "reduction"))
 	} else if len(furtherGains) > 0 {
@@ -50,6 +51,38 @@ func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
 	fmt.Fprintf(w, "\nTo use the rules, with the file readable on every node:\n  mpirun %s ...\n", table.Plain(flags(slurm.Quote(path))))
 }
 
+// writeMargins says nothing under the textbook models, which need no margin.
+func (r Result) writeMargins(w io.Writer) {
+	var margins []float64
+	tooClose := 0
+	for _, t := range r {
+		for _, p := range t.Points {
+			if p.Margin > 0 {
+				margins = append(margins, p.Margin)
+			}
+			if p.TooClose != nil {
+				tooClose++
+			}
+		}
+	}
+	if margins == nil {
+		return
+	}
+	needed := table.Times(slices.Min(margins))
+	if most := table.Times(slices.Max(margins)); most != needed {
+		needed += " to " + most
+	}
+	fmt.Fprintf(w, "A rule had to be over %s as fast as the default, because a smaller gain may be an error of the model.\n", needed)
+	if tooClose == 0 {
+		fmt.Fprintln(w, "No faster candidate was left out as too close to call.")
+		return
+	}
+	fmt.Fprintf(w, "At %s of %s, marked %s, a faster candidate was left out as too close to call.\n",
+		table.Count(tooClose), table.Plural(len(margins), "point"), tooCloseMark)
+}
+
+const tooCloseMark = "*"
+
 func speedUp(from, to results.Contender) float64 {
 	return float64(max(from.Latency, 1)) / float64(max(to.Latency, 1))
 }
@@ -69,10 +102,14 @@ func writeSeries(w io.Writer, style table.Style, t *results.Tuning) {
 	keys := distinguishingKeys(t.Points)
 	for _, p := range t.Points {
 		cells := []string{p.Size.String(), p.Point.Only(keys...).String(), name(p.Default), p.Default.Latency.String()}
+		mark := ""
+		if p.TooClose != nil {
+			mark = " " + tooCloseMark
+		}
 		if p.Tuned == p.Default {
-			cells = append(cells, "(default)", "", "")
+			cells = append(cells, "(default)"+mark, "", "")
 		} else {
-			cells = append(cells, name(p.Tuned), p.Tuned.Latency.String(), gain(p.Default, p.Tuned))
+			cells = append(cells, name(p.Tuned)+mark, p.Tuned.Latency.String(), gain(p.Default, p.Tuned))
 		}
 		if p.IfCommutative != nil && p.IfCommutative.Latency < p.Tuned.Latency {
 			cells = append(cells, name(*p.IfCommutative), gain(p.Default, *p.IfCommutative))

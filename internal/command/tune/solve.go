@@ -17,6 +17,7 @@ import (
 type solution struct {
 	rules         []rules.Rule
 	before, after map[*trial]results.Contender
+	judgements    map[*trial]judgement
 }
 
 // solve tunes a series once, whoever asks first.
@@ -54,12 +55,15 @@ type solver struct {
 }
 
 func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(int64)) (*solution, error) {
-	found := &solution{rules: []rules.Rule{{}}, before: map[*trial]results.Contender{}, after: map[*trial]results.Contender{}}
+	found := &solution{
+		rules: []rules.Rule{{}}, before: map[*trial]results.Contender{}, after: map[*trial]results.Contender{},
+		judgements: map[*trial]judgement{},
+	}
 	var previous candidate
 	var done int64
 	cells := s.series.cells
 	for i, c := range cells {
-		winner, err := s.best(ctx, c, previous)
+		winner, fastest, err := s.choose(ctx, c, previous)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +75,7 @@ func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(in
 		}
 		found.add(winner.from(start))
 		for _, t := range c.trials {
-			if err := s.record(ctx, found, t, winner); err != nil {
+			if err := s.record(ctx, found, t, winner, fastest); err != nil {
 				return nil, err
 			}
 		}
@@ -86,18 +90,18 @@ func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(in
 }
 
 // best tries all algorithms, and then the winner with finer segments.
-func (s solver) best(ctx context.Context, c *cell, previous candidate) (candidate, error) {
+func (s solver) best(ctx context.Context, c *cell, previous candidate, allowed allowance) (candidate, error) {
 	candidates, finer := s.series.candidates(c, s.commutative, mostSegments), s.series.candidates(c, s.commutative, mostFineSegments)
 	// The last size's winner goes first: it wins ties, and sets a tight limit for the rest.
 	if slices.Contains(finer, previous) {
 		candidates = slices.Insert(candidates, 0, previous)
 	}
-	winner, err := s.race(ctx, c.trials, candidates)
+	winner, err := s.race(ctx, c.trials, candidates, allowed)
 	if err != nil || winner.segmentSize == 0 {
 		return winner, err
 	}
 	finer = slices.DeleteFunc(finer, func(c candidate) bool { return c.algorithm != winner.algorithm })
-	return s.race(ctx, c.trials, slices.Insert(finer, 0, winner))
+	return s.race(ctx, c.trials, slices.Insert(finer, 0, winner), allowed)
 }
 
 // add appends a rule, if it changes anything.
@@ -110,19 +114,23 @@ func (s *solution) add(rule rules.Rule) {
 	}
 }
 
-func (s solver) record(ctx context.Context, into *solution, t *trial, winner candidate) error {
+func (s solver) record(ctx context.Context, into *solution, t *trial, winner, fastest candidate) error {
 	before, err := s.series.time(ctx, s.bench, t, nil, candidate{}, sim.Never)
 	if err != nil {
 		return err
 	}
 	after, err := s.time(ctx, t, winner, sim.Never)
+	if err != nil {
+		return err
+	}
 	into.before[t], into.after[t] = before.Contender, after.Contender
+	into.judgements[t], err = s.judge(ctx, t, winner, fastest, after.Latency)
 	return err
 }
 
 // race finds the candidate with the least time, summed over the trials as shares
-// of the default's. It must gain enough, and be slower than the default in no trial.
-func (s solver) race(ctx context.Context, trials []*trial, candidates []candidate) (winner candidate, err error) {
+// of the default's. It must gain enough, and take no longer than is allowed in any trial.
+func (s solver) race(ctx context.Context, trials []*trial, candidates []candidate, allowed allowance) (winner candidate, err error) {
 	defaults := make([]float64, len(trials))
 	for i, t := range trials {
 		standard, err := s.time(ctx, t, candidate{}, sim.Never)
@@ -135,7 +143,11 @@ func (s solver) race(ctx context.Context, trials []*trial, candidates []candidat
 	for _, c := range candidates {
 		sum := 0.0
 		for i := 0; i < len(trials) && sum < best; i++ {
-			limit := sim.Duration(math.Ceil(defaults[i] * min(best-sum, 1)))
+			limit, err := allowed(trials[i], c, defaults[i])
+			if err != nil {
+				return winner, err
+			}
+			limit = min(limit, sim.Duration(math.Ceil(defaults[i]*min(best-sum, 1))))
 			found, err := s.time(ctx, trials[i], c, limit)
 			if err != nil {
 				return winner, err
@@ -191,7 +203,7 @@ func (s solver) crossover(ctx context.Context, lower, upper *cell, below, above 
 // duel decides between two neighbouring winners, of which one may be the default and so no contender.
 func (s solver) duel(ctx context.Context, t *trial, below candidate, contenders []candidate) (candidate, error) {
 	if len(contenders) == 1 {
-		return s.race(ctx, []*trial{t}, contenders)
+		return s.race(ctx, []*trial{t}, contenders, clearlyFaster)
 	}
 	holder, err := s.time(ctx, t, below, sim.Never)
 	if err != nil {

@@ -145,7 +145,8 @@ func TestCuttingOffLosesNoWinner(t *testing.T) {
 			all := simulate(t, scenario+"sweep: {algorithm: all, segment_size: [0, 1KiB..16KiB], fanout: [2, 4, 8]}")
 			fastest := slices.MinFunc(all, func(a, b results.Run) int { return cmp.Compare(a.Steps[0].Latency.Max, b.Steps[0].Latency.Max) })
 			series := search(t, scenario, tune.Options{Commutative: true})[0]
-			assert.Equal(t, fastest.Steps[0].Latency.Max, series.Points[0].Tuned.Latency, scenario)
+			p := series.Points[0]
+			assert.Equal(t, fastest.Steps[0].Latency.Max, cmp.Or(p.TooClose, &p.Tuned).Latency, scenario)
 			assert.Positive(t, series.Effort.CutOff)
 		}
 	}
@@ -158,7 +159,8 @@ func TestTheWinnerGetsFinerSegments(t *testing.T) {
 }
 
 func TestRulesAreSafe(t *testing.T) {
-	safe, fast := search(t, everything, tune.Options{}), search(t, everything, tune.Options{Commutative: true})
+	// A textbook model needs no margin, so it gives the most rules.
+	safe, fast := search(t, textbook+everything, tune.Options{}), search(t, textbook+everything, tune.Options{Commutative: true})
 	report, err := rulecheck.Check("rules", rulesText(t, safe), false)
 	require.NoError(t, err)
 	assert.Zero(t, report.Faults(), report.Findings)
