@@ -36,6 +36,9 @@ one key that meets a target for time or efficiency. It does not assume that more
 is always slower, and shows each value that it tried. A rate or a time is then
 narrowed down to 1%. The target comes from the scenario's key plan, or from flags.
 
+Under the hierarchical model each time has a range. A verdict is open if the target
+is inside it, and plan also names the value that is safe and the one that might do.
+
 The exit status is 1 if nothing meets the target.`,
 		Example: `  collsim example budget
   collsim plan budget.yaml

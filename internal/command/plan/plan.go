@@ -39,6 +39,10 @@ type Answer struct {
 	Point results.Point `json:"point"`
 	// Value is null if nothing meets the target.
 	Value any `json:"value"`
+	// Safe is the best value that meets the target even at the high end of its
+	// time's range, and Possible the best that does at the low end. Either may be null.
+	Safe     any `json:"safe"`
+	Possible any `json:"possible"`
 	// Evidence is every value that was tried, in rising order.
 	Evidence []Trial `json:"evidence"`
 }
@@ -49,6 +53,11 @@ type Trial struct {
 	Time       results.Time `json:"time_us"`
 	Efficiency float64      `json:"efficiency,omitempty"`
 	Meets      bool         `json:"meets"`
+	// Range is that of Time.
+	Range           *results.Range   `json:"range_us,omitempty"`
+	EfficiencyRange *EfficiencyRange `json:"efficiency_range,omitempty"`
+	// Open: the target is met at one end of the range, and missed at the other.
+	Open bool `json:"open,omitempty"`
 	// Uncertain: the target lies within the confidence interval of a noisy time.
 	Uncertain bool `json:"uncertain,omitempty"`
 	// Cliffs are the causes of a jump from the value before.
@@ -115,9 +124,14 @@ func Decide(goal *scenarios.Goal, runs []results.Run) *Report {
 
 func (r *Report) conclude() {
 	for i := range r.Answers {
-		if best, _ := r.best(&r.Answers[i]); best != nil {
-			r.Answers[i].Value = best.Value
+		a := &r.Answers[i]
+		value := func(passes test) any {
+			if best, _ := r.best(a, passes); best != nil {
+				return best.Value
+			}
+			return nil
 		}
+		a.Value, a.Safe, a.Possible = value(meets), value(isSafe), value(isPossible)
 	}
 }
 
@@ -130,11 +144,11 @@ func (r *Report) inOrder(a *Answer) []Trial {
 	return trials
 }
 
-// best is the last trial that meets the target, and beyond is the one after it. Either may be nil.
-func (r *Report) best(a *Answer) (best, beyond *Trial) {
+// best is the last trial that passes a test, and beyond is the one after it. Either may be nil.
+func (r *Report) best(a *Answer, passes test) (best, beyond *Trial) {
 	trials := r.inOrder(a)
 	for i := range slices.Backward(trials) {
-		if trials[i].Meets {
+		if passes(&trials[i]) {
 			return &trials[i], beyond
 		}
 		beyond = &trials[i]
@@ -165,21 +179,24 @@ func (r *Report) judge(run *results.Run) Trial {
 		return t
 	}
 
-	efficiencyAt := func(time results.Time) float64 {
-		if a := run.Application; a != nil && time > 0 {
-			return a.Efficiency * (float64(a.Iteration) / float64(time))
-		}
-		return 0
-	}
-	meets := func(time results.Time) bool {
+	t.Range = run.Range()
+	efficiencyAt := run.Application.EfficiencyAt
+	meetsAt := func(time results.Time) bool {
 		return time <= cmp.Or(r.Target.Latency, time) && efficiencyAt(time) >= r.Target.Efficiency
 	}
 	if times := run.Times(); (len(times) == 1 || run.Application != nil) && times[0].Noise != nil {
 		spread := times[len(times)-1].Noise
 		p := map[int]results.Percentile{50: spread.P50, 95: spread.P95, 99: spread.P99}[r.Target.Percentile]
-		t.Time, t.Uncertain = p.Value, (p.Low == nil || meets(*p.Low)) && (p.High == nil || !meets(*p.High))
+		t.Time, t.Range = p.Value, p.Range
+		t.Uncertain = (p.Low == nil || meetsAt(*p.Low)) && (p.High == nil || !meetsAt(*p.High))
 	}
-	t.Efficiency, t.Meets = efficiencyAt(t.Time), meets(t.Time)
+	t.Efficiency, t.Meets = efficiencyAt(t.Time), meetsAt(t.Time)
+	if t.Range != nil {
+		t.Open = meetsAt(t.Range.Low) && !meetsAt(t.Range.High)
+		if t.Efficiency > 0 {
+			t.EfficiencyRange = &EfficiencyRange{Low: efficiencyAt(t.Range.High), High: efficiencyAt(t.Range.Low)}
+		}
+	}
 	return t
 }
 

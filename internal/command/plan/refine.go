@@ -15,19 +15,25 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// closeEnough is the ratio between a value that meets the target and one that
-// misses it at which the search ends.
-const closeEnough = 1.01
+// edge is a place to narrow down: where the values stop passing a test.
+type edge struct {
+	passes test
+	// closeEnough is the ratio between a value that passes and one that does not at which the search ends.
+	closeEnough float64
+}
+
+// The ends of a range are rough themselves, so they get fewer simulations.
+var edges = []edge{{meets, 1.01}, {isSafe, 1.05}, {isPossible, 1.05}}
 
 // Refine bisects between each answer and the next value beyond it, if the key is
-// a rate or a time. The answer is still a value that was simulated. Reload must
-// read the scenario file again, with one more override.
+// a rate or a time, and likewise for the safe and the possible value. Each is still
+// a value that was simulated. Reload must read the scenario file again, with one more override.
 func (r *Report) Refine(ctx context.Context, reload func(scenarios.Override) (*scenarios.File, error)) error {
 	runner := run.NewRunner(run.Options{})
 	defer runner.Close()
 	for i := range r.Answers {
 		a := &r.Answers[i]
-		for value := r.midpoint(a); value != ""; value = r.midpoint(a) {
+		for value := r.next(a); value != ""; value = r.next(a) {
 			file, err := reload(scenarios.Override{Key: r.Key, Value: value})
 			if err != nil {
 				return err
@@ -44,9 +50,19 @@ func (r *Report) Refine(ctx context.Context, reload func(scenarios.Override) (*s
 	return nil
 }
 
-// midpoint is the next value to try, to three digits in the user's own unit, or "".
-func (r *Report) midpoint(a *Answer) string {
-	best, beyond := r.best(a)
+// next is the value to try now, or "" if every edge is narrow enough.
+func (r *Report) next(a *Answer) string {
+	for _, e := range edges {
+		if value := r.midpoint(a, e); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// midpoint is the value to try at an edge, to three digits in the user's own unit, or "".
+func (r *Report) midpoint(a *Answer, e edge) string {
+	best, beyond := r.best(a, e.passes)
 	if beyond == nil || beyond.Error != "" {
 		return ""
 	}
@@ -54,7 +70,7 @@ func (r *Report) midpoint(a *Answer) string {
 	unitOf := func(t *Trial) string { return strings.TrimLeft(fmt.Sprint(t.Value), "0123456789._e+- ") }
 	unit := cmp.Or(unitOf(best), unitOf(beyond)) // 0 needs none
 	one, kind := results.Coordinate{Value: "1" + unit}.Quantity()
-	if kind == results.Name || high <= low*closeEnough || low == 0 && high <= float64(sim.Nanosecond) {
+	if kind == results.Name || high <= low*e.closeEnough || low == 0 && high <= float64(sim.Nanosecond) {
 		return ""
 	}
 	text := sim.Significant(cmp.Or(math.Sqrt(low*high), high/10)/one, 3) + unit

@@ -46,14 +46,18 @@ func (r *Report) WriteText(w io.Writer, style table.Style) {
 			fmt.Fprintln(w, table.Plain(sentence))
 		}
 	}
+	if slices.ContainsFunc(r.Answers, func(a Answer) bool { return a.hasRanges() }) {
+		fmt.Fprintf(w, "\n%s\n", rangeMeaning)
+	}
 }
 
 func (r *Report) evidence(a *Answer) *table.Grid {
 	g := &table.Grid{Columns: []table.Column{
-		{Title: r.Key, Right: true}, {Title: "time", Right: true}, {Title: "efficiency", Right: true}, {Title: "meets"}, {Title: "cliff"},
+		{Title: r.Key, Right: true}, {Title: "time", Right: true}, {Title: "range", Right: true},
+		{Title: "efficiency", Right: true}, {Title: "range", Right: true}, {Title: "meets"}, {Title: "cliff"},
 	}}
 	for _, t := range a.Evidence {
-		value, efficiency, meets := r.coordinate(&t).Text(), "", "no"
+		value, efficiency, verdict := r.coordinate(&t).Text(), "", "no"
 		if t.Error != "" {
 			first, _, _ := strings.Cut(t.Error, "\n")
 			g.AddWithTail([]string{value}, "error: "+first)
@@ -63,20 +67,31 @@ func (r *Report) evidence(a *Answer) *table.Grid {
 			efficiency = fmt.Sprintf("%.2f%%", 100*t.Efficiency) // close trials differ only in the last digit
 		}
 		if t.Meets {
-			meets = "yes"
+			verdict = "yes"
+		}
+		if t.Open {
+			verdict += ", open"
 		}
 		if t.Uncertain {
-			meets += ", uncertain"
+			verdict += ", uncertain"
 		}
-		g.Add(value, t.Time.String(), efficiency, meets, strings.Join(t.Cliffs, "; "))
+		// Only what has a target shows its range.
+		var timeRange, efficiencyRange string
+		if r.Target.Latency > 0 {
+			timeRange = t.Range.Text()
+		}
+		if r.Target.Efficiency > 0 {
+			efficiencyRange = t.EfficiencyRange.text()
+		}
+		g.Add(value, t.Time.String(), timeRange, efficiency, efficiencyRange, verdict, strings.Join(t.Cliffs, "; "))
 	}
 	return g
 }
 
 func (r *Report) verdict(a *Answer) (sentences []string) {
-	best, beyond := r.best(a)
+	best, beyond := r.best(a, meets)
 	if best == nil {
-		return r.nothingMeets(a)
+		return append(r.nothingMeets(a), r.doubts(a)...)
 	}
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	say("Answer: %s.", r.describe(best))
@@ -101,7 +116,7 @@ func (r *Report) verdict(a *Answer) (sentences []string) {
 		low, high := int(min(r.magnitude(best), r.magnitude(beyond))), int(max(r.magnitude(best), r.magnitude(beyond)))
 		say("Only these values were tried. To look closer: --set 'ranks=%d..%d step %d'", low, high, max((high-low)/8, 1))
 	}
-	return sentences
+	return append(sentences, r.doubts(a)...)
 }
 
 func (r *Report) nothingMeets(a *Answer) []string {
@@ -126,8 +141,10 @@ func (r *Report) nothingMeets(a *Answer) []string {
 	return []string{"Nothing meets the target. The closest is " + r.describe(&closest) + "."}
 }
 
+func (r *Report) name(t *Trial) string { return r.Key + " " + r.coordinate(t).Text() }
+
 func (r *Report) describe(t *Trial) string {
-	text := fmt.Sprintf("%s %s, which takes %v", r.Key, r.coordinate(t).Text(), t.Time)
+	text := fmt.Sprintf("%s, which takes %v", r.name(t), t.Time)
 	if t.Efficiency > 0 {
 		text += " at an efficiency of " + table.Percent(t.Efficiency)
 	}
@@ -140,7 +157,8 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	for _, c := range r.Answers[0].Point {
 		header = append(header, "point."+c.Key)
 	}
-	rows := [][]string{append(header, "point."+r.Key, "time_us", "efficiency", "meets", "uncertain", "answer", "cliff", "error")}
+	rows := [][]string{append(header, "point."+r.Key, "time_us", "efficiency", "meets", "uncertain", "answer", "cliff", "error",
+		"range_low_us", "range_high_us", "efficiency_low", "efficiency_high", "open", "safe", "possible")}
 	for _, a := range r.Answers {
 		for _, t := range a.Evidence {
 			var row []string
@@ -154,7 +172,15 @@ func (r *Report) WriteCSV(w io.Writer) error {
 			if t.Efficiency > 0 {
 				efficiency = t.Efficiency
 			}
-			for _, cell := range []any{t.Value, time, efficiency, t.Meets, t.Uncertain, t.Value == a.Value, strings.Join(t.Cliffs, "; "), t.Error} {
+			ends := make([]any, 4)
+			if t.Range != nil {
+				ends[0], ends[1] = t.Range.Low, t.Range.High
+			}
+			if e := t.EfficiencyRange; e != nil {
+				ends[2], ends[3] = e.Low, e.High
+			}
+			judged := []any{t.Value, time, efficiency, t.Meets, t.Uncertain, t.Value == a.Value, strings.Join(t.Cliffs, "; "), t.Error}
+			for _, cell := range slices.Concat(judged, ends, []any{t.Open, t.Value == a.Safe, t.Value == a.Possible}) {
 				row = append(row, export.Cell(cell))
 			}
 			rows = append(rows, row)
@@ -174,18 +200,27 @@ func (r *Report) Charts() (charts []plot.Chart) {
 			}
 		}
 	}
-	add := func(target float64, axis plot.Axis, value func(Trial) float64) {
+	add := func(target float64, axis plot.Axis, value func(Trial) plot.Point) {
 		if target == 0 || runs == nil {
 			return
 		}
 		for _, chart := range plot.Over(runs, r.Key, plot.Measure{Axis: axis, Of: func(run *results.Run) (plot.Point, bool) {
-			return plot.Point{Y: value(trials[run]), Cliff: trials[run].Cliffs != nil}, true
+			point := value(trials[run])
+			// With two targets, each chart marks only what its own leaves open.
+			point.Cliff, point.Open = trials[run].Cliffs != nil, trials[run].Open && point.Low <= target && target <= point.High
+			return point, true
 		}}) {
 			chart.Target = target
 			charts = append(charts, chart)
 		}
 	}
-	add(r.Target.Latency.Microseconds(), plot.Axis{Label: "time", Unit: plot.Microseconds}, func(t Trial) float64 { return t.Time.Microseconds() })
-	add(r.Target.Efficiency, plot.Axis{Label: "parallel efficiency", Unit: plot.Fraction}, func(t Trial) float64 { return t.Efficiency })
+	add(r.Target.Latency.Microseconds(), plot.Axis{Label: "time", Unit: plot.Microseconds}, func(t Trial) plot.Point { return plot.TimePoint(t.Time, t.Range) })
+	add(r.Target.Efficiency, plot.Axis{Label: "parallel efficiency", Unit: plot.Fraction}, func(t Trial) plot.Point {
+		point := plot.Point{Y: t.Efficiency}
+		if e := t.EfficiencyRange; e != nil {
+			point.Low, point.High = e.Low, e.High
+		}
+		return point
+	})
 	return plot.Selection(charts, len(charts))
 }
