@@ -12,7 +12,7 @@ import (
 type regionKind uint8
 
 const (
-	// inUse is the application's buffer. All of it is in the footprint from the start.
+	// inUse is a buffer from before the call, so writing to it changes nothing.
 	inUse regionKind = iota
 	// smallScratch fits a core's own cache, so its written span is exact enough.
 	smallScratch

@@ -32,6 +32,10 @@ type region struct {
 type memory struct {
 	size  sim.Bytes
 	bytes []byte
+	// Scratch is often far larger than what is used of it. Its bytes span only
+	// what has been touched, and the first of them is at start.
+	scratch bool
+	start   sim.Bytes
 	// fill, if not nil, makes the bytes. An input that is only ever copied is
 	// made right where it is copied to, and needs no memory of its own.
 	fill   func([]byte)
@@ -44,10 +48,10 @@ type address struct {
 	offset sim.Bytes
 }
 
-func (s *recorder) allocate(size sim.Bytes) int32 {
-	r := region{size: size, written: stretch{from: size}, kind: s.admit(size)}
+func (s *recorder) allocate(size sim.Bytes, kind regionKind) int32 {
+	r := region{size: size, written: stretch{from: size}, kind: kind}
 	if s.env.detailed {
-		r.memory = &memory{size: size}
+		r.memory = &memory{size: size, scratch: s.inCall}
 		if t := s.env.config.Trace; t != nil {
 			r.memory.traced = int32(len(t.Regions))
 			t.Regions = append(t.Regions, trace.Region{Owner: s.rank, Step: s.step, Bytes: size})
@@ -93,10 +97,35 @@ func (a address) bytes(n sim.Bytes) []byte {
 	if m.bytes == nil && m.fill != nil {
 		m.bytes = make([]byte, m.size)
 		m.fill(m.bytes)
-	} else if m.bytes == nil {
-		m.bytes = bytes.Repeat([]byte{unwritten}, int(m.size))
+	} else if !m.present().covers(a.offset, n) {
+		m.extend(stretch{a.offset, a.offset + n})
 	}
-	return m.bytes[a.offset : a.offset+n]
+	return m.bytes[a.offset-m.start:][:n]
+}
+
+func (m *memory) present() stretch { return stretch{m.start, m.start + sim.Bytes(len(m.bytes))} }
+
+// extend moves the bytes to where there is room for some more. It at least
+// doubles them, so that filling a buffer piece by piece takes linear time.
+func (m *memory) extend(wanted stretch) {
+	old := m.present()
+	switch {
+	case !m.scratch:
+		wanted = stretch{0, m.size}
+	case m.bytes != nil:
+		if wanted.from < old.from {
+			wanted.from = max(min(wanted.from, old.from-old.length()), 0)
+		}
+		if wanted.to > old.to {
+			wanted.to = min(max(wanted.to, old.to+old.length()), m.size)
+		}
+		wanted = wanted.join(old)
+	}
+	grown := bytes.Repeat([]byte{unwritten}, int(wanted.length()))
+	if m.bytes != nil {
+		copy(grown[old.from-wanted.from:], m.bytes)
+	}
+	m.bytes, m.start = grown, wanted.from
 }
 
 // isUntouched reports whether n bytes are all of an allocation that has no bytes yet.
@@ -116,7 +145,8 @@ func (a address) copyFrom(from address, n sim.Bytes) {
 	if from.isUntouched(n) && from.memory.fill != nil {
 		from.memory.fill(a.overwritten(n))
 	} else {
-		copy(a.overwritten(n), from.bytes(n))
+		source := from.bytes(n) // first, as it may move the destination's bytes too
+		copy(a.overwritten(n), source)
 	}
 }
 
