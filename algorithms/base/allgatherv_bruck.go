@@ -61,11 +61,12 @@ func wrappedBlocks(a *coll.Args, first, n, p int) (head, tail data.Buffer) {
 }
 
 // messageBuffer can hold a head and a tail in one piece. Without a tail it is
-// the head itself, so that packing and unpacking copy nothing.
+// the head itself, so that packing and unpacking copy nothing. Open MPI
+// allocates none: it describes the two pieces with a derived datatype.
 func messageBuffer(c coll.Comm, head, tail data.Buffer) data.Buffer {
 	if tail.Count() == 0 {
 		return head
 	}
 	count := head.Count() + tail.Count()
-	return c.Alloc(head.Type(), count)
+	return c.AllocStaging(head.Type(), count)
 }

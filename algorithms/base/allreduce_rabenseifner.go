@@ -45,7 +45,7 @@ func allreduceRabenseifner(c coll.Comm, a coll.Args) {
 	fold := foldOf(c.Size())
 	sum := a.Recv
 	c.Copy(sum, a.Send)
-	scratch := c.Alloc(sum.Type(), ceilDiv(sum.Count(), 2))
+	scratch := c.AllocLike(sum)
 
 	// Fold: the even rank of a pair takes over, and the odd one waits for the result.
 	if fold.isPaired(rank) {
@@ -82,7 +82,7 @@ func foldByHalves(c coll.Comm, op data.Op, sum, scratch data.Buffer) {
 	peer := rank ^ 1
 	isEven := rank%2 == 0
 	kept, given := halve(sum, isEven)
-	incoming := scratch.First(kept.Count())
+	incoming, _ := halve(scratch, isEven)
 	c.Sendrecv(given, peer, incoming, peer)
 	c.Combine(op, incoming, kept)
 	if isEven {
@@ -95,11 +95,13 @@ func foldByHalves(c coll.Comm, op data.Op, sum, scratch data.Buffer) {
 // reduceScatterByHalving leaves a finished sum in the last half that the rank keeps.
 func reduceScatterByHalving(c coll.Comm, op data.Op, fold folding, halves *halving, scratch data.Buffer) {
 	vrank := fold.vrank(c.Rank())
+	incoming := scratch
 	for round := range halves.rounds {
 		mask := 1 << round
 		peer := fold.firstRank(vrank ^ mask)
 		kept, given := halves.kept[round], halves.given[round]
-		incoming := scratch.First(kept.Count())
+		isLower := vrank&mask == 0
+		incoming, _ = halve(incoming, isLower) // the same part of scratch as kept is of the sum
 		c.Sendrecv(given, peer, incoming, peer)
 		c.Combine(op, incoming, kept)
 	}

@@ -3,6 +3,7 @@ package base
 import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/ranks/data"
 )
 
 // AlltoallInPlace is what every all-to-all becomes with MPI_IN_PLACE.
@@ -33,7 +34,7 @@ var AlltoallvInPlace = &coll.Algorithm{
 	Name:       AlltoallInPlace.Name,
 	Idea:       AlltoallInPlace.Idea,
 	Cost:       BlockByBlock,
-	Run:        alltoallInPlace,
+	Run:        alltoallvInPlace,
 }
 
 // IfInPlace is the Fallback of an all-to-all that needs two buffers.
@@ -47,13 +48,25 @@ func IfInPlace(instead *coll.Algorithm) func(coll.Shape, coll.Tuning) *coll.Fall
 }
 
 func alltoallInPlace(c coll.Comm, a coll.Args) {
+	swapBlocks(c, &a, blockScratch(c, &a, c.Size()/2))
+}
+
+// alltoallvInPlace makes room for any peer's block, though it saves only those ahead.
+func alltoallvInPlace(c coll.Comm, a coll.Args) {
+	swapBlocks(c, &a, blockScratch(c, &a, c.Size()-1))
+}
+
+// blockScratch can hold the block of any rank up to a distance ahead.
+func blockScratch(c coll.Comm, a *coll.Args, farthest int) data.Buffer {
 	var longest int64
-	for distance := 1; distance <= c.Size()/2; distance++ {
+	for distance := 1; distance <= farthest; distance++ {
 		ahead := Ahead(c, distance)
 		longest = max(longest, a.RecvBlocks.Count(ahead))
 	}
-	scratch := c.Alloc(a.Recv.Type(), longest)
+	return c.Alloc(a.Recv.Type(), longest)
+}
 
+func swapBlocks(c coll.Comm, a *coll.Args, scratch data.Buffer) {
 	for distance := 1; distance <= c.Size()/2; distance++ {
 		ahead, behind := Ahead(c, distance), Behind(c, distance)
 		aheadBlock, behindBlock := a.RecvBlock(ahead), a.RecvBlock(behind)

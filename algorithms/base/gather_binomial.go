@@ -31,32 +31,34 @@ func gatherBinomial(c coll.Comm, a coll.Args) {
 	subtreeSize := binomialSubtreeSize(r)
 
 	// The blocks of the rank's subtree come together in one buffer, in vrank order.
-	var subtree data.Buffer
+	// Open MPI makes room there for the blocks of all ranks.
+	var gathered data.Buffer
 	switch {
 	case r.Vrank%2 == 1: // a leaf
-		subtree = a.Send
+		gathered = a.Send
 	case r.Vrank == 0 && a.Root == 0: // vrank order is rank order
-		subtree = a.Recv
+		gathered = a.Recv
 	default:
-		count := blocks.Start(subtreeSize)
-		subtree = c.Alloc(a.Send.Type(), count)
+		count := blocks.Start(r.Size)
+		gathered = c.Alloc(a.Send.Type(), count)
 	}
-	c.Copy(subtree, a.Send)
+	c.Copy(gathered, a.Send)
 
 	// Receive from the children, the nearest first. Open MPI gives each receive
 	// the capacity for all the blocks that the rank does not hold.
 	for mask := 1; mask < subtreeSize; mask *= 2 {
 		child := r.RankOf(r.Vrank + mask)
-		incoming := blocks.Range(subtree, mask, r.Size)
+		incoming := blocks.Range(gathered, mask, r.Size)
 		c.Recv(incoming, child)
 	}
 
 	// Send to the parent. The root has none, and puts the blocks in rank order.
 	if r.Vrank != 0 {
 		parent := r.RankOf(r.Vrank - lowestBit(r.Vrank))
+		subtree := blocks.Range(gathered, 0, subtreeSize)
 		c.Send(subtree, parent)
 	} else if a.Root != 0 {
 		vrankOfZero := r.Size - a.Root
-		rotateBlocks(c, a.Recv, subtree, blocks, vrankOfZero)
+		rotateBlocks(c, a.Recv, gathered, blocks, vrankOfZero)
 	}
 }

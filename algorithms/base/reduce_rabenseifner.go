@@ -46,7 +46,7 @@ func reduceRabenseifner(c coll.Comm, a coll.Args) {
 		sum = c.AllocLike(a.Send)
 	}
 	c.Copy(sum, a.Send)
-	scratch := c.Alloc(sum.Type(), ceilDiv(sum.Count(), 2))
+	scratch := c.AllocLike(sum)
 
 	// Fold: the even rank of a pair takes over. The odd one is done, unless it is the root.
 	if fold.isPaired(rank) {

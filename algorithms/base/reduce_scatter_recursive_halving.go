@@ -41,7 +41,7 @@ func reduceScatterRecursiveHalving(c coll.Comm, a coll.Args) {
 	fold := foldOf(c.Size())
 	blocks := a.SendBlocks
 	sum := copyOf(c, a.Send)
-	pairVector := c.AllocLike(sum)
+	scratch := c.AllocLike(sum)
 
 	// Fold: the even rank of a pair hands over its vector, and waits for its block.
 	if fold.isEvenOfPair(rank) {
@@ -51,24 +51,19 @@ func reduceScatterRecursiveHalving(c coll.Comm, a coll.Args) {
 		return
 	}
 	if fold.isOddOfPair(rank) {
-		c.Recv(pairVector, rank-1)
-		c.Combine(a.Op, pairVector, sum)
+		c.Recv(scratch, rank-1)
+		c.Combine(a.Op, scratch, sum)
 	}
-
-	// No message is longer than the half that the rank keeps in the first round.
-	vrank := fold.vrank(rank)
-	half := fold.size / 2
-	firstKept := fold.blocks(blocks, sum, groupStart(vrank, half), half)
-	scratch := c.AllocLike(firstKept)
 
 	// Recursive halving: keep the blocks of the rank's group, and give the peer
 	// those of its group. The groups halve in each round.
-	for mask := half; mask > 0; mask /= 2 {
+	vrank := fold.vrank(rank)
+	for mask := fold.size / 2; mask > 0; mask /= 2 {
 		vpeer := vrank ^ mask
 		peer := fold.lastRank(vpeer)
 		kept := fold.blocks(blocks, sum, groupStart(vrank, mask), mask)
 		given := fold.blocks(blocks, sum, groupStart(vpeer, mask), mask)
-		incoming := scratch.First(kept.Count())
+		incoming := fold.blocks(blocks, scratch, groupStart(vrank, mask), mask)
 		c.Sendrecv(given, unlessEmpty(given, peer), incoming, unlessEmpty(incoming, peer))
 		c.Combine(a.Op, incoming, kept)
 	}
