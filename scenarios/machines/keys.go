@@ -81,14 +81,17 @@ func sectionKey(name, path string) key {
 	}
 	readMapping := section.Read
 	section.Schema["type"] = []string{"object", "string"}
-	section.Read = func(d *decoder, n *document.Node) (err error) {
+	section.Read = func(d *decoder, n *document.Node) error {
 		if n.Kind != document.Scalar {
 			return readMapping(d, n)
 		}
 		if preset(n.Text) != nil {
 			return n.Errorf("%s is a preset: list it under %q", n.Text, presetKey)
 		}
-		d.machine.Node, err = readLstopo(d.files, input.Resolve(d.dir, n.Text))
+		node, err := readLstopo(d.files, input.Resolve(d.dir, n.Text))
+		if err == nil {
+			node.layOver(&d.machine) // memory is read after node, so a cache_per_core beside it wins
+		}
 		return n.Wrap(err)
 	}
 	return section

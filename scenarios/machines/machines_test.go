@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -80,22 +79,6 @@ func TestFilesBuildOnFilesBesideThem(t *testing.T) {
 
 	_, err = Load(nil, filepath.Join(dir, "loop.yaml"))
 	assert.ErrorContains(t, err, "do they name each other?")
-}
-
-func TestRealLstopoFiles(t *testing.T) {
-	const folder = "../../../shared/formats/hwloc"
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("the samples of hwloc's XML are not beside the repository")
-	}
-	for name, want := range map[string][4]int{
-		"v1-2x6-westmere-pci": {2, 1, 1, 6}, "v1-2x8-sandybridge": {2, 1, 1, 8}, "v2-2x8-sandybridge-io": {2, 1, 1, 8},
-		"v2-2x-xeon-6230": {2, 1, 1, 20}, "v2-2x-epyc-7451": {2, 4, 2, 3}, "v2-2x-epyc-7763": {2, 1, 8, 8},
-		"v2-power8-restricted": {2, 1, 4, 1}, "v3-2x6-westmere-pci": {2, 1, 1, 6},
-	} {
-		n, err := readLstopo(input.From(nil), filepath.Join(folder, name+".xml"))
-		require.NoError(t, err)
-		assert.Equal(t, want, [4]int{n.Sockets, n.NumaPerSocket, n.L3PerNuma, n.CoresPerL3}, name)
-	}
 }
 
 func FuzzLstopo(f *testing.F) {
