@@ -81,12 +81,15 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 		departure = env.model.Send(&m.Message, r.clock, nil)
 		r.setClock(departure.Free)
 	}
-	r.slots[slot], m.awaited = departure.Done, departure.Done == sim.Never
+	r.slots[slot] = departure.Done
+	if departure.Done == sim.Never {
+		m.awaited, r.inStep = true, true
+		if m.Rendezvous && env.config.Rendezvous != nil {
+			env.config.Rendezvous[r.step]++
+		}
+	}
 	if extra != nil {
 		r.pack(id, extra.to)
-	}
-	if m.Rendezvous && env.config.Rendezvous != nil {
-		env.config.Rendezvous[r.step]++
 	}
 	env.sent++
 	r.notify(m.Dst, departure.Arrival, messageArrives, id)

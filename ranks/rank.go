@@ -36,6 +36,9 @@ type rank struct {
 
 	step, line int32
 	finished   bool
+	// inStep: it may not run ahead freely, because it shares resources, or
+	// because it has made a send whose end it learns from the receiver.
+	inStep bool
 }
 
 // rareState is what most ranks of a large run never need.
@@ -60,6 +63,7 @@ func (r *rank) start(at sim.Time) {
 	env, id := r.env, r.id
 	*r = rank{}
 	r.env, r.id, r.clock, r.wakeAt, r.awaiting = env, id, at, sim.Never, noSlot
+	r.inStep = !env.traits.Private
 	s := env.takeRecorder(id)
 	if !r.fetch(s) {
 		return
@@ -119,7 +123,9 @@ func (r *rank) advance() {
 		now := env.queue.Now()
 		if r.ready.head != noMessage {
 			if start := env.model.NextReceive(r.id, max(r.clock, now)); start < until {
-				if r.mustWaitFor(start) {
+				// An acknowledgement may yet let the rank use the idle time before start.
+				// With no such time the message goes first, as it does in LogGOPSim.
+				if r.inStep && start > now && (!env.traits.Private || start > r.clock) {
 					r.sleepUntil(start)
 					return
 				}
@@ -191,7 +197,7 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			r.postReceive(o, slot, sim.Bytes(amount), extra)
 		case opWait: // its flag does the waiting
 		case opWaitAny:
-			if r.mustWaitFor(r.clock) {
+			if r.inStep && r.clock > env.queue.Now() {
 				r.sleepUntil(r.clock)
 				return 0, false
 			}

@@ -358,6 +358,42 @@ func TestOnATieARanksOwnOperationGoesFirst(t *testing.T) {
 	assert.Equal(t, (2300+1000)*ns, ends(t, m, 4, 0, busy, twice, after(us, sends(0, 0)), after(1100*ns, sends(101, 0)))[1])
 }
 
+// Rank 0's synchronous send is acknowledged at 3 µs. Messages that it has not asked for come at 1.1 µs.
+// LogGOPSim gives the first two times too.
+func TestRunningAheadOfAnAcknowledgement(t *testing.T) {
+	acknowledges, empty := after(3*us, receives(0, 0)), data.Buffer{}
+	t.Run("a message that came before it goes first on a tie", func(t *testing.T) {
+		sender := func(c ranks.Comm) {
+			request := c.Issend(empty, 1)
+			c.Compute(10 * us)
+			c.Wait(request)
+			c.Send(empty, 2)
+			c.Recv(empty, 3)
+		}
+		assert.Equal(t, (100+10_000+100+100+1000+100)*ns, ends(t, logGOPS(), 4, 0, sender, acknowledges, receives(0, 0), sends(0, 0))[2])
+	})
+	t.Run("the rank goes on within the gap between two messages", func(t *testing.T) {
+		m := logGOPS()
+		m.Gap = 5 * us
+		sender := func(c ranks.Comm) {
+			c.Ssend(empty, 1)
+			c.Compute(us)
+			c.Recv(empty, 2)
+			c.Recv(empty, 3)
+		}
+		assert.Equal(t, (1100+5000+100)*ns, ends(t, m, 4, 0, sender, acknowledges, sends(0, 0), sends(0, 0))[0])
+	})
+	t.Run("WaitAny sees it", func(t *testing.T) {
+		sender := func(c ranks.Comm) {
+			requests := []ranks.Request{c.Issend(empty, 1), c.Isend(empty, 2)}
+			c.Compute(10 * us)
+			assert.Equal(t, 0, c.WaitAny(requests...))
+			c.WaitAll(requests...)
+		}
+		ends(t, logGOPS(), 3, 0, sender, acknowledges, receives(0, 0))
+	})
+}
+
 func TestEachRunStartsOnAnIdleMachine(t *testing.T) {
 	m := round()
 	m.SharedMemory.WriterSwitch = 1
