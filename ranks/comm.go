@@ -134,23 +134,14 @@ func (c Comm) WaitAny(requests ...Request) int {
 
 // Alloc makes a scratch buffer, which lasts until the end of the step.
 func (c Comm) Alloc(t data.Type, count int64) data.Buffer {
-	s, size := c.recorder, c.sizeOf(t, count)
-	return data.NewBuffer(s.allocate(size, s.admit(size)), t, count)
+	return c.recorder.allocate(t, count, false)
 }
 
 // AllocStaging makes room to pack a message that MPI sends with a derived datatype.
 // The real library packs through small buffers that it reuses, so this room pays
 // no page faults and takes nothing of the cache.
 func (c Comm) AllocStaging(t data.Type, count int64) data.Buffer {
-	s := c.recorder
-	return data.NewBuffer(s.allocate(c.sizeOf(t, count), inUse), t, count)
-}
-
-func (c Comm) sizeOf(t data.Type, count int64) sim.Bytes {
-	if count < 0 || count > int64(maxRegion/t.Size()) {
-		c.Failf("allocates %d elements of %v", count, t)
-	}
-	return sim.Bytes(count) * t.Size()
+	return c.recorder.allocate(t, count, true)
 }
 
 // AllocLike makes a scratch buffer of the same type and length as buf.

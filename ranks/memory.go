@@ -48,17 +48,24 @@ type address struct {
 	offset sim.Bytes
 }
 
-func (s *recorder) allocate(size sim.Bytes, kind regionKind) int32 {
+func (s *recorder) allocate(t data.Type, count int64, staging bool) data.Buffer {
+	if count < 0 || count > int64(maxRegion/t.Size()) {
+		s.failf("allocates %d elements of %v", count, t)
+	}
+	size, kind := sim.Bytes(count)*t.Size(), inUse
+	if !staging {
+		kind = s.admit(size)
+	}
 	r := region{size: size, written: stretch{from: size}, kind: kind}
 	if s.env.detailed {
 		r.memory = &memory{size: size, scratch: s.inCall}
-		if t := s.env.config.Trace; t != nil {
-			r.memory.traced = int32(len(t.Regions))
-			t.Regions = append(t.Regions, trace.Region{Owner: s.rank, Step: s.step, Bytes: size})
+		if record := s.env.config.Trace; record != nil {
+			r.memory.traced = int32(len(record.Regions))
+			record.Regions = append(record.Regions, trace.Region{Owner: s.rank, Step: s.step, Bytes: size})
 		}
 	}
 	s.regions = append(s.regions, r)
-	return int32(len(s.regions) - 1)
+	return data.NewBuffer(int32(len(s.regions)-1), t, count)
 }
 
 func (s *recorder) address(buf data.Buffer) address {

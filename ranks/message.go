@@ -174,16 +174,14 @@ func (r *rank) continueReceive(id messageID, now sim.Time) {
 	env := r.env
 	m := env.messages.at(id)
 	var leg cost.Leg
-	switch {
-	case m.notes == 0:
-		if leg = env.model.Receive(&m.Message, now, nil); leg.Busy {
-			r.setClock(leg.End)
+	if m.notes != 0 {
+		if m.notes&landsNote != 0 {
+			r.land(id, m)
+			return
 		}
-	case m.notes&landsNote != 0:
-		r.land(id, m)
-		return
-	default:
 		leg = r.receiveTraced(id, m, now)
+	} else if leg = env.model.Receive(&m.Message, now, nil); leg.Busy {
+		r.setClock(leg.End)
 	}
 
 	if leg.Busy && !leg.Last {
