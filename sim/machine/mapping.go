@@ -76,8 +76,8 @@ func (m Mapping) Policy() (p Policy, err error) {
 	switch {
 	case p.PerResource > 0 && p.Resource == BySlot:
 		return p, fmt.Errorf("ppr cannot count ranks per slot; write ppr:%d:node, or name another resource", p.PerResource)
-	case p.PerResource == 0 && p.Resource == ByCore && p.CoresPerRank > 1:
-		return p, fmt.Errorf("mpirun refuses PE=%d on a single core; write slot:PE=%[1]d", p.CoresPerRank)
+	case p.Resource == ByCore && p.CoresPerRank > 1:
+		return p, fmt.Errorf("mpirun cannot give %d cores to a rank that is mapped to one core; write slot:PE=%[1]d", p.CoresPerRank)
 	}
 	return p, nil
 }

@@ -49,7 +49,7 @@ func (n Node) seatsOnCores(ranks int, p Policy) ([]Seat, error) {
 		return nil, fmt.Errorf("%s gives a rank %d cores, but one %s has only %d; lower PE, or map by a larger resource",
 			p.Mapping(), p.CoresPerRank, p.Resource, cores)
 	}
-	if p.Resource == ByCore && p.CoresPerRank == 1 {
+	if p.Resource == ByCore {
 		return n.seats(ranks, Policy{Resource: ByCore}, ByCore)
 	}
 	seats, used := make([]Seat, ranks), make([]int, n.Cores()/cores) // a resource's cores are used from its first

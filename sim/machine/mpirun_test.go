@@ -1,0 +1,172 @@
+package machine_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/sim/machine"
+)
+
+// launch is a job on some nodes that have a number of slots each.
+type launch struct {
+	node                machine.Node
+	ranks, nodes, slots int
+	mapBy               machine.Mapping
+}
+
+// binding is where mpirun puts a rank: on which node, and on any of which cores.
+type binding struct {
+	node, firstCore, lastCore int
+}
+
+var mapLine = regexp.MustCompile(`Data for node:|Data for proc: \[\[\d+,\d+\],(\d+)\]|Binding: (.*)`)
+
+// askMpirun returns what mpirun prints for a job. One node gets a real launch of
+// true. More nodes get a dry run on loopback addresses, with a launcher that
+// cannot start anything elsewhere.
+func askMpirun(t *testing.T, l launch, flags ...string) string {
+	hosts := []string{fmt.Sprint("localhost:", l.slots)}
+	for node := 1; node < l.nodes; node++ {
+		hosts = append(hosts, fmt.Sprintf("127.0.0.%d:%d", node+1, l.slots))
+	}
+	args := []string{
+		"--allow-run-as-root", "--do-not-resolve", "--mca", "plm", "isolated", "--mca", "ras", "^slurm,gridengine", "--mca", "oob_tcp_if_include", "127.0.0.0/8",
+		"--display-devel-map", "--host", strings.Join(hosts, ","), "-np", strconv.Itoa(l.ranks),
+	}
+	if l.nodes > 1 {
+		args = append(args, "--do-not-launch")
+	}
+	if l.mapBy != "" {
+		args = append(args, "--map-by", string(l.mapBy))
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, "mpirun", slices.Concat(args, flags, []string{"true"})...)
+	command.Env = append(os.Environ(), "TMPDIR="+t.TempDir(), "HWLOC_THISSYSTEM=1", fmt.Sprintf("HWLOC_SYNTHETIC=pack:%d numa:%d l3:%d core:%d pu:1",
+		l.node.Sockets, l.node.NumaPerSocket, l.node.L3PerNuma, l.node.CoresPerL3))
+	output, _ := command.CombinedOutput() // even a good dry run ends with an error
+	require.NoError(t, ctx.Err())
+	return string(output)
+}
+
+// readMap returns each rank's binding, or nil if mpirun refuses the job or puts
+// more ranks on a node than it has slots.
+func readMap(t *testing.T, l launch, output string) []binding {
+	if !strings.Contains(output, "Data for proc") || strings.Contains(output, "Oversubscribed: TRUE") {
+		require.Regexp(t, `Oversubscribed|not enough slots|no available cpus|more\s+processes than cpus|multiple cpus-per-proc`, output)
+		return nil
+	}
+	bindings, node, rank := make([]binding, l.ranks), -1, 0
+	for _, match := range mapLine.FindAllStringSubmatch(output, -1) {
+		switch cores := strings.NewReplacer("[", "", "]", "", "/", "").Replace(match[2]); {
+		case match[1] != "":
+			rank, _ = strconv.Atoi(match[1])
+		case cores == "":
+			node++
+		case len(cores) == l.node.Cores() && strings.Trim(cores, "B.") == "":
+			bindings[rank] = binding{node, strings.Index(cores, "B"), strings.LastIndex(cores, "B")}
+		default:
+			bindings[rank] = binding{node, 0, l.node.Cores() - 1}
+		}
+	}
+	return bindings
+}
+
+// compare checks each rank's node, and the seats of the first node. A dry run
+// does not bind the ranks of other nodes as their daemons would.
+func compare(t *testing.T, l launch) {
+	output := askMpirun(t, l)
+	// Under span a dry run numbers the ranks of a node in another order than a launch.
+	hasSeats := l.nodes == 1 || !strings.Contains(strings.ToLower(string(l.mapBy)), "span")
+	if l.nodes > 1 && strings.Contains(output, "NONE:IF-SUPPORTED") {
+		// It also adds up the ranks of all nodes' NUMA domains, which then seem overloaded.
+		output, hasSeats = askMpirun(t, l, "--bind-to", "none"), false
+	}
+	want := readMap(t, l, output)
+	request := machine.Request{Ranks: l.ranks, PerNode: l.slots, MapBy: l.mapBy, Defaults: algorithms.Default().Mpirun}
+	if strings.HasPrefix(string(l.mapBy), "ppr") {
+		request.PerNode = 0
+	}
+	p, err := request.Place(l.node)
+	if want == nil {
+		assert.Error(t, err, "mpirun refuses this")
+		return
+	}
+	require.NoError(t, err)
+
+	loads := map[binding][]int{} // of the caches that some ranks share
+	for rank, b := range want {
+		node, seat := p.Locate(rank)
+		require.Equal(t, b.node, node, "the node of rank %d", rank)
+		if node > 0 || !hasSeats {
+			continue
+		}
+		first, last, l3 := b.firstCore/l.node.CoresPerL3, b.lastCore/l.node.CoresPerL3, int(seat.L3)
+		require.True(t, first <= l3 && l3 <= last, "rank %d is on cache %d, and bound to %d to %d", rank, l3, first, last)
+		assert.EqualValues(t, l3/l.node.L3PerNuma, seat.Numa)
+		assert.EqualValues(t, l3/l.node.L3PerNuma/l.node.NumaPerSocket, seat.Socket)
+		if loads[b] == nil {
+			loads[b] = make([]int, last-first+1)
+		}
+		loads[b][l3-first]++
+	}
+	for b, load := range loads {
+		assert.LessOrEqual(t, slices.Max(load)-slices.Min(load), 1, "the ranks of %v are spread as %v", b, load)
+	}
+}
+
+// launches has two ranks, a node that is not full, and three nodes of which the last is not.
+func launches(node machine.Node, mapBy machine.Mapping) []launch {
+	cores := node.Cores()
+	if policy, _ := mapBy.Policy(); policy.PerResource > 0 {
+		perNode := policy.PerNode(node)
+		return []launch{
+			{node, 2, (perNode + 1) / perNode, cores, mapBy},
+			{node, min(cores-1, perNode), 1, cores, mapBy},
+			{node, 3*perNode - min(1, perNode-1), 3, cores, mapBy},
+		}
+	}
+	return []launch{
+		{node, 2, 1, cores, mapBy},
+		{node, 4, 1, cores, mapBy},
+		{node, cores - 1, 1, cores, mapBy},
+		{node, 8, 3, 3, mapBy},
+		{node, 2*cores + 3, 3, cores, mapBy},
+	}
+}
+
+func TestSeatsEqualThoseOfMpirun(t *testing.T) {
+	version, err := exec.CommandContext(t.Context(), "mpirun", "--version").Output()
+	if err != nil || !strings.Contains(string(version), ") 4.1.") {
+		t.Skip("needs the mpirun of Open MPI 4.1")
+	}
+	// With one socket, mpirun prints rubbish for a rank that is bound to it.
+	nodes := []machine.Node{{2, 2, 2, 2}, {2, 1, 1, 6}, {2, 3, 2, 1}, {3, 1, 3, 2}}
+	if testing.Short() {
+		nodes = nodes[:1]
+	}
+	for _, node := range nodes {
+		for _, mapBy := range []machine.Mapping{
+			"", "core", "slot", "hwthread", "l3cache", "NUMA", "socket", "node", "socket:span", "numa:span", "l3:SPAN",
+			"ppr:1:node", "ppr:5:node", "ppr:3:socket", "ppr:2:numa", "ppr:5:numa", "ppr:1:l3cache", "ppr:3:l3cache", "ppr:1:core", "ppr:2:core",
+			"core:PE=1", "core:PE=2", "slot:PE=3", "node:pe=2", "l3cache:PE=2", "numa:PE=2", "socket:PE=3", "socket:PE=1",
+			"ppr:4:node:PE=2", "ppr:2:node:PE=5", "ppr:2:socket:PE=3", "ppr:1:numa:PE=3", "ppr:1:l3cache:PE=3",
+		} {
+			for _, l := range launches(node, mapBy) {
+				t.Run(fmt.Sprint(l), func(t *testing.T) { compare(t, l) })
+			}
+		}
+	}
+}
