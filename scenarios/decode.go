@@ -6,7 +6,6 @@ import (
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/files/document"
-	"github.com/collsim/collsim/sim/machine"
 )
 
 // draft is a Scenario while its keys are read.
@@ -32,16 +31,14 @@ type draft struct {
 
 // topKeys is the top level of a scenario. A key is read after those above it, and
 // is in the JSON Schema, in sweeps and in --set by being here.
-func topKeys(step stepTable) document.Keys[draft] {
-	return document.Keys[draft]{
+func topKeys(placement document.Keys[draft], step stepTable) document.Keys[draft] {
+	return slices.Concat(document.Keys[draft]{
 		document.FormatKey[draft](Format),
 		document.Field("name", "A title for the results", document.Text(), func(d *draft) *string { return &d.Name }),
-		document.Field("ranks", "The size of MPI_COMM_WORLD", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.Ranks }).Require(),
+		document.Field("ranks", "The size of MPI_COMM_WORLD; with nodes, by default as many as fill them", document.Whole(1, MaxRanks), func(d *draft) *int { return &d.Ranks }).Require(),
 		libraryKey(),
 		machineKey(),
-		document.Field("map_by", "How ranks are placed, as for mpirun",
-			document.Named("mapping", machine.ByCore, machine.BySocket, machine.ByNuma, machine.ByNode), func(d *draft) *machine.Mapping { return &d.MapBy }),
-		ranksPerNodeKey(),
+	}, placement, document.Keys[draft]{
 		{Name: "mca_file", Doc: "An openmpi-mca-params.conf file; mca wins over it", Schema: document.Text().Schema, Read: (*draft).readMCAFile},
 		{Name: "mca", Doc: "MCA parameters, under Open MPI's names", Schema: document.Schema{"type": "object"}, Read: (*draft).readMCA},
 		document.Field("data", "Whether buffers hold real bytes; times never depend on it",
@@ -60,7 +57,7 @@ func topKeys(step stepTable) document.Keys[draft] {
 		goalKey(),
 		// Parse takes the sweep out, and applies it.
 		{Name: "sweep", Doc: "Keys and their values, whose cross product is run; the first key varies slowest", Schema: document.Schema{"type": "object"}},
-	}
+	})
 }
 
 // decode reads the scenario with one value from each axis.
@@ -80,13 +77,17 @@ func (f *File) decode(values []value) (*draft, error) {
 	if err := d.readMachine(); err != nil {
 		return nil, err
 	}
-	d.root = root
 	if err := checkPlaces(root, grammar().top, grammar().step.keys, "in one of the steps, or under sweep"); err != nil {
 		return nil, err
 	}
-	if err := grammar().top.Decode(root, d); err != nil {
+	var err error
+	if d.root, err = d.withRanks(root); err != nil {
 		return nil, err
 	}
+	if err := grammar().top.Decode(d.root, d); err != nil {
+		return nil, err
+	}
+	d.checkPlacement()
 	if err := d.addMCAFiles(); err != nil {
 		return nil, err
 	}

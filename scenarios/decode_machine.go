@@ -51,15 +51,3 @@ func (f *File) fromWorkingFolder(c change) *document.Node {
 	}
 	return c.value
 }
-
-func ranksPerNodeKey() document.Key[draft] {
-	count := document.Whole(1, MaxRanks)
-	return document.Key[draft]{
-		Name: "ranks_per_node", Doc: "By default, one rank for each core", Schema: count.Schema,
-		Read: func(d *draft, n *document.Node) (err error) {
-			d.RanksPerNode, err = count.Read(n)
-			d.failPoint(n.Wrap(d.Machine.Node.Holds(d.RanksPerNode)))
-			return err
-		},
-	}
-}

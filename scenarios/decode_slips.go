@@ -8,7 +8,7 @@ import (
 
 // oftenSwept are keys that take one value, and that people give several.
 var oftenSwept = []string{
-	"ranks", "ranks_per_node", "map_by",
+	"ranks", "nodes", "ranks_per_node", "map_by",
 	"collective", "compute", "size", "count", "datatype", "op", "root", "component", "algorithm", "segment_size", "fanout", "radix",
 }
 

@@ -10,8 +10,8 @@ import (
 
 // tables are all the keys of the format.
 type tables struct {
-	top  document.Keys[draft]
-	step stepTable
+	top, placement document.Keys[draft]
+	step           stepTable
 }
 
 var built struct {
@@ -22,8 +22,8 @@ var built struct {
 // grammar builds the tables on first use.
 func grammar() *tables {
 	built.Do(func() {
-		built.step = stepKeys()
-		built.top = topKeys(built.step)
+		built.placement, built.step = placementKeys(), stepKeys()
+		built.top = topKeys(built.placement, built.step)
 	})
 	return &built.tables
 }
@@ -35,12 +35,10 @@ func Schema() map[string]any {
 	schema := g.top.Schema()
 	schema["$schema"], schema["title"] = document.Dialect, "collsim scenario"
 	maps.Copy(schema["properties"].(document.Schema)[machineName].(document.Schema), machines.Schema())
-	// The sweep may supply the ranks.
+	// The sweep may supply the ranks, or the nodes that give them.
 	schema["required"] = []string{"steps"}
-	schema["anyOf"] = []document.Schema{
-		{"required": []string{"ranks"}},
-		{"required": []string{"sweep"}, "properties": document.Schema{"sweep": document.Schema{"required": []string{"ranks"}}}},
-	}
+	sized := []document.Schema{{"required": []string{"ranks"}}, {"required": []string{"nodes"}}}
+	schema["anyOf"] = append(sized, document.Schema{"required": []string{"sweep"}, "properties": document.Schema{"sweep": document.Schema{"anyOf": sized}}})
 
 	swept := document.Schema{}
 	for _, keys := range []document.Schema{g.step.keys.Schema(), schema} {

@@ -51,6 +51,8 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 	validate := validator(t, scenarios.Schema())
 	for _, text := range []string{
 		steps, steps + "sweep: {ranks: [2]}", steps + "sweep: {size: [2]}", steps + "ranks: 0", steps + "ranks: 2.5", "ranks: 2\nsteps: []",
+		steps + "nodes: 2", steps + "nodes: 0", steps + "sweep: {nodes: [2]}", steps + "ranks_per_node: 2",
+		steps + "nodes: 2\nmap_by: ppr:4:node:PE=8", steps + "nodes: 2\nmap_by: socket:PE=2,span", steps + "nodes: 2\nmap_by: ppr:0:node",
 		steps + "ranks: 2\nrnaks: 2", steps + "ranks: 2\nformat: 1", steps + "ranks: 2\nformat: 2", steps + "ranks: 2\nmap_by: rack", steps + "ranks: 2\nmeasure: pico",
 		steps + "ranks: 2\nmachine: {model: hockney, latency: 1us}", steps + "ranks: 2\nmachine: {model: hockney, latency: 1}",
 		steps + "ranks: 2\nmachine: {node: {socket: 2}}", steps + "ranks: 2\nmca: {coll_sm_priority: 1}", steps + "ranks: 2\nmca: 1",

@@ -207,6 +207,9 @@ func (t target) label(n *document.Node) any {
 		return nameOf(ParseDatatype(n.Text))
 	case "op":
 		return nameOf(ParseOp(n.Text))
+	case "map_by":
+		mapping, _ := ParseMapping(n.Text)
+		return string(mapping)
 	case "in_place":
 		on, _ := document.Bool().Read(n)
 		return on
@@ -224,7 +227,7 @@ func (t target) label(n *document.Node) any {
 	switch lower := strings.ToLower(n.Text); {
 	case lower == "true" || lower == "false":
 		return lower == "true"
-	case slices.Contains([]string{"library", "algorithm", "component", "map_by", "data", "measure"}, t.path[0]):
+	case slices.Contains([]string{"library", "algorithm", "component", "data", "measure"}, t.path[0]):
 		return lower
 	}
 	return n.Text

@@ -29,7 +29,7 @@ func goalKey() document.Key[draft] {
 		return document.Field(name, doc, document.Text(), func(g *Goal) *string { return &g.Key })
 	}
 	keys := document.Keys[Goal]{
-		sought("most", "The swept key of which to find the largest value that meets the target; by default, ranks"),
+		sought("most", "The swept key of which to find the largest value that meets the target; by default, ranks, or else nodes"),
 		sought("least", "The swept key of which to find the smallest value, such as machine.bandwidth"),
 		document.Field("latency", "The target: the most that the steps, or one iteration, may take", document.Duration(), func(g *Goal) *sim.Duration { return &g.Latency }),
 		document.Field("efficiency", "The target: the least parallel efficiency, such as 80%", fraction(), func(g *Goal) *float64 { return &g.Efficiency }),
@@ -39,6 +39,9 @@ func goalKey() document.Key[draft] {
 		Name: "plan", Doc: "What collsim plan looks for in the sweep", Schema: keys.Schema(),
 		Read: func(d *draft, n *document.Node) error {
 			d.goal = &Goal{Key: "ranks", Least: n.Get("least") != nil, Percentile: 50}
+			if swept := d.file.SweptKeys(); slices.Contains(swept, "nodes") && !slices.Contains(swept, "ranks") {
+				d.goal.Key = "nodes"
+			}
 			if err := keys.Decode(n, d.goal); err != nil {
 				return err
 			}
