@@ -48,7 +48,12 @@ func GivenFacts() []Fact {
 	}
 }
 
-var trailingFact = input.Pattern(`:([A-Za-z_-]+)=([^:/\\]*)$`)
+var (
+	trailingFact = input.Pattern(`:([A-Za-z_-]+)=([^:/\\]*)$`)
+	// A mapping has colons and commas of its own, as in ppr:4:socket:PE=2,span.
+	trailingMapping = input.Pattern(`(?i):(map[_-]by)=((?:[:,]pe=|[^=/\\])*)$`)
+	modifierComma   = input.Pattern(`(?i),(pe=|span|nooversubscribe|oversubscribe)`)
+)
 
 // splitArgument takes the facts off the end of a path, and lays them over the given ones.
 func splitArgument(argument string, given Facts) (path string, facts Facts, err error) {
@@ -58,7 +63,10 @@ func splitArgument(argument string, given Facts) (path string, facts Facts, err 
 	}
 	path, facts = argument, given.with(nil)
 	for {
-		match := trailingFact().FindStringSubmatch(path)
+		match := trailingMapping().FindStringSubmatch(path)
+		if match == nil {
+			match = trailingFact().FindStringSubmatch(path)
+		}
 		if match == nil {
 			return path, facts, nil
 		}
@@ -136,7 +144,7 @@ func factsByRun(given Facts, runs int) ([]Facts, error) {
 	for run := range byRun {
 		byRun[run] = Facts{}
 		for _, name := range slices.Sorted(maps.Keys(given)) {
-			items := strings.Split(given[name], ",")
+			items := strings.Split(modifierComma().ReplaceAllString(given[name], ":$1"), ",")
 			if len(items) > 1 && len(items) != runs {
 				return nil, fmt.Errorf("%s has %d values, but the file has %d runs", name, len(items), runs)
 			}

@@ -153,6 +153,18 @@ func TestFactsAfterAPath(t *testing.T) {
 	assert.Equal(t, Facts{ranksFact: "4", nodesFact: "1", mapByFact: "node"}, facts)
 }
 
+func TestAMappingKeepsItsColonsAndCommas(t *testing.T) {
+	path, facts, err := splitArgument("a.txt:nodes=2:map-by=ppr:2:socket:PE=4,numa:PE=2,span:ranks=8", nil)
+	require.NoError(t, err)
+	assert.Equal(t, "a.txt", path)
+	runs, err := factsByRun(facts, 2)
+	require.NoError(t, err)
+	assert.Equal(t, []Facts{
+		{ranksFact: "8", nodesFact: "2", mapByFact: "ppr:2:socket:PE=4"},
+		{ranksFact: "8", nodesFact: "2", mapByFact: "numa:PE=2:span"},
+	}, runs)
+}
+
 func TestRealFiles(t *testing.T) {
 	const folder = "../../../../shared/formats"
 	if _, err := os.Stat(folder); err != nil {
