@@ -10,6 +10,8 @@ type Tuning struct {
 	RanksBelow int `json:"ranks_below"`
 	// Placements says where the ranks sat. The rules are good for no other.
 	Placements []string `json:"placements"`
+	// Mappings has the flags that ask mpirun for those placements.
+	Mappings []string `json:"mappings,omitempty"`
 	// MCA has the scenario's other settings, as name=value.
 	MCA []string `json:"mca,omitempty"`
 	// Objective is the latency that was minimised: "max" or "avg".

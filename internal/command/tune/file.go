@@ -33,7 +33,10 @@ func Collect(document results.Document) Result {
 
 // WriteRules writes the rules file.
 func (r Result) WriteRules(w io.Writer) error {
-	fmt.Fprintf(w, "# Rules for coll/tuned of Open MPI 4.1, found by collsim tune. Use them with\n#   mpirun %s\n", flags("THIS_FILE"))
+	fmt.Fprintln(w, "# Rules for coll/tuned of Open MPI 4.1, found by collsim tune. Use them with")
+	for _, line := range r.mpirunLines("THIS_FILE", "") {
+		fmt.Fprintln(w, "#  ", line)
+	}
 	for _, line := range r.conditions() {
 		fmt.Fprintln(w, "#", table.Plain(line))
 	}

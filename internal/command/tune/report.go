@@ -48,7 +48,10 @@ func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
 	if whole, err := filepath.Abs(path); err == nil {
 		path = whole
 	}
-	fmt.Fprintf(w, "\nTo use the rules, with the file readable on every node:\n  mpirun %s ...\n", table.Plain(flags(slurm.Quote(path))))
+	fmt.Fprintln(w, "\nTo use the rules, with the file readable on every node:")
+	for _, line := range r.mpirunLines(slurm.Quote(path), " ...") {
+		fmt.Fprintln(w, " ", line)
+	}
 }
 
 // writeMargins says nothing under the textbook models, which need no margin.

@@ -96,6 +96,7 @@ func (s *series) describe(options Options, chosen, unrestricted *solution) *resu
 	}
 	for _, c := range s.cells {
 		for _, t := range c.trials {
+			r.Mappings = lists.AppendNew(r.Mappings, t.mapping)
 			point := results.TunedPoint{Point: t.point, Size: t.size, Default: chosen.before[t], Tuned: chosen.after[t]}
 			point.Margin, point.TooClose = chosen.judgements[t].margin, chosen.judgements[t].tooClose
 			if unrestricted != nil {

@@ -31,6 +31,7 @@ type trial struct {
 	shape     coll.Shape
 	size      sim.Bytes // as OSU prints it
 	placement string
+	mapping   string // as flags for mpirun
 	described results.Run
 }
 
@@ -156,6 +157,7 @@ func (c *collector) addTrial(t *trial) error {
 	}
 	c.warn(plan.Warnings...)
 	t.shape, t.size, t.described, t.placement = step.Shape, step.Describe().Size, plan.Describe(), describePlacement(plan)
+	t.mapping = mappingFlags(plan)
 
 	cell := c.seriesOf(k, t.shape.Ranks).cellOf(tuned.RuleMeasure(k).Of(t.shape))
 	if !slices.ContainsFunc(cell.trials, t.equals) {
@@ -189,16 +191,6 @@ func untunable(step *run.PlannedStep) (reason string) {
 		return "from 2³¹ elements in all, Open MPI miscounts a rule's size"
 	}
 	return ""
-}
-
-func describePlacement(plan *run.Plan) string {
-	s := plan.Scenario
-	text := fmt.Sprintf("%s on %s, %d to a node, mapped by %s", table.Plural(s.Ranks, "rank"), table.Plural(plan.Placement.Nodes(), "node"),
-		plan.Placement.RanksOn(0), cmp.Or(string(s.MapBy), "core"))
-	if comm := s.Steps[0].Comm; comm != "" {
-		text += ", in communicator " + comm
-	}
-	return text + ", on machine " + cmp.Or(s.Machine.Name, string(s.Machine.Model))
 }
 
 func (c *collector) seriesOf(k coll.Collective, ranks int) *series {

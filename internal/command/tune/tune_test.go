@@ -205,6 +205,18 @@ func TestShardsMergeToTheWhole(t *testing.T) {
 	assert.Equal(t, searchShard(t, everything, tune.Options{}, sweep.Shard{}), merged)
 }
 
+func TestTheCommandHasTheMapping(t *testing.T) {
+	for placement, want := range map[string]string{
+		"ranks: 8":                            "THIS_FILE --map-by numa\n",
+		"ranks: 8\nnodes: 2\nmap_by: Package": "THIS_FILE --map-by socket --npernode 4\n",
+		"nodes: 2\nmap_by: ppr:2:node:pe=8":   "THIS_FILE --map-by ppr:2:node:PE=8\n",
+		"ranks: 8\nnodes: 2\nmap_by: node":    "THIS_FILE --map-by node\n",
+		"sweep: {ranks: [2, 4, 8]}":           "THIS_FILE --map-by numa  # for ranks: 4 8\n",
+	} {
+		assert.Contains(t, rulesText(t, search(t, "steps: [{collective: barrier}]\n"+placement, tune.Options{})), want)
+	}
+}
+
 func TestOnePlacement(t *testing.T) {
 	const scenario = "ranks: 64\nsteps: [{collective: allreduce, size: 32KiB}]\n"
 	assert.Contains(t, rulesText(t, search(t, scenario+"ranks_per_node: 32", tune.Options{})), "good for one placement, as it sees only ranks and sizes. This one is for\n#   64 ranks on 2 nodes")
