@@ -140,7 +140,7 @@ func playsAndZooms(t *testing.T, b browser) {
 }
 
 func showsTheSegment(t *testing.T, b browser) {
-	runs := traced.Runs(t, "ranks: 4\nsteps: [{collective: bcast, size: 16k, component: sm}]")
+	runs := traced.Runs(t, "ranks: 4\nmap_by: core\nsteps: [{collective: bcast, size: 16k, component: sm}]")
 	p := open(t, b, html.Report{Runs: runs})
 	slot := func(name string, index, row int) spot {
 		return spot{"view(0, SegmentView)", fmt.Sprintf(

@@ -68,7 +68,7 @@ func TestPatternFindsTheTreeAndItsRoot(t *testing.T) {
 		"collective: bcast, component: sm, root: 2":       2,
 		"collective: barrier, component: sm":              0,
 	} {
-		p := one(t, "ranks: 11", step).Pattern
+		p := one(t, "ranks: 11\nmap_by: core", step).Pattern
 		require.True(t, p.Tree, step)
 		assert.Equal(t, root, slices.IndexFunc(p.Points, func(at scene.Point) bool { return at.Y == 0 }), step)
 	}
@@ -149,7 +149,7 @@ func TestCriticalPathAddsUpToTheLatency(t *testing.T) {
 
 func TestBlocksAreNamed(t *testing.T) {
 	labels := func(step string, row int) string {
-		m := one(t, "ranks: 4", step).Memory
+		m := one(t, "ranks: 4\nmap_by: core", step).Memory
 		var all []string
 		for _, cell := range m.Cells[row] {
 			if m.Columns[cell.Column].Name == "result" {

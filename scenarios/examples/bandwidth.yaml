@@ -13,6 +13,7 @@
 #   where they cross?
 name: "Lesson 2: latency against bandwidth"
 ranks: 8
+map_by: core    # so that the pictures list the ranks in order
 machine:
   model: hockney       # the textbook's machine
   latency: 1us         # α

@@ -13,6 +13,7 @@
 # - Then try it on many rank counts and sizes: collsim check ring.star
 name: "Lesson 8: fixing a deadlock"
 ranks: 4
+map_by: core    # so that the pictures list the ranks in order
 machine:
   mpi:                 # from these sizes on, a message waits for its receiver
     rendezvous_from: 4KiB

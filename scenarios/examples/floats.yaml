@@ -13,6 +13,7 @@
 #   the size and the number of ranks, so a sum can change when a job grows.
 name: "Lesson 6: why float sums differ"
 ranks: 4
+map_by: core    # so that the pictures list the ranks in order
 machine:
   model: hockney
   latency: 1us

@@ -16,6 +16,7 @@
 #   are fewer flag writes, but nothing overlaps: each level waits for the one above.
 name: "Lesson 4: fragments in shared memory"
 ranks: 8
+map_by: core    # all ranks share one L3 cache
 steps:
   - collective: bcast
     size: 96KiB

@@ -12,6 +12,7 @@
 #   curve is lowest near √(nα / ((p − 2)β)), which is 21 kB here.
 name: "Lesson 3: pipelining and segment size"
 ranks: 8
+map_by: core    # so that the pictures list the ranks in order
 machine:
   model: hockney
   latency: 1us

@@ -13,6 +13,7 @@
 #   to coll_basic_crossover ranks, by default 4. What would you set on this machine?
 name: "Lesson 1: linear against logarithmic"
 ranks: 8
+map_by: core    # so that the pictures list the ranks in order
 machine:
   model: loggops
   latency: 2us         # on the wire

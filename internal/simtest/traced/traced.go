@@ -12,8 +12,8 @@ import (
 	"github.com/collsim/collsim/scenarios/run"
 )
 
-// Hockney is a machine on which 1000 bytes take 2 µs.
-const Hockney = "machine: {model: hockney, latency: 1us, bandwidth: 1GB/s}"
+// Hockney is a machine on which 1000 bytes take 2 µs, with the ranks in order.
+const Hockney = "map_by: core\nmachine: {model: hockney, latency: 1us, bandwidth: 1GB/s}"
 
 // Runs simulates each point of a scenario, with a trace and with detail. The
 // scenario can name the shipped scripts, from the test of any package in results.
