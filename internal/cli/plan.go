@@ -49,7 +49,7 @@ The exit status is 1 if nothing meets the target.`,
 	c.Flags().SortFlags = false
 	c.Flags().String("latency", "", "the target: the steps, or one iteration, take at most `TIME`")
 	c.Flags().String("efficiency", "", "the target: parallel efficiency is at least `SHARE`, such as 80%")
-	c.Flags().StringVar(&f.most, "most", "", "find the largest value of the swept `KEY`; by default, ranks")
+	c.Flags().StringVar(&f.most, "most", "", "find the largest value of the swept `KEY`; by default, ranks, or else nodes")
 	c.Flags().StringVar(&f.least, "least", "", "find the smallest value of the swept `KEY`, such as machine.bandwidth")
 	c.Flags().String("percentile", "", "with noise, hold percentile `P` to the target: 50, 95 or 99")
 	c.MarkFlagsMutuallyExclusive("most", "least")

@@ -50,7 +50,7 @@ func protocolChanges(a, b *results.Step, key string) []string {
 		return []string{"the protocol switches from eager to rendezvous"}
 	case a.Rendezvous > 0 && b.Rendezvous == 0:
 		return []string{"the protocol switches from rendezvous to eager"}
-	case key != "ranks" && a.Messages == b.Messages && a.Rendezvous < b.Rendezvous:
+	case IsLength(key) && a.Messages == b.Messages && a.Rendezvous < b.Rendezvous:
 		return []string{"more of the messages go by rendezvous"}
 	}
 	return nil

@@ -72,6 +72,9 @@ func newStretch(a, b *results.Run, index int, key string) *stretch {
 	if len(a.Steps) != len(b.Steps) || isIteration != (a.Application != nil) || isIteration != (b.Application != nil) {
 		return nil
 	}
+	if key == "nodes" && a.Ranks == b.Ranks {
+		return nil // the same job on more nodes has no trend to break
+	}
 	s := &stretch{findings: b.Times()[index].Findings, from: a.Point.Magnitude(key), most: 1, alone: 1}
 	to, before, after := b.Point.Magnitude(key), communication(a, index), communication(b, index)
 	if s.from <= 0 || to <= s.from || before == 0 || after == 0 {
@@ -108,7 +111,7 @@ func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	if before.Collective == results.Compute {
 		return
 	}
-	if key == "ranks" && before.Size > 0 && after.Size > 0 {
+	if !IsLength(key) && before.Size > 0 && after.Size > 0 {
 		sizePower := math.Log(float64(after.Size)/float64(before.Size)) / math.Log(s.growth)
 		s.least, s.most, s.alone = min(s.least, sizePower), max(s.most, 1+sizePower), max(s.alone, 1+sizePower)
 	}
@@ -116,7 +119,7 @@ func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	if before.Algorithm == after.Algorithm && before.Bytes > 0 && after.Bytes > 0 {
 		s.most = max(s.most, math.Log(float64(after.Bytes)/float64(before.Bytes))/math.Log(s.growth))
 	}
-	if was, is := before.Messages, after.Messages; key != "ranks" && before.Algorithm != after.Algorithm && max(was, is) >= manyTimes*max(min(was, is), 1) {
+	if was, is := before.Messages, after.Messages; IsLength(key) && before.Algorithm != after.Algorithm && max(was, is) >= manyTimes*max(min(was, is), 1) {
 		s.messages = fmt.Sprintf("%sthere are %d messages instead of %d", within, is, was)
 	}
 	for _, cause := range slices.Concat(choiceChanges("", before.Choice, after.Choice), protocolChanges(before, after, key), barrierChanges(before, after)) {

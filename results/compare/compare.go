@@ -21,7 +21,7 @@ func Annotate(runs []results.Run) {
 		}
 		addRatios(all)
 		for _, key := range results.SweptKeys(sweep[:1]) {
-			if key == "ranks" || IsLength(key) {
+			if key == "ranks" || key == "nodes" || IsLength(key) {
 				for _, line := range Lines(all, key) {
 					addCliffs(slices.DeleteFunc(line, func(r *results.Run) bool { return r.Error != "" }), key)
 				}

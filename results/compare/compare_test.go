@@ -55,6 +55,13 @@ func TestSmoothCurvesHaveNoCliffs(t *testing.T) {
 	assert.Empty(t, cliffs(t, hockney+"steps: [{collective: allgather, algorithm: ring, size: 1MiB / ranks}]\nsweep: {ranks: 2..128}"))
 }
 
+func TestNodesThatGiveTheRanksHaveTheirCliffs(t *testing.T) {
+	const job = "ranks_per_node: 1\nsteps: [{collective: allreduce, algorithm: recursive_doubling}]\n"
+	byRanks, byNodes := cliffs(t, hockney+job+"sweep: {ranks: [7, 8, 9]}"), cliffs(t, hockney+job+"sweep: {nodes: [7, 8, 9]}")
+	require.NotEmpty(t, byRanks)
+	assert.Equal(t, []string{byRanks["ranks=8"], byRanks["ranks=9"]}, []string{byNodes["nodes=8"], byNodes["nodes=9"]})
+}
+
 func TestCausesAreNamed(t *testing.T) {
 	assert.Equal(t, map[string]string{"size=1025": "the protocol switches from eager to rendezvous"}, cliffs(t, `
 machine: {model: loggops, latency: 10us, overhead: 100ns, gap: 100ns, gap_per_byte: 0ns, eager_limit: 1024}
