@@ -35,7 +35,7 @@ func (r *rank) executePages(o op, slot int32, n sim.Bytes) {
 			p.others = n
 			n += p.total
 		}
-		r.env.model.Hold(r.id, n)
+		r.outOfCache = r.env.model.Hold(r.id, n)
 	case opTrack:
 		if p == nil {
 			p = new(pages)
@@ -47,7 +47,7 @@ func (r *rank) executePages(o op, slot int32, n sim.Bytes) {
 			p.written[region] = p.written[region][:0]
 		}
 		p.total, p.others = 0, 0
-		r.env.model.Hold(r.id, 0)
+		r.outOfCache = r.env.model.Hold(r.id, 0)
 	case opAim:
 		p.aim = target{offset: n, region: slot, unmapped: o&unmapped != 0}
 	case opWrite:
@@ -73,7 +73,7 @@ func (r *rank) writePages(at target, n sim.Bytes) {
 	}
 	p.total = min(p.total+added, maxTraffic)
 	if footprint := p.others + p.total; footprint >= cost.HoldsFrom {
-		model.Hold(r.id, footprint)
+		r.outOfCache = model.Hold(r.id, footprint)
 	}
 	if at.unmapped {
 		r.occupy(trace.Copy, model.Map(r.id, added, r.clock), added)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/sim"
-	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/trace"
 )
 
@@ -36,6 +35,7 @@ type rank struct {
 
 	step, line int32
 	finished   bool
+	outOfCache bool
 	// inStep: it may not run ahead freely, because it shares resources, or
 	// because it has made a send whose end it learns from the receiver.
 	inStep bool
@@ -217,7 +217,7 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 				return 0, false
 			}
 		case opCopy, opCombine:
-			if amount >= int64(cost.QueuedWorkFrom) && !env.traits.FreeWork && r.mustWaitFor(r.clock) {
+			if r.outOfCache && r.mustWaitFor(r.clock) {
 				r.sleepUntil(r.clock)
 				return 0, false
 			}

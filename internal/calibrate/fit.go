@@ -35,8 +35,9 @@ type Result struct {
 	Before, After Error
 	Warnings      []string
 
-	keep   []string
-	misfit float64 // where the last search ended
+	keep    []string
+	heldOut []float64
+	misfit  float64 // where the last search ended
 }
 
 func (r *Result) mark(origin Origin, paths ...string) {
@@ -124,6 +125,7 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	if r.After = Summarize(after).Error; r.After.Median > poorFit {
 		r.Warnings = append(r.Warnings, "the fit is poor: check the node's layout, and each file's ranks, nodes, algorithm and units; fit jobs with different placements apart")
 	}
+	r.noteEvidence(after)
 	return r, err
 }
 

@@ -27,6 +27,10 @@ const (
 	// flat is a slope that is too small to follow.
 	flat        = 0.02
 	cheapEffort = 5000
+	// A parameter is fitted if the rows remove leastShown of the doubt about it. Another
+	// goes back to its start, unless it has followed its relatives by more than leastMove.
+	leastShown = 0.25
+	leastMove  = 0.05
 	// kinship is the correlation between parameters that tend to rise together.
 	kinship = 0.9
 )
@@ -50,16 +54,19 @@ type problem struct {
 
 	x, residuals *mat.VecDense
 	slopes       *mat.Dense
-	seen         []bool // by parameter: some row has shown its effect
+	heldOut      []float64       // the residuals of rows that a fit did not see; nil if there are too few
+	related      map[string]bool // families of which a member was measured
 }
 
 // minimize fits the parameters of a section, or all if that is "".
 func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, section string) error {
-	p := &problem{pool: pool, start: r.Machine, probes: probes, determined: section != "" || r.Machine.Model != machine.Hierarchical}
+	p := &problem{related: map[string]bool{}, pool: pool, start: r.Machine, probes: probes, determined: section != "" || r.Machine.Model != machine.Hierarchical}
 	for _, parameter := range machine.Parameters() {
 		if parameter.Spread > 0 && parameter.Matters(&p.start) && parameter.Number(&p.start) > 0 &&
 			r.Origins[parameter.Path] != Measured && !r.keeps(parameter.Path) && (section == "" || covers(section, parameter.Path)) {
 			p.free = append(p.free, parameter)
+		} else if r.Origins[parameter.Path] == Measured {
+			p.related[family(parameter)] = true
 		}
 	}
 	if len(p.free) == 0 {
@@ -68,12 +75,16 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, secti
 	if err := p.solve(ctx); err != nil {
 		return err
 	}
-	r.Machine, r.misfit = *p.machineAt(p.x), misfit(p.residuals.RawVector().Data)
+	shown, err := p.shown()
+	if err != nil {
+		return err
+	}
+	r.Machine, r.misfit, r.heldOut = *p.machineAt(p.x), misfit(p.residuals.RawVector().Data), p.heldOut
 	for i, parameter := range p.free {
 		switch {
-		case p.seen[i]:
+		case shown[i] >= leastShown && mat.Norm(p.slopes.ColView(i), math.Inf(1)) > flat:
 			r.mark(Fitted, parameter.Path)
-		case math.Abs(p.x.AtVec(i)) > flat:
+		case math.Abs(p.x.AtVec(i)) > leastMove:
 			r.mark(Estimated, parameter.Path)
 		default:
 			parameter.SetNumber(&r.Machine, parameter.Number(&p.start))
@@ -90,7 +101,7 @@ func (p *problem) solve(ctx context.Context) (err error) {
 	if err := p.setPrior(); err != nil {
 		return err
 	}
-	p.slopes, p.seen = mat.NewDense(p.residuals.Len(), len(p.free), nil), make([]bool, len(p.free))
+	p.slopes = mat.NewDense(p.residuals.Len(), len(p.free), nil)
 	damping, stalled := 0.02, 0
 	for step := 0; step < mostSteps && stalled < 3; step++ {
 		if round := slices.Index(slopesAt, step); round >= 0 {
@@ -99,8 +110,13 @@ func (p *problem) solve(ctx context.Context) (err error) {
 				return err
 			}
 			p.pool.stage.from = p.pool.stage.to
+			if round == 2 && !p.determined {
+				if _, err := p.stiffen(); err != nil {
+					return err
+				}
+			}
 		}
-		x, err := p.propose(damping)
+		x, err := p.propose(damping, longestStep)
 		if err != nil {
 			return err
 		}
@@ -127,10 +143,15 @@ func (p *problem) setPrior() error {
 	covariance := mat.NewSymDense(len(p.free), nil)
 	for i, a := range p.free {
 		for j, b := range p.free {
+			// A relative that was measured has settled most of what they have in common.
+			known := 0.0
+			if p.related[family(a)] {
+				known = kinship * kinship
+			}
 			if i == j {
-				covariance.SetSym(i, j, a.Spread*b.Spread)
+				covariance.SetSym(i, j, a.Spread*b.Spread*(1-known))
 			} else if family(a) == family(b) {
-				covariance.SetSym(i, j, a.Spread*b.Spread*kinship)
+				covariance.SetSym(i, j, a.Spread*b.Spread*(kinship-known))
 			}
 		}
 	}
@@ -240,7 +261,6 @@ func (p *problem) measureSlopes(ctx context.Context, round int) error {
 			row := &probe.rows[k]
 			change := math.Log(float64(probe.timeOf(&jobs[j], row))/float64(row.Time)) - p.residuals.AtVec(c.firstRow+k)
 			p.slopes.Set(c.firstRow+k, c.parameter, change/nudges[c.parameter])
-			p.seen[c.parameter] = p.seen[c.parameter] || math.Abs(change) > flat*nudge
 		}
 	}
 	return nil
@@ -262,22 +282,28 @@ func (p *problem) correctSlopes(x, residuals *mat.VecDense) {
 	}
 }
 
+// curvature is that of the loss near some residuals. Weighted is the slopes, with less weight for outliers.
+func (p *problem) curvature(residuals mat.Vector) (curvature, weighted *mat.Dense) {
+	curvature, weighted = new(mat.Dense), new(mat.Dense)
+	weighted.Apply(func(row, _ int, slope float64) float64 {
+		return slope / math.Hypot(residuals.AtVec(row), softness) / float64(residuals.Len())
+	}, p.slopes)
+	curvature.Mul(weighted.T(), p.slopes)
+	curvature.Add(curvature, p.prior)
+	return curvature, weighted
+}
+
 // propose minimizes the loss as if the slopes were constant. A variable that
 // runs into a bound stays there while the others are solved again.
-func (p *problem) propose(damping float64) (*mat.VecDense, error) {
+func (p *problem) propose(damping, longest float64) (*mat.VecDense, error) {
 	const reweightings, pinned = 6, 1e6
-	rows, n := p.slopes.Dims()
+	n := len(p.free)
 	step, held := mat.NewVecDense(n, nil), map[int]float64{}
 	for range reweightings {
 		var expected, gradient, pull mat.VecDense
 		expected.MulVec(p.slopes, step)
 		expected.AddVec(&expected, p.residuals)
-		var weighted, curvature mat.Dense
-		weighted.Apply(func(row, _ int, slope float64) float64 {
-			return slope / math.Hypot(expected.AtVec(row), softness) / float64(rows)
-		}, p.slopes)
-		curvature.Mul(weighted.T(), p.slopes)
-		curvature.Add(&curvature, p.prior)
+		curvature, weighted := p.curvature(&expected)
 		gradient.MulVec(weighted.T(), p.residuals)
 		pull.MulVec(p.prior, p.x)
 		gradient.AddVec(&gradient, &pull)
@@ -289,12 +315,12 @@ func (p *problem) propose(damping float64) (*mat.VecDense, error) {
 				gradient.SetVec(i, pinned*at)
 			}
 		}
-		if err := step.SolveVec(&curvature, &gradient); err != nil {
+		if err := step.SolveVec(curvature, &gradient); err != nil {
 			return nil, err
 		}
 		for i := range n {
 			least, most := p.bounds(i)
-			if allowed := min(max(step.AtVec(i), least-p.x.AtVec(i), -longestStep), most-p.x.AtVec(i), longestStep); allowed != step.AtVec(i) {
+			if allowed := min(max(step.AtVec(i), least-p.x.AtVec(i), -longest), most-p.x.AtVec(i), longest); allowed != step.AtVec(i) {
 				held[i] = allowed
 				step.SetVec(i, allowed)
 			}

@@ -71,6 +71,8 @@ var sectionDocs = map[string]string{
 	"caches.socket": "Cores on one socket, in different NUMA domains.",
 	"caches.node":   "Cores on different sockets.",
 	"memory":        "Local copies and reductions.",
+	"os":            "Rare, long pauses of a core, which a collective on thousands of ranks waits for.",
+	"evidence":      "What a calibration saw. It sets the range of each time.",
 	"mpi":           "What the MPI library adds.",
 }
 

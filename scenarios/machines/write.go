@@ -95,6 +95,9 @@ func showDuration(d sim.Duration) string {
 	if d < sim.Microsecond {
 		return rounded(float64(d)/float64(sim.Nanosecond)) + "ns"
 	}
+	if d >= sim.Second {
+		return rounded(float64(d)/float64(sim.Second)) + "s"
+	}
 	return rounded(d.Microseconds()) + "us"
 }
 

@@ -12,6 +12,8 @@ import (
 	"github.com/collsim/collsim/sim/trace/critical"
 )
 
+const osNoise = "CPU, for OS noise"
+
 // improvement is a better machine to try.
 type improvement struct {
 	name  string
@@ -61,7 +63,10 @@ func (st *study) findBottlenecks(ctx context.Context, s *simulation, result *res
 		case !s.steps[i].IsCompute:
 			pieces, calls := s.watch.slowestPaths(finder, i)
 			entering := sim.Duration(s.plan.withCallOverhead(results.Latency{}).Max) * sim.Duration(calls)
-			timed.Bottleneck = s.bottleneck(append(pieces, critical.Piece{Category: critical.Overhead, Rank: trace.None, End: entering}), calls)
+			pieces = append(pieces,
+				critical.Piece{Category: critical.Overhead, Rank: trace.None, End: entering},
+				critical.Piece{Category: critical.Queueing, Resource: osNoise, Rank: trace.None, End: s.steps[i].paused * sim.Duration(calls)})
+			timed.Bottleneck = s.bottleneck(pieces, calls)
 		}
 	}
 	for _, better := range improvements(&st.scenario.Machine, s.plan.Placement) {
@@ -132,7 +137,7 @@ func (s *simulation) blameNoise(pieces []critical.Piece) []critical.Piece {
 		}
 		if lost := s.noise.Stolen(piece.Rank, piece.Start, piece.End); lost > 0 {
 			piece.End -= lost
-			stolen = append(stolen, critical.Piece{Category: critical.Queueing, Resource: "CPU, for OS noise", End: lost})
+			stolen = append(stolen, critical.Piece{Category: critical.Queueing, Resource: osNoise, End: lost})
 		}
 	}
 	return append(pieces, stolen...)

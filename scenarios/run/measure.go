@@ -48,6 +48,26 @@ func (p *Plan) withCallOverhead(l results.Latency) results.Latency {
 	return results.Latency{Min: l.Min + overhead, Avg: l.Avg + overhead, Max: l.Max + overhead}
 }
 
+// withPauses adds the operating system's pauses to the mean of many calls, which is what OSU prints.
+func (p *Plan) withPauses(step *PlannedStep, l results.Latency) results.Latency {
+	if p.Scenario.Measure != scenarios.OSU {
+		return l
+	}
+	delay := p.meanPause(step, l.Max)
+	return results.Latency{Min: l.Min + delay, Avg: l.Avg + delay, Max: l.Max + delay}
+}
+
+// meanPause is what those pauses add to a call in which every rank waits for every other.
+func (p *Plan) meanPause(step *PlannedStep, quiet results.Time) results.Time {
+	s, k := p.Scenario, step.Collective
+	waitsForAll := !k.Rooted() && !k.Neighbourly() && k != coll.Scan && k != coll.Exscan
+	hasOwnNoise := s.Noise != nil && s.Noise.OS.Duration > 0
+	if s.Machine.Model != machine.Hierarchical || !waitsForAll || hasOwnNoise {
+		return 0
+	}
+	return results.Time(s.Machine.OS.MeanWithPauses(sim.Duration(quiet), step.Shape.Ranks)) - quiet
+}
+
 // loopBarrier is the table whose barrier separates the calls of a loop.
 func (p *Plan) loopBarrier() (*coll.Table, error) {
 	table, err := p.worldTable()

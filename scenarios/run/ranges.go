@@ -54,6 +54,9 @@ func (p *Plan) stepRange(step *PlannedStep, r *results.Step) *results.Range {
 		return &results.Range{Low: r.Latency.Max, High: r.Latency.Max}
 	}
 	low, high := doubt.Range(sim.Duration(r.Latency.Max))
+	if p.Scenario.Measure != scenarios.OSU { // the time is that of a call without a pause, but real ones may have one
+		high += sim.Duration(p.meanPause(step, results.Time(high)))
+	}
 	return &results.Range{Low: max(results.Time(low), linkBound(p.Scenario, r)), High: results.Time(high)}
 }
 

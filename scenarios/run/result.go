@@ -126,6 +126,9 @@ func (s *simulation) stepResult(index int) results.Step {
 	if step.IsCompute {
 		return r
 	}
+	quiet := r.Latency
+	r.Latency = s.plan.withPauses(step.PlannedStep, quiet)
+	step.paused = sim.Duration(r.Latency.Max - quiet.Max)
 	r.Latency, r.Textbook = s.plan.withCallOverhead(r.Latency), s.plan.textbook(step.PlannedStep)
 
 	if first, _ := step.comm.seat(0); step.Choice != nil {

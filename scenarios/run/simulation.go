@@ -37,6 +37,7 @@ type stepState struct {
 	calls []coll.Call // dummy root of the tree of nested calls, one for each group
 	judge *judge      // nil without data
 
+	paused       sim.Duration // what withPauses added
 	busiestLink  *results.LinkTraffic
 	segmentBytes sim.Bytes
 	segmentCRC32 string

@@ -12,7 +12,7 @@ import (
 
 // Model is the timing of one run on one machine. It is not safe for concurrent
 // use. Unless its Traits say Private, Send and Receive are called in order of
-// time across all ranks, and so is Work from QueuedWorkFrom bytes. The rest is
+// time across all ranks, and so is the Work of a rank that is out of cache. The rest is
 // called in order of time for each rank only.
 type Model interface {
 	Traits() Traits
@@ -33,8 +33,9 @@ type Model interface {
 
 	// Work is the end of a local copy or reduction that starts now.
 	Work(rank int32, what trace.Activity, n sim.Bytes, now sim.Time) sim.Time
-	// Hold says how large a rank's buffers now are, if they are or were HoldsFrom or more.
-	Hold(rank int32, n sim.Bytes)
+	// Hold says how large a rank's buffers now are, if they are or were HoldsFrom
+	// or more. It reports whether they are out of cache, so that the rank's work queues on the memory.
+	Hold(rank int32, n sim.Bytes) (outOfCache bool)
 	// Map is the end of the page faults for n bytes of new memory.
 	Map(rank int32, n sim.Bytes, now sim.Time) sim.Time
 	// Compute is the end of an application's computation that starts now.
@@ -43,11 +44,8 @@ type Model interface {
 	Shared() *Shared
 }
 
-// Smaller amounts stay in a core's own cache, which spares the engine work.
-const (
-	QueuedWorkFrom = 32 * sim.KiB
-	HoldsFrom      = 128 * sim.KiB
-)
+// HoldsFrom is the size below which a rank's buffers stay in its core's own cache, which spares the engine work.
+const HoldsFrom = 128 * sim.KiB
 
 // Traits are the ways in which a model changes what the engine does.
 type Traits struct {
@@ -116,7 +114,7 @@ func (p ports) NextSend(rank int32, now sim.Time) sim.Time { return max(now, p[r
 
 func (ports) Work(_ int32, _ trace.Activity, _ sim.Bytes, now sim.Time) sim.Time { return now }
 
-func (ports) Hold(int32, sim.Bytes) {}
+func (ports) Hold(int32, sim.Bytes) bool { return false }
 
 func (ports) Map(_ int32, _ sim.Bytes, now sim.Time) sim.Time { return now }
 

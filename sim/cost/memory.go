@@ -8,12 +8,13 @@ import (
 
 // Hold works out how much of a rank's data is out of cache, taking the ranks
 // that share its L3 cache to hold as much.
-func (h *hierarchical) Hold(rank int32, n sim.Bytes) {
+func (h *hierarchical) Hold(rank int32, n sim.Bytes) bool {
 	sharers := h.placement.SharingL3(h.placement.Address(int(rank)))
 	fits := float64(h.machine.Memory.CachePerCore) * float64(h.machine.Node.CoresPerL3) / (float64(n) * float64(sharers))
 	if h.ranks[rank].uncached = 0; n >= HoldsFrom && fits < 1 {
 		h.ranks[rank].uncached = float32(1 - fits*fits)
 	}
+	return h.ranks[rank].uncached > 0
 }
 
 func (h *hierarchical) Map(_ int32, n sim.Bytes, now sim.Time) sim.Time {
@@ -26,7 +27,7 @@ func (h *hierarchical) Work(rank int32, what trace.Activity, n sim.Bytes, now si
 		rate = h.machine.Memory.ReduceRate
 	}
 	end := now + h.slowedByMisses(rank, n, rate.Time(n))
-	if uncached := h.ranks[rank].uncached; uncached > 0 && n >= QueuedWorkFrom {
+	if uncached := h.ranks[rank].uncached; uncached > 0 {
 		end = max(end, h.memoryAt(h.placement.Address(int(rank))).Reserve(now, h.dramPace.Time(n).Scale(float64(uncached))))
 	}
 	return end

@@ -54,10 +54,8 @@ func (h *hierarchical) Shared() *Shared {
 	c := &h.machine.Caches
 	s := &Shared{Access: cacheAccess, Atomic: c.Atomic, Overlap: c.Overlap, RunAhead: c.RunAhead, copyStart: c.CopyStart}
 	s.memory = func(rank int32, n sim.Bytes, now sim.Time) sim.Time {
-		need := h.memoryNeed(rank, n)
-		if n >= QueuedWorkFrom { // Work has queued the part that misses the cache
-			need = h.memoryPace.Time(n).Scale(1 - float64(h.ranks[rank].uncached))
-		}
+		// Work has queued the part that misses the cache.
+		need := h.memoryPace.Time(n).Scale(1 - float64(h.ranks[rank].uncached))
 		return h.memoryAt(h.placement.Address(int(rank))).Reserve(now, need)
 	}
 	for level, link := range c.Between {

@@ -40,6 +40,8 @@ type Machine struct {
 	Caches       Caches
 	Memory       Memory
 	MPI          Library
+	OS           OS
+	Evidence     Evidence
 }
 
 // SharedMemory is how messages inside a node divide their cost and disturb each other.
@@ -115,6 +117,7 @@ func Default() Machine {
 			WorkStart: 35 * ns, CachePerCore: 2 * sim.MiB, UncachedRate: 7 * sim.GBps, DRAMBandwidth: 35 * sim.GBps,
 			MapFrom: 32 * sim.MiB, MapRate: 2.5 * sim.GBps,
 		},
+		OS:  OS{Interval: 20 * sim.Second},
 		MPI: Library{CallOverhead: 30 * ns, Skew: 4000 * ns},
 	}
 }

@@ -19,7 +19,7 @@ var parameters = sync.OnceValue(func() []*Parameter {
 			func(m *Machine) *Curve { return &m.Network.Curve }, (*Machine).SetNetworkCurve)),
 		betweenNodes(),
 		only(LogGOPS, logGOPS()...),
-		only(Hierarchical, slices.Concat(networkProtocol(), network(), topology(), levels(), nodeProtocol(), sharedMemory(), cacheParameters(), memory(), library())...),
+		only(Hierarchical, slices.Concat(networkProtocol(), network(), topology(), levels(), nodeProtocol(), sharedMemory(), cacheParameters(), memory(), library(), operatingSystem(), evidence())...),
 	)
 })
 
@@ -99,9 +99,9 @@ func network() []*Parameter {
 			func(m *Machine) *int { return &m.Network.NICs }),
 		factor("network.nic_capacity", "What a NIC carries for many pairs, as a multiple of bandwidth.", 1, 100, 0.7,
 			func(m *Machine) *float64 { return &m.Network.NICCapacity }),
-		factor("network.duplex", "What a NIC carries in both directions together, as a multiple of one direction.", 1, 2, 0.5,
+		factor("network.duplex", "What a NIC carries in both directions together, as a multiple of one direction.", 1, 2, 0.2,
 			func(m *Machine) *float64 { return &m.Network.Duplex }),
-		number("network.message_rate", "Messages a second that one NIC sends, and receives, at most.", 1, 1e15, 0.7,
+		number("network.message_rate", "Messages a second that one NIC sends, and receives, at most.", 1, 1e15, 0.4,
 			func(m *Machine) *PerSecond { return &m.Network.MessageRate }),
 		size("network.header", "Bytes that each message adds on the wire.", func(m *Machine) *sim.Bytes { return &m.Network.Header }),
 	}
@@ -194,6 +194,14 @@ func library() []*Parameter {
 		forBothTransports("blocking_rendezvous_from", func(p *Protocol) *sim.Bytes { return &p.BlockingRendezvousFrom }),
 		duration("mpi.call_overhead", "What a benchmark adds to each call that it times.", 0, func(m *Machine) *sim.Duration { return &m.MPI.CallOverhead }),
 		duration("mpi.skew", "How late noise makes the last rank at a barrier of PICO's loop.", 1.5, func(m *Machine) *sim.Duration { return &m.MPI.Skew }),
+	}
+}
+
+func operatingSystem() []*Parameter {
+	return []*Parameter{
+		duration("os.pause", "How long the operating system, now and then, takes a core away; 0 for never.", 0.3, func(m *Machine) *sim.Duration { return &m.OS.Pause }),
+		number("os.interval", "Mean time between two such pauses of one core.", float64(sim.Microsecond), float64(1e5*sim.Second), 1.5,
+			func(m *Machine) *sim.Duration { return &m.OS.Interval }),
 	}
 }
 
