@@ -85,9 +85,6 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 		if err := r.chooseStart(ctx, pool, targets); err != nil {
 			return nil, err
 		}
-		if xf("NOFIT", 0) > 0 {
-			return r, nil
-		}
 		loose, err := r.followPingPongs(ctx, pool, rows)
 		if err != nil {
 			return nil, err

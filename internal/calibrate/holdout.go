@@ -72,7 +72,7 @@ func (p *problem) stiffen() (changed bool, err error) {
 		trial.prior = mat.NewSymDense(len(p.free), nil)
 		trial.prior.ScaleSym(firmer, p.prior)
 		heldOut, err := trial.heldOutResiduals(folds)
-		if err != nil || misfit(heldOut) > misfit(p.heldOut)*xf("SE", 1) {
+		if err != nil || misfit(heldOut) > misfit(p.heldOut) {
 			return changed, err
 		}
 		p.prior, p.heldOut, changed = trial.prior, heldOut, true

@@ -163,7 +163,7 @@ func (p *problem) setPrior() error {
 	if err := factors.InverseTo(p.prior); err != nil {
 		return err
 	}
-	firmness := max(xf("FLOOR", 0.003), xf("FIRM", 0.5)/float64(p.residuals.Len()))
+	firmness := max(0.01, 0.5/float64(p.residuals.Len()))
 	if p.determined {
 		firmness = 0.001
 	}

@@ -70,15 +70,6 @@ func (h *hierarchical) sendOverNetwork(m *Message, e ends, n sim.Bytes, now sim.
 	ledger.AddWire(min(p.transfer, p.flight-p.send))
 	d := Departure{Free: now + p.send, Done: now + p.send}
 	d.Arrival = now + p.flight + distance + way.finish(ledger) - way.unhindered
-
-	// Without a copy the CPU is free sooner, but the buffer only once the other NIC has it all.
-	if network.ZeroCopyFrom > 0 && n >= network.ZeroCopyFrom && (!m.Blocking || xZAll) && !xZ0 {
-		d.Free = now + min(h.empty[machine.Network].send, p.send)
-		d.Done = d.Arrival + h.machine.Latency + distance
-		if xZNoWait {
-			d.Done = max(d.Free, way.end)
-		}
-	}
 	return d
 }
 

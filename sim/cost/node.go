@@ -50,9 +50,6 @@ func (h *hierarchical) claimQueue(writer, owner int32, level machine.Level, now 
 	if queue.lastWriter = writer + 1; last == 0 || last == writer+1 {
 		return now
 	}
-	if xTurns {
-		return now + h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch)
-	}
 	return queue.writers.Reserve(now, h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch))
 }
 
@@ -72,7 +69,7 @@ func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time)
 // the rank has copied out all but a queue's length before it.
 func (h *hierarchical) findSlots(owner int32, n sim.Bytes, now sim.Time, copyOut sim.Duration) sim.Time {
 	slots := h.machine.SharedMemory.QueueSlots
-	if slots == 0 || xSlots {
+	if slots == 0 {
 		return now
 	}
 	fragments := max((n+machine.SlotBytes-1)/machine.SlotBytes, 1)

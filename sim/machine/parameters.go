@@ -74,9 +74,7 @@ func protocol(section string, of func(*Machine) *Protocol, defaults func(Transpo
 }
 
 func networkProtocol() []*Parameter {
-	return append(protocol("network", func(m *Machine) *Protocol { return &m.Network.Protocol }, Transport.NetworkProtocol, UCX, TCP, Libfabric),
-		size("network.zero_copy_from", "Size from which a non-blocking eager send is not copied by its sender; 0 for never.",
-			func(m *Machine) *sim.Bytes { return &m.Network.ZeroCopyFrom }))
+	return protocol("network", func(m *Machine) *Protocol { return &m.Network.Protocol }, Transport.NetworkProtocol, UCX, TCP, Libfabric)
 }
 
 func nodeProtocol() []*Parameter {

@@ -20,9 +20,6 @@ type Protocol struct {
 	Transport Transport
 	// From these sizes a non-blocking send and a blocking one go by rendezvous.
 	RendezvousFrom, BlockingRendezvousFrom sim.Bytes
-	// ZeroCopyFrom, if not 0, is the size from which the NIC reads a non-blocking
-	// eager send straight from the sender's buffer.
-	ZeroCopyFrom sim.Bytes
 	// QueueSlots, if not 0, is how many fragments a rank's queue in shared memory holds.
 	QueueSlots int
 }
@@ -38,7 +35,7 @@ func (t Transport) NetworkProtocol() Protocol {
 	case Libfabric: // the limit differs by provider; this one is EFA's
 		return t.withLimit(64*sim.KiB + 1)
 	}
-	return Protocol{Transport: t, RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: 256 * sim.KiB, ZeroCopyFrom: 2 * sim.KiB}
+	return Protocol{Transport: t, RendezvousFrom: 16 * sim.KiB, BlockingRendezvousFrom: 256 * sim.KiB}
 }
 
 // NodeProtocol is a transport's defaults inside a node.
