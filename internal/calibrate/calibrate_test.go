@@ -158,9 +158,13 @@ func TestFitFromCollectivesPredictsOthers(t *testing.T) {
 	assert.Less(t, errorOn(t, &fit.Machine, held).Median, 0.05)
 	assert.Equal(t, start.Memory, fit.Machine.Memory)
 
+	ranged, err := Predict(t.Context(), &fit.Machine, training[:1], Options{})
+	require.NoError(t, err)
+	assert.InEpsilon(t, 1+fit.Machine.Evidence.Error, float64(ranged[0].High)/float64(ranged[0].Predicted), 1e-3, "a row that was fitted")
+
 	var file strings.Builder
 	require.NoError(t, fit.Write(&file, []string{"data/runs.csv"}))
-	assert.Regexp(t, `\nlatency: 1[12][.\d]*us +# fitted; was 1us\n`, file.String())
+	assert.Regexp(t, `\nlatency: 1[12][.\d]*us +# fitted; was 1\.02us\n`, file.String())
 	assert.Regexp(t, `hop_latency: 250ns +# default\n`, file.String())
 	assert.Regexp(t, `cores_per_l3: 2 +# given\n`, file.String())
 	n, err := document.Parse("fitted.yaml", file.String())
@@ -183,7 +187,7 @@ func TestPingPongsAreAdoptedAsTheyAre(t *testing.T) {
 	assert.Less(t, fit.After.P90, 0.01)
 	assert.InEpsilon(t, 1e9, float64(fit.Machine.Bandwidth), 1e-3)
 	assert.Equal(t, Measured, fit.Origins["levels.l3.latency"], "on this node, a socket is an L3 cache")
-	assert.Greater(t, fit.Machine.Levels[machine.SameNode].Latency, us, "the level beyond follows")
+	assert.Greater(t, fit.Machine.Levels[machine.SameNode].Latency, 3*us/4, "the level beyond follows")
 }
 
 func TestStreamsShowBandwidthAndOverhead(t *testing.T) {

@@ -91,7 +91,7 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 	link := &m.Levels[level]
 	r.markLatency(level, curve)
 	curve = curve.FromLatency(link.PingPong)
-	if r.isTypical(level) {
+	if isTypical(m, level) {
 		*link = machine.TypicalLink(curve.Latency())
 		r.mark(Estimated, prefix+"step", prefix+"eager_bandwidth")
 	}
@@ -142,16 +142,16 @@ func (r *Result) markLatency(level machine.Level, curve machine.Curve) {
 }
 
 // isTypical reports whether a level still has the default machine's figures.
-func (r *Result) isTypical(level machine.Level) bool {
-	link, typical := r.Machine.Levels[level], machine.Default().Levels[level]
+func isTypical(m *machine.Machine, level machine.Level) bool {
+	link, typical := m.Levels[level], machine.Default().Levels[level]
 	return link.Curve == nil && link.Latency == typical.Latency && link.EagerBandwidth == typical.EagerBandwidth &&
 		link.Setup == typical.Setup && link.Bandwidth == typical.Bandwidth
 }
 
 // borrowLinks gives each level that was not measured the shape of the nearest
-// that was, as much slower or faster as is typical.
+// that was, as much slower or faster as it was at the start.
 func (r *Result) borrowLinks() {
-	m, typical := &r.Machine, machine.Default().Levels
+	m, typical := &r.Machine, r.Start.Levels
 	var known []machine.Level
 	for level := range machine.Network {
 		if r.Origins[latencyPath(level)] != Unchanged {
@@ -159,7 +159,7 @@ func (r *Result) borrowLinks() {
 		}
 	}
 	for level := range machine.Network {
-		if len(known) == 0 || slices.Contains(known, level) || !r.isTypical(level) {
+		if len(known) == 0 || slices.Contains(known, level) || !isTypical(&r.Given, level) {
 			continue
 		}
 		distance := func(l machine.Level) machine.Level { return max(l, level) - min(l, level) }

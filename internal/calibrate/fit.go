@@ -216,7 +216,7 @@ func (p *pool) predict(ctx context.Context, m *machine.Machine, probes []probe) 
 	for i := range probes {
 		for k := range probes[i].rows {
 			row := &probes[i].rows[k]
-			predictions = append(predictions, Prediction{row, probes[i].timeOf(&jobs[i], row), jobs[i].ran, jobs[i].failure})
+			predictions = append(predictions, Prediction{Row: row, Predicted: probes[i].timeOf(&jobs[i], row), Ran: jobs[i].ran, Err: jobs[i].failure})
 		}
 	}
 	return predictions, nil

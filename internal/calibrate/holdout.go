@@ -57,15 +57,15 @@ func (p *problem) heldOutResiduals(folds [][]int) ([]float64, error) {
 	return residuals, nil
 }
 
-// stiffen makes the prior firmer for as long as that is better for held-out rows. It reports whether it did.
-func (p *problem) stiffen() (changed bool, err error) {
+// stiffen makes the prior firmer for as long as that is better for held-out rows.
+func (p *problem) stiffen() (err error) {
 	const firmer, mostTries = 3, 4
 	folds := p.folds()
 	if len(folds) < 2 {
-		return false, nil
+		return nil
 	}
 	if p.heldOut, err = p.heldOutResiduals(folds); err != nil {
-		return false, err
+		return err
 	}
 	for range mostTries {
 		trial := *p
@@ -73,11 +73,11 @@ func (p *problem) stiffen() (changed bool, err error) {
 		trial.prior.ScaleSym(firmer, p.prior)
 		heldOut, err := trial.heldOutResiduals(folds)
 		if err != nil || misfit(heldOut) > misfit(p.heldOut) {
-			return changed, err
+			return err
 		}
-		p.prior, p.heldOut, changed = trial.prior, heldOut, true
+		p.prior, p.heldOut = trial.prior, heldOut
 	}
-	return changed, nil
+	return nil
 }
 
 // shown is, for each parameter, the share of the doubt about it that the rows have removed.

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -55,12 +56,15 @@ type problem struct {
 	x, residuals *mat.VecDense
 	slopes       *mat.Dense
 	heldOut      []float64       // the residuals of rows that a fit did not see; nil if there are too few
+	unfitted     []float64       // the residuals at the start
 	related      map[string]bool // families of which a member was measured
 }
 
 // minimize fits the parameters of a section, or all if that is "".
 func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, section string) error {
-	p := &problem{related: map[string]bool{}, pool: pool, start: r.Machine, probes: probes, determined: section != "" || r.Machine.Model != machine.Hierarchical}
+	p := &problem{related: map[string]bool{}, pool: pool, start: r.Machine, probes: probes}
+	hasCollectives := slices.ContainsFunc(probes, func(q probe) bool { return q.simulated.Kind == measured.Collective })
+	p.determined = !hasCollectives || r.Machine.Model != machine.Hierarchical
 	for _, parameter := range machine.Parameters() {
 		if parameter.Spread > 0 && parameter.Matters(&p.start) && parameter.Number(&p.start) > 0 &&
 			r.Origins[parameter.Path] != Measured && !r.keeps(parameter.Path) && (section == "" || covers(section, parameter.Path)) {
@@ -74,6 +78,11 @@ func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, secti
 	}
 	if err := p.solve(ctx); err != nil {
 		return err
+	}
+	if p.heldOut != nil && misfit(p.heldOut) >= misfit(p.unfitted) {
+		r.heldOut = p.unfitted
+		r.Warnings = append(r.Warnings, "fitting did not help on rows that were held out, so only the ping-pongs changed the machine; measure more algorithms and rank counts")
+		return nil
 	}
 	shown, err := p.shown()
 	if err != nil {
@@ -98,6 +107,7 @@ func (p *problem) solve(ctx context.Context) (err error) {
 	if p.residuals, err = p.residualsAt(ctx, p.x); err != nil {
 		return err
 	}
+	p.unfitted = p.residuals.RawVector().Data
 	if err := p.setPrior(); err != nil {
 		return err
 	}
@@ -111,7 +121,7 @@ func (p *problem) solve(ctx context.Context) (err error) {
 			}
 			p.pool.stage.from = p.pool.stage.to
 			if round == 2 && !p.determined {
-				if _, err := p.stiffen(); err != nil {
+				if err := p.stiffen(); err != nil {
 					return err
 				}
 			}

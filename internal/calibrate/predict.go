@@ -38,6 +38,8 @@ type Options struct {
 type Prediction struct {
 	*measured.Row
 	Predicted sim.Duration
+	// Low and High are its range, if the model gives one.
+	Low, High sim.Duration
 	// Ran is the algorithm that served a collective.
 	Ran string
 	// Err is why the call has no time, if it fails in Open MPI too.
@@ -71,9 +73,17 @@ func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, optio
 	predictions := make([]Prediction, len(rows))
 	for i := range rows {
 		j := done[rows[i].Setup]
-		predictions[i] = Prediction{&rows[i], j.timeOf(&rows[i]), j.ran, j.failure}
+		predictions[i] = Prediction{Row: &rows[i], Predicted: j.timeOf(&rows[i]), Ran: j.ran, Err: j.failure}
+		predictions[i].setRange(m)
 	}
 	return predictions, nil
+}
+
+func (p *Prediction) setRange(m *machine.Machine) {
+	doubt, applies := m.Doubt(machine.Call{Collective: p.Benchmark(), Algorithm: p.Ran, Ranks: p.Ranks, Nodes: p.Nodes, Size: p.Bytes})
+	if applies && p.Err == nil {
+		p.Low, p.High = doubt.Range(p.Predicted)
+	}
 }
 
 // calls are collectives as the points of a sweep, which minds memory and warns of long runs.

@@ -29,6 +29,8 @@ type reportRow struct {
 	Statistic string    `json:"statistic"`
 
 	Predicted *results.Time `json:"predicted_us"`
+	Low       results.Time  `json:"low_us,omitempty"`
+	High      results.Time  `json:"high_us,omitempty"`
 	Measured  results.Time  `json:"measured_us"`
 	Error     string        `json:"error,omitempty"`
 }
@@ -39,7 +41,7 @@ func WriteJSON(w io.Writer, predictions []Prediction) error {
 	for i, p := range predictions {
 		row := reportRow{
 			Source: p.Where, Benchmark: p.Benchmark(), Forced: p.Algorithm, Algorithm: p.Ran, Ranks: p.Ranks, Nodes: p.Nodes,
-			MapBy: p.MapBy, Bytes: p.Bytes, Statistic: "avg", Measured: results.Time(p.Time),
+			MapBy: p.MapBy, Bytes: p.Bytes, Statistic: "avg", Measured: results.Time(p.Time), Low: results.Time(p.Low), High: results.Time(p.High),
 		}
 		if p.Kind != measured.Collective {
 			row.Level = p.Level.String()

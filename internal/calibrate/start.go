@@ -90,7 +90,7 @@ func usesNetwork(row measured.Row) bool {
 
 func (r *Result) hasTypicalLinks() bool {
 	for level := range machine.Network {
-		if !r.isTypical(level) {
+		if !isTypical(&r.Machine, level) {
 			return false
 		}
 	}

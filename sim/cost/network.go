@@ -13,8 +13,9 @@ func (h *hierarchical) quoteNetwork(n sim.Bytes) price {
 	m := &h.machine
 	whole, copying := m.NetworkTime(n), m.Network.CopyRate.Time(n)
 	most := whole.Scale(maxOverheadShare)
-	receive := min(m.Network.ReceiveOverhead+copying, most)
 	transfer := min(m.Bandwidth.Time(n), whole-m.Latency)
+	// If the curve leaves no time for a copy after the transfer, the two overlap.
+	receive := min(m.Network.ReceiveOverhead+copying, most, whole-transfer)
 	return price{
 		size:     n,
 		send:     min(m.Network.SendOverhead+copying, most),

@@ -2,6 +2,8 @@ package machine
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/sim"
 )
@@ -23,10 +25,49 @@ type Doubt struct {
 	Own float64
 }
 
+// The doubts that a machine's Evidence does not give. Independent ones add as squares.
+const (
+	// With no measured collective, even the machine's figures are a guess.
+	presetCommon, presetOwn = 0.5, 0.15
+	// ownShare of the error on held-out rows is taken to differ between algorithms.
+	ownShare = 0.5
+	// For a call that is unlike the measured ones.
+	otherAlgorithm, otherCollective = 0.1, 0.3
+	// For each doubling beyond what was measured.
+	perDoublingOfRanks, perDoublingOfSize = 0.08, 0.04
+)
+
 // Doubt is that of a prediction on this machine. The textbook models have none:
 // they are definitions, and describe no real cluster.
-func (m *Machine) Doubt(Call) (doubt Doubt, applies bool) {
-	return Doubt{Common: 0.4, Own: 0.15}, m.Model == Hierarchical
+func (m *Machine) Doubt(call Call) (doubt Doubt, applies bool) {
+	return m.Evidence.doubt(call), m.Model == Hierarchical
+}
+
+func (e *Evidence) doubt(call Call) Doubt {
+	if e.Error == 0 {
+		return Doubt{Common: presetCommon, Own: presetOwn}
+	}
+	seen := math.Log1p(e.Error)
+	d := Doubt{Common: seen * math.Sqrt(1-ownShare*ownShare), Own: seen * ownShare}
+	algorithms := strings.Fields(e.Algorithms)
+	if !slices.Contains(algorithms, AlgorithmKey(call.Collective, call.Algorithm)) {
+		d.Own = math.Hypot(d.Own, otherAlgorithm)
+	}
+	if !slices.ContainsFunc(algorithms, func(key string) bool { return strings.HasPrefix(key, AlgorithmKey(call.Collective, "")) }) {
+		d.Common = math.Hypot(d.Common, otherCollective)
+	}
+	if call.Nodes > 1 && e.MostNodes <= 1 { // no measured call used the network
+		d.Common = math.Hypot(d.Common, presetCommon)
+	}
+	ranks := max(doublings(call.Ranks, e.MostRanks), doublings(call.Nodes, e.MostNodes))
+	sizes := doublings(call.Size, e.MostSize) + doublings(e.LeastSize, max(call.Size, shortMessage))
+	d.Common = math.Hypot(d.Common, math.Hypot(perDoublingOfRanks*ranks, perDoublingOfSize*sizes))
+	return d
+}
+
+// doublings is how often limit must double to reach n.
+func doublings[T int | sim.Bytes](n, limit T) float64 {
+	return max(math.Log2(float64(max(n, 1))/float64(max(limit, 1))), 0)
 }
 
 // Range is where the real time should lie.

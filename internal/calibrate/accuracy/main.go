@@ -109,10 +109,30 @@ type trial struct {
 type score struct {
 	name string
 	calibrate.Summary
+	// inRange is the share of rows that their range holds, and span the median of high / low.
+	inRange, span float64
+}
+
+func scoreOf(name string, predictions []calibrate.Prediction) score {
+	var held float64
+	var spans []float64
+	for _, p := range predictions {
+		if p.Low == 0 || p.Time == 0 {
+			continue
+		}
+		if spans = append(spans, float64(p.High)/float64(p.Low)); p.Low <= p.Time && p.Time <= p.High {
+			held++
+		}
+	}
+	s := score{name: name, Summary: calibrate.Summarize(predictions)}
+	if slices.Sort(spans); spans != nil {
+		s.inRange, s.span = held/float64(len(spans)), spans[len(spans)/2]
+	}
+	return s
 }
 
 func (s score) String() string {
-	return fmt.Sprintf("| %s | %d | %.1f%% | %.0f%% | %v |", s.name, s.Rows, 100*s.Median, 100*s.P90, s.Picks)
+	return fmt.Sprintf("| %s | %d | %.1f%% | %.0f%% | %v | %.0f%% | %.1f |", s.name, s.Rows, 100*s.Median, 100*s.P90, s.Picks, 100*s.inRange, s.span)
 }
 
 func main() {
@@ -126,7 +146,7 @@ func main() {
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	fmt.Println("| Data | Rows scored | Median error | 90th percentile | Best algorithm within 10% |\n|---|---|---|---|---|")
+	fmt.Println("| Data | Rows scored | Median error | 90th percentile | Best algorithm within 10% | In range | High / low |\n|---|---|---|---|---|---|---|")
 	t.folder = flag.Arg(0)
 	if err := t.run(context.Background(), func(s score) { fmt.Println(s) }); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -172,11 +192,11 @@ func (t *trial) scoreSet(ctx context.Context, s *set, report func(score)) error 
 		if err != nil {
 			return err
 		}
-		report(score{name, calibrate.Summarize(predictions)})
+		report(scoreOf(name, predictions))
 		all = append(all, predictions...)
 	}
 	if len(names) > 1 {
-		report(score{s.name + ", all jobs", calibrate.Summarize(all)})
+		report(scoreOf(s.name+", all jobs", all))
 	}
 	return nil
 }
