@@ -319,11 +319,13 @@ func TestARankEndsACopyBeforeItGoesOn(t *testing.T) {
 func TestARankGoesOnWhileItsNICFetches(t *testing.T) {
 	receiver := func(c ranks.Comm) {
 		request := c.Irecv(buffer(c, long), 1)
-		c.Recv(data.Buffer{}, 2) // at 3 µs, when the fetch is under way
+		c.Recv(data.Buffer{}, 2) // sent at 2 µs, when the fetch is under way
 		c.Compute(100 * us)
 		c.Wait(request)
 	}
-	assert.Equal(t, (3+100)*us, ends(t, round(), 3, 1, receiver, sends(long, 0), after(2*us, sends(0, 0)))[0])
+	// The empty message waits for the first chunk to leave the NIC, and has 800 ns to go from there.
+	const received = 1000 + long/4 + 800
+	assert.Equal(t, received*ns+100*us, ends(t, round(), 3, 1, receiver, sends(long, 0), after(2*us, sends(0, 0)))[0])
 }
 
 // Rank 0 waits for rank 2. Meanwhile comes a message that it has not yet asked for.

@@ -81,12 +81,12 @@ func TestWorkOutOfCacheSharesTheDRAM(t *testing.T) {
 		held, bytes sim.Bytes
 		end         sim.Time
 	}{
-		"in one NUMA domain":       {0, 4, 2e6, n, 2 * alone},
-		"not with another domain":  {0, 8, 2e6, n, alone},
-		"not with another node":    {0, 32, 2e6, n, alone},
-		"not below 32 KiB":         {0, 4, 2e6, n - 1, n - 1},
-		"not in cache":             {0, 4, 0, n, n},
-		"not with one rank a node": {1, 4, 8e6, n, n},
+		"in one NUMA domain":      {0, 4, 2e6, n, 2 * alone},
+		"not with another domain": {0, 8, 2e6, n, alone},
+		"not with another node":   {0, 32, 2e6, n, alone},
+		"however short":           {0, 4, 2e6, 100, alone + 4*100*3/4},
+		"not in cache":            {0, 4, 0, n, n},
+		"with one rank a node":    {1, 4, 8e6, n, alone},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := newModel(t, m, 64, test.perNode).outgrow(0)
@@ -109,8 +109,8 @@ func TestEagerMessagesShareTheReceiversMemory(t *testing.T) {
 		messages []cost.Message
 		end      sim.Time
 	}{
-		"from 4 KiB":              {[]cost.Message{eager(0, 1, n)}, alone},
-		"not below":               {[]cost.Message{eager(0, 1, 4095)}, 100 + 4095*4/10},
+		"alone":                   {[]cost.Message{eager(0, 1, n)}, alone},
+		"however short":           {[]cost.Message{eager(0, 1, n), eager(2, 3, 100)}, alone + 100*2*3/2},
 		"in one NUMA domain":      {[]cost.Message{eager(8, 1, n), eager(16, 4, n)}, 2 * alone},
 		"not with another domain": {[]cost.Message{eager(0, 1, n), eager(0, 8, n)}, alone},
 	} {

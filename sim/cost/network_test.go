@@ -85,14 +85,17 @@ func TestASynchronousSenderWaitsForAReply(t *testing.T) {
 func TestTheNICFetchesALongMessageInFourChunks(t *testing.T) {
 	for name, test := range map[string]struct {
 		whole        sim.Duration // on the curve
+		nicCapacity  float64
 		setup, chunk sim.Duration
 	}{
-		"what the bytes do not need is setup": {1000 + 500 + long, 500, long / 4},
-		"never slower than the curve":         {1000 + long/2, 0, long / 2 / 4},
+		"what the bytes do not need is setup": {1000 + 500 + long, 1, 500, long / 4},
+		"as fast as the curve":                {1000 + long/2, 2, 0, long / 2 / 4},
+		"but never faster than the NIC":       {1000 + long/2, 1, 0, long / 4},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := round()
 			m.Network.Curve = machine.Curve{{Size: 8, Time: us}, {Size: long, Time: test.whole * ns}, {Size: 2 * long, Time: (test.whole + long) * ns}}
+			m.Network.NICCapacity = test.nicCapacity
 			asked := 100 + test.setup + 2*hops // there and back
 			legs := newModel(t, m, farDst+1, 0).legs(rendezvous(farSrc, farDst))
 			assert.Equal(t, (asked+4*test.chunk+reply)*ns, legs[len(legs)-1].Acked)
@@ -119,9 +122,9 @@ func TestEagerMessagesQueueOnLinks(t *testing.T) {
 		first, second sim.Bytes
 		late          sim.Duration
 	}{
-		"from 256 bytes":          {200, 256, 256, 256},
-		"not below":               {200, 255, 255, 0},
-		"once the sender is done": {200, 1000, 2000, (300 + 1000) - 400},
+		"for the bytes of the first": {200, 256, 256, 256},
+		"however short":              {200, 20, 20, 20},
+		"once the sender is done":    {200, 1000, 2000, (300 + 1000) - 400},
 		// Alone they arrive at 1800 and 2700, and their senders are done at 900 and 1000.
 		"sooner, to arrive in time": {800, 1000, 2000, 1800 - (2700 - 2000)},
 		// The first arrives at 9900, and would have to start at −100.
@@ -194,6 +197,61 @@ func TestTransfersShareLinks(t *testing.T) {
 				assert.InDelta(t, (message.Delivered - message.Handled).Microseconds(), accounted.Microseconds(), 10)
 			}
 			assert.Equal(t, test.queuedOn, queuedOn)
+		})
+	}
+}
+
+func TestAHeaderTakesTimeOnALink(t *testing.T) {
+	m := round()
+	m.Network.Header = 40
+	assert.Equal(t, 900*ns, newModel(t, m, 3, 1).send(eager(1, 0, 0)).Arrival, "the latency includes its own")
+	assert.Equal(t, (900+40)*ns, newModel(t, m, 3, 1).send(eager(1, 0, 0), eager(2, 0, 0)).Arrival, "but not another's")
+}
+
+// On an idle machine, an empty message arrives after 900 ns.
+func TestANICHasAMessageRate(t *testing.T) {
+	for name, test := range map[string]struct {
+		rate     machine.PerSecond
+		messages []cost.Message
+		arrival  sim.Time
+	}{
+		"the latency includes one": {2e6, []cost.Message{eager(1, 0, 0)}, 900},
+		"unless it is too short":   {0.5e6, []cost.Message{eager(1, 0, 0)}, 2000},
+		"three in":                 {2e6, []cost.Message{eager(1, 0, 0), eager(2, 0, 0), eager(3, 0, 0)}, 900 + 2*500},
+		"two out":                  {2e6, []cost.Message{eager(0, 1, 0), eager(0, 2, 0)}, 900 + 500},
+		"a switch has none":        {2e6, []cost.Message{eager(0, 4, 0), eager(1, 5, 0)}, 900 + hops},
+		"0 is no limit":            {0, []cost.Message{eager(1, 0, 0), eager(2, 0, 0)}, 900},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := round()
+			m.Network.MessageRate = test.rate
+			assert.Equal(t, test.arrival*ns, newModel(t, m, 8, 1).send(test.messages...).Arrival)
+		})
+	}
+}
+
+// A group has eight nodes, and its cables take 1 ns a byte. Among three groups,
+// a pair has half of them. Bytes wait for those for at most one hop, 1000 ns.
+func TestADragonflyHasALinkForEachPairOfGroups(t *testing.T) {
+	m := round()
+	m.Network.Topology, m.Network.GroupOversubscription = machine.Dragonfly, 8
+	for name, test := range map[string]struct {
+		groups   int
+		messages []cost.Message
+		late     sim.Duration // the last, against a dragonfly with cables to spare
+	}{
+		"one pair has all cables": {2, []cost.Message{eager(0, 8, 500)}, 0},
+		"or its share":            {3, []cost.Message{eager(0, 8, 500)}, 2*500 - 500},
+		"the rest makes a detour": {3, []cost.Message{eager(0, 8, 4000)}, 1000},
+		// The pair's link carries 2500 of the 4000 bytes. The rest leaves the third
+		// group from 500 ns on, and the second message wants to at 300 ns.
+		"which loads a third group": {3, []cost.Message{eager(0, 8, 4000), eager(17, 1, 1000)}, 500 + 1500 - 300},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ample := m
+			ample.Network.GroupOversubscription = 1
+			want := newModel(t, ample, 8*test.groups, 1).send(test.messages...).Arrival + test.late*ns
+			assert.Equal(t, want, newModel(t, m, 8*test.groups, 1).send(test.messages...).Arrival)
 		})
 	}
 }

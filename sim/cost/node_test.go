@@ -1,6 +1,7 @@
 package cost_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -184,4 +185,32 @@ func TestReadersOfOneRankTakeTurns(t *testing.T) {
 	t.Run("not with readers of another", func(t *testing.T) {
 		assert.Equal(t, (setup+4*chunk+writeBack)*ns, fullNodes(t, round()).receive(rendezvous(0, 1), rendezvous(2, 3)).End)
 	})
+}
+
+func TestWritersToAQueueTakeTurns(t *testing.T) {
+	m := round()
+	m.SharedMemory.WriterSwitch = 0.5
+	assert.Equal(t, (2*400/2+40)*ns, fullNodes(t, m).send(eager(1, 0, 0), eager(2, 0, 0), eager(3, 0, 0)).Free)
+}
+
+// An empty message takes 40 ns to send and 100 to copy out. One of 10 kB takes
+// 6040 and 4100, and fills two slots.
+func TestASendIsDoneOnceItFitsInTheQueuesSlots(t *testing.T) {
+	m := round()
+	m.SharedMemory.QueueSlots = machine.UCX.NodeProtocol().QueueSlots
+	for name, test := range map[string]struct {
+		messages   int
+		bytes      sim.Bytes
+		free, done sim.Time
+	}{
+		"64 fit":                  {64, 0, 40, 40},
+		"the next waits for one":  {65, 0, 40, 100},
+		"32 of two fragments fit": {32, 10_000, 6040, 6040},
+		"the 34th waits for two":  {34, 10_000, 6040, 2 * 4100},
+	} {
+		t.Run(name, func(t *testing.T) {
+			last := fullNodes(t, m).send(slices.Repeat([]cost.Message{eager(0, 1, test.bytes)}, test.messages)...)
+			assert.Equal(t, []sim.Time{test.free * ns, test.done * ns}, []sim.Time{last.Free, last.Done})
+		})
+	}
 }

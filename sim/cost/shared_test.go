@@ -72,9 +72,9 @@ func TestCopiesThroughASegmentShareTheMemoryWithMessages(t *testing.T) {
 		"the larger of the two":   {1, 100, 300, message + 20*300},
 		"not without misses":      {1, 0, 0, 0},
 		"not with another domain": {8, 100, 0, 20 * 100},
-		"slower out of cache":     {2, n - 1, 0, message + (20+(60-20)*3/4)*(n-1)},
 		// Work queues the other 3/4.
-		"from 32 KiB, only what is in cache": {2, n, 0, message + 20*n/4},
+		"only what is in cache": {2, n, 0, message + 20*n/4},
+		"however short":         {2, 100, 0, message + 20*100/4},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := fullNodes(t, m).outgrow(2)

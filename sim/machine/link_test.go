@@ -40,7 +40,9 @@ func TestFiguresStretchTheCurveOfTwoCopies(t *testing.T) {
 		"step scales up to 512 bytes":   {higher.Eager(256), 100 + 2*50},
 		"step shifts the rest":          {higher.Eager(1000), 100 + 400 + 500},
 		"bandwidth scales the rest":     {slower.Eager(1000), 100 + 200 + 2*500},
-		"single copies have no part":    {l.Eager(400_000), 99_800 + 300_000},
+		"level from the last sample":    {l.Eager(200_000), 99_800},
+		"in proportion from 256 KiB":    {l.Eager(2 * 262_144), 2 * 99_800},
+		"or rising up to a single copy": {changed(func(l *Link) { l.Setup = 200_000 * ns }).Eager(200_000), 99_800 + 100_000},
 		"never below the latency":       {shaped(8, 100, 64, 80, 512, 300, 2000, 1788).Eager(64), 100},
 		"a bump before a flat step":     {shaped(8, 100, 64, 120, 512, 100, 2000, 1588).Eager(64), 120},
 		"a step that falls counts as 0": {shaped(8, 100, 512, 80, 1000, 600, 2000, 1600).Eager(1000), 100 + 200 + 500},
@@ -56,7 +58,7 @@ func TestFiguresStretchTheCurveOfOneCopy(t *testing.T) {
 		"straight below the curve":   {l.SingleCopy(20_000), 20_000 / 10},
 		"straight with one sample":   {shaped(8, 100, 400_000, 70_000).SingleCopy(800_000), 800_000 / 10},
 		"never below nothing":        {shaped(8, 100, 400_000, 50_000, 800_000, 90_000, 1_600_000, 5000).SingleCopy(1_600_000), 0},
-		"a ping-pong below 256 KiB":  {l.PingPong(262_143), 99_800 + 162_143},
+		"a ping-pong below 256 KiB":  {l.PingPong(262_143), 99_800},
 		"a ping-pong from that size": {l.PingPong(262_144), 10_000 + 262_144/10.0},
 	}.check(t)
 }
