@@ -150,7 +150,7 @@ func (h *hierarchical) Send(m *Message, now sim.Time, ledger *trace.Ledger) Depa
 
 	d := Departure{Free: now, Arrival: now, Done: now}
 	if e.level == machine.Network {
-		d = h.sendOverNetwork(m, e, carried, now, ledger)
+		d = h.sendOverNetwork(e, carried, now, ledger)
 	} else if m.Src != m.Dst {
 		d = h.sendInNode(m, e, carried, now)
 	}

@@ -58,7 +58,7 @@ func (h *hierarchical) cross(way *passage, route *machine.Route, n sim.Bytes, ga
 }
 
 // sendOverNetwork sends n bytes at once, without asking the receiver.
-func (h *hierarchical) sendOverNetwork(m *Message, e ends, n sim.Bytes, now sim.Time, ledger *trace.Ledger) Departure {
+func (h *hierarchical) sendOverNetwork(e ends, n sim.Bytes, now sim.Time, ledger *trace.Ledger) Departure {
 	var route machine.Route
 	h.fabric.Route(e.from, e.to, &route)
 	network, p, distance := &h.machine.Network, h.price(machine.Network, n), h.distance(e, &route)

@@ -23,7 +23,6 @@ func TestOneMessageTakesThePingPongTime(t *testing.T) {
 	m := round()
 	m.Network.BlockingRendezvousFrom, m.SharedMemory.BlockingRendezvousFrom = 256*sim.KiB, 256*sim.KiB
 	m.SetNetworkCurve(curve)
-	m.Network.NICCapacity = 2 // the curve is faster in its middle than at its end, which sets the bandwidth
 	m.Levels[machine.SameL3].SetCurve(curve)
 	for _, perNode := range []int{1, 2} {
 		for _, sample := range curve {

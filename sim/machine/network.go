@@ -65,6 +65,12 @@ func (m *Machine) SetNetworkCurve(c Curve) {
 	if m.Network.NICCapacity > 1 { // a faster pair does not make the NIC faster
 		m.Network.NICCapacity = max(capacity/float64(m.Bandwidth), 1)
 	}
+	// A curve may be faster in its middle than at its end, and the NIC carried that too.
+	for _, s := range c {
+		if s.Time >= 10*m.Latency { // in shorter times the latency hides the rate
+			m.Network.NICCapacity = max(m.Network.NICCapacity, float64(m.Bandwidth.Time(s.Size))/float64(s.Time-m.Latency))
+		}
+	}
 }
 
 // NetworkTime is the one-way time of a message between two nodes on one switch:
