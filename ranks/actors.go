@@ -21,7 +21,6 @@ package ranks
 //   - a context, through which Receive gets a message and sends others.
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,11 +30,7 @@ import (
 )
 
 // rankActor is the actor of one MPI process.
-type rankActor struct {
-	rank
-	pid     actor.PID
-	mailbox mailbox
-}
+type rankActor struct{ rank }
 
 // Receive is the only way in to a rank. Ranks send each other events, and the
 // World sends the rest.
@@ -87,9 +82,15 @@ func (c *rankContext) Message() any { return c.message }
 
 func (c *rankContext) Send(to *actor.PID, message any) { c.root.Send(to, message) }
 
+// postbox is an actor's PID, next to the mailbox that it leads to.
+type postbox struct {
+	pid     actor.PID
+	mailbox mailbox
+}
+
 // postOffice is all that a rank knows of the others: their PIDs.
 type postOffice struct {
-	pids    []*actor.PID
+	boxes   table[postbox]
 	context rankContext
 	event   sim.Event // the mailbox copies it, so one serves every send
 }
@@ -97,11 +98,14 @@ type postOffice struct {
 // send posts an event from the rank that is running, to be received at the given time.
 func (p *postOffice) send(to int32, at sim.Time, what uint32) {
 	p.event.At, p.event.What = at, what
-	p.context.Send(p.pids[to], &p.event)
+	p.context.Send(&p.boxes.at(to).pid, &p.event)
 }
 
-// prefetch reads the part of a PID that a send needs.
-func (p *postOffice) prefetch(rank int32) uint64 { return uint64(p.pids[rank].RequestId) }
+// prefetch reads the part of a postbox that a send needs.
+func (p *postOffice) prefetch(rank int32) uint64 {
+	box := p.boxes.at(rank)
+	return uint64(box.pid.Id[0]) + uint64(box.mailbox.rank)
+}
 
 // ranksAddress is the first part of each rank's PID. The second is its number.
 const ranksAddress = "ranks"
@@ -112,6 +116,7 @@ type actorSystem struct {
 	root   *actor.RootContext
 	props  *actor.Props
 	actors table[rankActor]
+	count  int
 }
 
 func newActorSystem(env *environment) *actorSystem {
@@ -129,43 +134,47 @@ func newActorSystem(env *environment) *actorSystem {
 
 // spawn adds actors until there are enough.
 func (s *actorSystem) spawn(count int) error {
-	post := &s.env.post
-	more := max(count-len(post.pids), 0)
-	post.pids = slices.Grow(post.pids, more)
+	more := max(count-s.count, 0)
 	var names strings.Builder // one string for all saves an allocation for each
 	names.Grow(more * len(strconv.Itoa(count)))
-	for id := len(post.pids); id < count; id++ {
+	for id := s.count; id < count; id++ {
 		var digits [10]byte
 		before := names.Len()
 		names.Write(strconv.AppendInt(digits[:0], int64(id), 10))
-		pid, err := s.root.SpawnNamed(s.props, names.String()[before:])
-		if err != nil {
+		if _, err := s.root.SpawnNamed(s.props, names.String()[before:]); err != nil {
 			return err
 		}
-		post.pids = append(post.pids, pid)
 	}
 	return nil
 }
 
 // spawnRank makes the actor of the next rank.
 func (s *actorSystem) spawnRank(_ *actor.ActorSystem, name string, _ *actor.Props, _ actor.SpawnerContext) (*actor.PID, error) {
-	id := int32(len(s.env.post.pids))
+	id := int32(s.count)
+	s.count++
 	s.actors.extend(id)
-	a := s.actors.at(id)
-	a.pid.Address, a.pid.Id = ranksAddress, name
-	a.mailbox = mailbox{s, id}
+	s.env.post.boxes.extend(id)
+	a, box := s.actors.at(id), s.env.post.boxes.at(id)
 	a.env, a.id = s.env, id
-	return &a.pid, nil
+	box.pid.Address, box.pid.Id = ranksAddress, name
+	box.mailbox = mailbox{s, id}
+	return &box.pid, nil
 }
 
 // resolve finds the mailbox of a PID. Proto.Actor asks once, and keeps the answer in the PID.
 func (s *actorSystem) resolve(pid *actor.PID) (actor.Process, bool) {
 	id, err := strconv.Atoi(pid.Id)
-	return &s.actors.at(int32(id)).mailbox, err == nil
+	return &s.env.post.boxes.at(int32(id)).mailbox, err == nil
 }
 
 // tell sends one of the World's messages to a rank, which has handled it when tell returns.
-func (s *actorSystem) tell(rank int32, message any) { s.root.Send(s.env.post.pids[rank], message) }
+func (s *actorSystem) tell(rank int32, message any) {
+	s.root.Send(&s.env.post.boxes.at(rank).pid, message)
+}
+
+// begin hands a rank its first message. Like Proto.Actor's Started, that comes from
+// the system and not through the PID, so a PID is resolved only when a rank uses it.
+func (s *actorSystem) begin(rank int32, order *start) { s.invoke(rank, order) }
 
 // deliver hands events whose time has come to their actors.
 func (s *actorSystem) deliver(events []sim.Event) {
@@ -176,6 +185,6 @@ func (s *actorSystem) deliver(events []sim.Event) {
 
 func (s *actorSystem) invoke(rank int32, message any) {
 	a, context := s.actors.at(rank), &s.env.post.context
-	context.self, context.message = &a.pid, message
+	context.self, context.message = &s.env.post.boxes.at(rank).pid, message
 	a.Receive(context)
 }

@@ -145,7 +145,7 @@ func (w *World) startRanks(ctx context.Context) {
 		if w.env.failure != nil {
 			return
 		}
-		w.actors.tell(rank, order)
+		w.actors.begin(rank, order)
 	}
 }
 
