@@ -71,8 +71,13 @@ func (b *bench) simulate(scenario string, step *results.Step) program {
 // interleave runs the programs in turn, so that a busy moment of the machine
 // hits all alike, and returns the medians of each.
 func (b *bench) interleave(programs ...program) ([]usage, error) {
+	return b.interleaveFor(0, programs...)
+}
+
+// interleaveFor goes on for at least some time, because a few short runs are too noisy to compare.
+func (b *bench) interleaveFor(least time.Duration, programs ...program) ([]usage, error) {
 	samples := make([][3][]float64, len(programs))
-	for range b.repeat {
+	for round, start := 0, time.Now(); round < b.repeat || time.Since(start) < least; round++ {
 		for i, run := range programs {
 			used, err := run()
 			if err != nil {

@@ -8,10 +8,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/sim"
 )
+
+// contestTime is the least time for which a contest's runs are repeated.
+const contestTime = 20 * time.Second
 
 // contest is one collective, under our name for its algorithm and the peer's.
 type contest struct {
@@ -66,7 +70,7 @@ func (b *bench) againstLogGOPSim(c contest) error {
 
 	var step results.Step
 	var theirs bytes.Buffer
-	used, err := b.interleave(b.simulate(c.scenario("data: none\n"+logGOPSDefaults), &step), func() (usage, error) {
+	used, err := b.interleaveFor(contestTime, b.simulate(c.scenario("data: none\n"+logGOPSDefaults), &step), func() (usage, error) {
 		return b.command(&theirs, filepath.Join(b.logGOPSim, "LogGOPSim"), "-b", "-f", "schedule.bin")
 	})
 	if err != nil {

@@ -80,7 +80,7 @@ func (b *bench) againstSMPI() error {
 			continue
 		}
 		ours := b.simulate(c.scenario(fmt.Sprintf("data: %s\nranks_per_node: %d", data, ranksPerNode)), new(results.Step))
-		used, err := b.interleave(ours, b.smpi(c.contest, c.mode))
+		used, err := b.interleaveFor(contestTime, ours, b.smpi(c.contest, c.mode))
 		if err != nil {
 			return err
 		}
