@@ -92,10 +92,7 @@ func datatypeOf(s *measured.Setup) data.Type {
 }
 
 // The loops of the point-to-point benchmarks: a round to warm up, then one that is timed.
-const (
-	rounds = 2
-	window = 64 // messages in a round of a stream
-)
+const rounds = 2
 
 // timePairs is what a point-to-point benchmark would report, as a time per message.
 func timePairs(ctx context.Context, world *ranks.World, m *machine.Machine, s *measured.Setup) (sim.Duration, error) {
@@ -132,6 +129,7 @@ func timePairs(ctx context.Context, world *ranks.World, m *machine.Machine, s *m
 			}
 		}
 	})
+	window := s.WindowSize()
 	messages := map[measured.Kind]int{measured.PingPong: 2, measured.Stream: window * s.Pairs, measured.TwoStreams: 2 * window * s.Pairs}
 	return elapsed / sim.Duration(messages[s.Kind]), err
 }
@@ -149,12 +147,12 @@ func playRound(c ranks.Comm, s *measured.Setup, out, in data.Buffer) {
 		return
 	}
 	var requests []ranks.Request
-	for range window {
+	for range s.WindowSize() {
 		if !first || s.Kind == measured.TwoStreams {
 			requests = append(requests, c.Irecv(in, peer))
 		}
 	}
-	for range window {
+	for range s.WindowSize() {
 		if first || s.Kind == measured.TwoStreams {
 			requests = append(requests, c.Isend(out, peer))
 		}

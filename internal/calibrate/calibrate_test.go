@@ -68,7 +68,7 @@ func TestBenchmarksOnATextbookMachine(t *testing.T) {
 	slowest.Slowest = true
 	rows := measuredOn(t, &m, []measured.Row{pair(measured.PingPong, machine.Network, 1000, 0), pair(measured.Stream, machine.SameNode, 1000, 0), slowest})
 	assert.Equal(t, 3*us, rows[0].Time)
-	assert.Equal(t, (window*3*us+2*us)/window, rows[1].Time)
+	assert.Equal(t, (64*3*us+2*us)/64, rows[1].Time)
 	assert.Equal(t, 9*us, rows[2].Time)
 }
 

@@ -99,7 +99,7 @@ func withinEffort(probes []probe) []probe {
 func newProbe(m *machine.Machine, rows []measured.Row, options *Options) (probe, error) {
 	p := probe{rows: rows, simulated: rows[0], scale: 1}
 	if p.simulated.Kind != measured.Collective {
-		p.effort = effortPerRun + int64(rounds*window*p.simulated.Pairs)
+		p.effort = effortPerRun + int64(rounds*p.simulated.WindowSize()*p.simulated.Pairs)
 		return p, nil
 	}
 	messages, algorithm, err := rehearse(m, &p.simulated, options)

@@ -30,6 +30,8 @@ var columnNames = map[string][]string{
 	mapByFact:     {"mapby", "mapping"},
 	statisticFact: {"statistic"},
 	levelFact:     {"level"},
+	pairsFact:     {"pairs"},
+	windowFact:    {"window", "windowsize"},
 }
 
 var (

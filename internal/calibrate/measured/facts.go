@@ -33,6 +33,7 @@ const (
 	loopFact      = "loop"
 	pairsFact     = "pairs"
 	statisticFact = "statistic"
+	windowFact    = "window"
 )
 
 // GivenFacts lists what a user may say of a file.

@@ -2,6 +2,7 @@
 package measured
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -43,6 +44,8 @@ type Setup struct {
 	// Point to point:
 	Level machine.Level
 	Pairs int
+	// Window is the messages that a stream sends before it waits; 0 for the usual number.
+	Window int
 
 	// Collectives:
 	Collective   coll.Collective
@@ -61,6 +64,12 @@ func (s *Setup) Benchmark() string {
 	}
 	return [...]string{PingPong: "latency", Stream: "bandwidth", TwoStreams: "bibw"}[s.Kind]
 }
+
+// usualWindow is that of both OSU's and Intel's streams.
+const usualWindow = 64
+
+// WindowSize is the messages that a stream sends before it waits.
+func (s *Setup) WindowSize() int { return cmp.Or(s.Window, usualWindow) }
 
 func (s *Setup) isStream() bool { return s.Kind == Stream || s.Kind == TwoStreams }
 

@@ -99,6 +99,13 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestStreamsInCSV(t *testing.T) {
+	d, err := parse("benchmark,level,pairs,window,bytes,bandwidth_MB/s\nmbw_mr,network,4,16,1000,500\nbibw,node,1,,1000,250\n", nil)
+	require.NoError(t, err)
+	assert.Equal(t, "bandwidth 1000 B 2 µs, bibw 1000 B 4 µs", brief(d.Rows))
+	assert.Equal(t, []int{4, 16, 1, 64}, []int{d.Rows[0].Pairs, d.Rows[0].WindowSize(), d.Rows[1].Pairs, d.Rows[1].WindowSize()})
+}
+
 func TestATimeOfZeroKeepsItsRow(t *testing.T) {
 	d, err := parse(layout+"bcast,0,1,1,core,8,0.00,avg\n", nil)
 	require.NoError(t, err)

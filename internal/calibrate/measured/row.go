@@ -14,8 +14,11 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-// maxPairs is the most pairs of ranks in one stream.
-const maxPairs = 1024
+// Limits on a stream.
+const (
+	maxPairs  = 1024
+	maxWindow = 4096
+)
 
 // benchmarkName is the usual spelling of a benchmark's name.
 func benchmarkName(name string) string {
@@ -94,7 +97,11 @@ func (s *Setup) readPair(facts Facts) error {
 	var levelErr, pairsErr error
 	s.Level, levelErr = read(document.OneOf[machine.Level]("level", levels...), facts[levelFact])
 	s.Pairs, pairsErr = read(document.Whole(1, maxPairs), cmp.Or(facts[pairsFact], "1"))
-	return cmp.Or(levelErr, pairsErr)
+	var windowErr error
+	if s.isStream() && facts[windowFact] != "" {
+		s.Window, windowErr = read(document.Whole(1, maxWindow), facts[windowFact])
+	}
+	return cmp.Or(levelErr, pairsErr, windowErr)
 }
 
 func (row *Row) readCollective(facts Facts) (err error) {
