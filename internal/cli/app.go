@@ -17,16 +17,18 @@ import (
 // app is what all commands share. Results go to print or to outputFlags, and
 // everything else to standard error.
 type app struct {
-	files  *input.Files // all that the command reads
-	stderr *progress.Display
-	warned map[string]bool
+	files   *input.Files  // all that the command reads
+	outputs *output.Files // all that it writes
+	stderr  *progress.Display
+	warned  map[string]bool
 }
 
 // maxWarnings keeps a sweep's warnings from burying its results. JSON has them all.
 const maxWarnings = 20
 
 func newApp() *app {
-	return &app{files: input.From(nil), stderr: progress.NewDisplay(os.Stderr, isTerminal(os.Stderr)), warned: map[string]bool{}}
+	files := input.From(nil)
+	return &app{files: files, outputs: output.Sparing(files), stderr: progress.NewDisplay(os.Stderr, isTerminal(os.Stderr)), warned: map[string]bool{}}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
@@ -40,7 +42,7 @@ func (a *app) style() table.Style {
 func understandsColour() bool { return os.Getenv("TERM") != "" || os.Getenv("WT_SESSION") != "" }
 
 // print writes to standard output, and reports if that fails.
-func (a *app) print(write func(io.Writer) error) error { return output.Write("-", write) }
+func (a *app) print(write func(io.Writer) error) error { return a.outputs.Write("", write) }
 
 // say writes to standard error.
 func (a *app) say(kind, text string) {

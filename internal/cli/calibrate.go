@@ -30,7 +30,7 @@ that it writes says where each value came from, and what error remains.` + dataH
 			if err != nil {
 				return err
 			}
-			if err := checkOutput(out.path, append(e.Paths, data.machine)); err != nil {
+			if err := a.outputs.Claim(out.path); err != nil {
 				return err
 			}
 			e.options.Keep = keep

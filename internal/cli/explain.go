@@ -31,7 +31,7 @@ answers at once for any number of ranks.`,
 			if err != nil {
 				return err
 			}
-			if err := out.check(paths...); err != nil {
+			if err := out.check(a); err != nil {
 				return err
 			}
 			document, err := explain.Explain(c.Context(), sweep.Files(files...))

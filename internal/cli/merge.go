@@ -28,7 +28,7 @@ it shows that in another format. For shards of collsim tune, -o names the rules 
 			parts := make([]sweep.Part, len(paths))
 			for i, path := range paths {
 				parts[i].Path = path
-				if parts[i].Document, err = export.ReadFile(nil, path); err != nil { // too large to keep in a.files
+				if parts[i].Document, err = export.ReadFile(a.files.Briefly(), path); err != nil {
 					return err
 				}
 			}
@@ -43,12 +43,12 @@ it shows that in another format. For shards of collsim tune, -o names the rules 
 				if slices.ContainsFunc(report.pictures, func(p picture) bool { return p.path != "" }) {
 					return errors.New("a tuning search has nothing to draw: run the scenario with its rules for that")
 				}
-				if err := checkTuningOutput(report.path, report.format, paths); err != nil {
+				if err := checkTuningOutput(a, report.path, report.format); err != nil {
 					return err
 				}
 				return deliverTuning(a, document, report.path, report.format)
 			}
-			if err := report.check(len(document.Runs), paths); err != nil {
+			if err := report.check(a, len(document.Runs)); err != nil {
 				return err
 			}
 			if err := report.write(a, document); err != nil {

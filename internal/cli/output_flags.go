@@ -3,14 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/results/table"
 )
@@ -30,7 +28,7 @@ func (f *outputFlags) bind(c *cobra.Command, formats ...string) {
 }
 
 // check settles the format, and finds out before any work whether the file can be written.
-func (f *outputFlags) check(inputs ...string) error {
+func (f *outputFlags) check(a *app) error {
 	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(f.path), "."))
 	switch f.format = strings.ToLower(f.format); {
 	case f.format == "" && slices.Contains(f.formats, extension):
@@ -40,22 +38,7 @@ func (f *outputFlags) check(inputs ...string) error {
 	case !slices.Contains(f.formats, f.format):
 		return suggest.Unknown("format", f.format, f.formats)
 	}
-	return checkOutput(f.path, inputs)
-}
-
-// checkOutput refuses a file that cannot be written, or that is one of the inputs.
-func checkOutput(path string, inputs []string) error {
-	if path == "" {
-		return nil
-	}
-	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() {
-		for _, input := range inputs {
-			if in, err := os.Stat(input); err == nil && os.SameFile(in, old) {
-				return fmt.Errorf("cannot write %s: it is an input of this command", path)
-			}
-		}
-	}
-	return output.Check(path)
+	return a.outputs.Claim(f.path)
 }
 
 // write sends the command's result where the flags say.
@@ -63,5 +46,5 @@ func (f *outputFlags) write(a *app, write func(io.Writer, table.Style) error) er
 	if f.path == "" {
 		return a.print(func(w io.Writer) error { return write(w, a.style()) })
 	}
-	return output.Write(f.path, func(w io.Writer) error { return write(w, table.Style{}) })
+	return a.outputs.Write(f.path, func(w io.Writer) error { return write(w, table.Style{}) })
 }

@@ -90,16 +90,16 @@ func (f *planFlags) load(a *app, c *cobra.Command, path string, more ...scenario
 	return file, nil
 }
 
-func (f *planFlags) check(file *scenarios.File) error {
+func (f *planFlags) check(a *app, file *scenarios.File) error {
 	if f.sweeping.shard != "" {
 		return errors.New("plan needs the whole sweep, so it takes no --shard")
 	}
 	if f.plot != "" {
-		if err := errors.Join(plot.CheckName(f.plot), checkOutput(f.plot, []string{file.Path})); err != nil {
+		if err := errors.Join(plot.CheckName(f.plot), a.outputs.Claim(f.plot)); err != nil {
 			return fmt.Errorf("--plot: %w", err)
 		}
 	}
-	return errors.Join(plan.Check(file), f.output.check(file.Path))
+	return errors.Join(plan.Check(file), f.output.check(a))
 }
 
 func (f *planFlags) run(a *app, c *cobra.Command, path string) error {
@@ -108,7 +108,7 @@ func (f *planFlags) run(a *app, c *cobra.Command, path string) error {
 		return err
 	}
 	a.warn(file.Warnings...)
-	if err := f.check(file); err != nil {
+	if err := f.check(a, file); err != nil {
 		return err
 	}
 	var outcome error
@@ -137,7 +137,7 @@ func (f *planFlags) run(a *app, c *cobra.Command, path string) error {
 func (f *planFlags) write(a *app, report *plan.Report) error {
 	var plotted error
 	if f.plot != "" {
-		plotted = writePlot(f.plot, report.Charts())
+		plotted = writePlot(a.outputs, f.plot, report.Charts())
 	}
 	return errors.Join(plotted, f.output.write(a, func(w io.Writer, style table.Style) error {
 		switch f.output.format {

@@ -37,7 +37,7 @@ all its cores.`,
 			if m.Model != machine.Hierarchical {
 				return fmt.Errorf("%s uses the %s model, which has no caches; probe measures for the hierarchical model", start, m.Model)
 			}
-			if err := checkOutput(out.path, []string{start}); err != nil {
+			if err := a.outputs.Claim(out.path); err != nil {
 				return err
 			}
 			figures, err := probe.Measure(c.Context())

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/compare"
 	"github.com/collsim/collsim/results/export"
@@ -31,8 +31,7 @@ type picture struct {
 	likesTrace bool
 	// check, if not nil, can refuse a path or a number of points before they run.
 	check func(path string, points int) error
-	// write is expected to use output.Write.
-	write func(path string, document results.Document) error
+	write func(out *output.Files, path string, document results.Document) error
 
 	path string
 }
@@ -53,15 +52,10 @@ func (f *reportFlags) bind(c *cobra.Command, canTrace bool) {
 	}
 }
 
-func (f *reportFlags) check(points int, inputs []string) error {
+func (f *reportFlags) check(a *app, points int) error {
 	f.pictures = slices.DeleteFunc(f.pictures, func(p picture) bool { return p.path == "" })
-	named := map[string]bool{filepath.Clean(f.path): true}
 	for _, p := range f.pictures {
-		err := checkOutput(p.path, inputs)
-		if named[filepath.Clean(p.path)] {
-			err = fmt.Errorf("%s is named twice, and one output would replace the other", p.path)
-		}
-		named[filepath.Clean(p.path)] = true
+		err := a.outputs.Claim(p.path)
 		if err == nil && p.check != nil {
 			err = p.check(p.path, points)
 		}
@@ -69,7 +63,7 @@ func (f *reportFlags) check(points int, inputs []string) error {
 			return fmt.Errorf("--%s: %w", p.flag, err)
 		}
 	}
-	return f.outputFlags.check(inputs...)
+	return f.outputFlags.check(a)
 }
 
 // write writes nothing if every point of a whole run failed: an earlier result
@@ -84,7 +78,7 @@ func (f *reportFlags) write(a *app, document results.Document) error {
 	// Pictures come first, as a closed pipe ends the process.
 	var failures []error
 	for _, p := range f.pictures {
-		failures = append(failures, p.write(p.path, document))
+		failures = append(failures, p.write(a.outputs, p.path, document))
 	}
 	return errors.Join(append(failures, f.outputFlags.write(a, func(w io.Writer, style table.Style) error {
 		switch f.format {

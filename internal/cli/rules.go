@@ -29,7 +29,7 @@ wrong for a non-commutative operation. The exit status is 1 if there is any.`,
 			if err != nil {
 				return err
 			}
-			if err := out.check(paths...); err != nil {
+			if err := out.check(a); err != nil {
 				return err
 			}
 			err = out.write(a, func(w io.Writer, style table.Style) error {

@@ -46,7 +46,7 @@ the data came out right.`,
 			if points = sweep.Files(files...); sweeping.shard != "" {
 				report.formats = []string{"json", "csv", "table"}
 			}
-			if err := report.check(points.Len(), paths); err != nil {
+			if err := report.check(a, points.Len()); err != nil {
 				return err
 			}
 			if sweeping.shard != "" && (len(report.pictures) > 0 || report.timeline) {

@@ -31,7 +31,7 @@ checks a file that starts with the line
 				schema = machines.FileSchema()
 				schema["$schema"], schema["title"] = document.Dialect, "collsim machine"
 			}
-			if err := out.check(); err != nil {
+			if err := out.check(a); err != nil {
 				return err
 			}
 			return out.write(a, func(w io.Writer, _ table.Style) error {

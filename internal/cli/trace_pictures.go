@@ -81,7 +81,7 @@ func checkTraceSize(points sweep.Points) error {
 	return nil
 }
 
-func writeReport(path string, document results.Document) error {
+func writeReport(out *output.Files, path string, document results.Document) error {
 	report := html.Report{Runs: document.Runs}
 	traced := len(scene.Subjects(document.Runs)) > 0
 	if len(results.Sweeps(document.Runs)) < len(document.Runs) || !traced {
@@ -97,16 +97,16 @@ func writeReport(path string, document results.Document) error {
 			"Nothing here was traced. To watch a run, use collsim run and narrow the sweep with --set: up to %d points and %s messages are traced.",
 			maxTracedPoints, table.Count(maxTracedMessages)))
 	}
-	return output.Write(path, func(w io.Writer) error { return html.Write(w, report) })
+	return out.Write(path, func(w io.Writer) error { return html.Write(w, report) })
 }
 
-func writeTrace(path string, document results.Document) error {
-	return output.Write(path, func(w io.Writer) error { return perfetto.Write(w, document.Runs) })
+func writeTrace(out *output.Files, path string, document results.Document) error {
+	return out.Write(path, func(w io.Writer) error { return perfetto.Write(w, document.Runs) })
 }
 
-func svgWriter(draw func(io.Writer, []*scene.Scene) error) func(string, results.Document) error {
-	return func(path string, document results.Document) error {
-		return output.Write(path, func(w io.Writer) error { return draw(w, scene.All(document.Runs, svg.Limits)) })
+func svgWriter(draw func(io.Writer, []*scene.Scene) error) func(*output.Files, string, results.Document) error {
+	return func(out *output.Files, path string, document results.Document) error {
+		return out.Write(path, func(w io.Writer) error { return draw(w, scene.All(document.Runs, svg.Limits)) })
 	}
 }
 
@@ -137,7 +137,7 @@ func (f *reportFlags) drawFailure(a *app, document results.Document) error {
 	var failures []error
 	for _, p := range f.pictures {
 		if p.needsTrace || p.likesTrace {
-			failures = append(failures, p.write(p.path, document))
+			failures = append(failures, p.write(a.outputs, p.path, document))
 		}
 	}
 	return errors.Join(append(failures, f.writeTimeline(a, document))...)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/command/tune"
-	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/results/export"
@@ -43,13 +41,13 @@ hierarchical model it keeps only the rules that gain more than the model may be 
 			if err == nil && path == "" && sweeping.shard == "" {
 				err = errors.New("name the rules file to write with -o")
 			}
-			if err == nil {
-				err = checkTuningOutput(path, format, slices.Concat(paths, scenario.mcaFiles))
-			}
 			if err != nil {
 				return err
 			}
 			files, err := scenario.load(a, paths...)
+			if err == nil {
+				err = checkTuningOutput(a, path, format)
+			}
 			if err != nil {
 				return err
 			}
@@ -93,11 +91,11 @@ func (g tuneGoal) options() (tune.Options, error) {
 	return options, nil
 }
 
-func checkTuningOutput(path, format string, inputs []string) error {
+func checkTuningOutput(a *app, path, format string) error {
 	if !slices.Contains([]string{"", "table", "json"}, format) {
 		return fmt.Errorf("the report on a tuning search is a table or json, not %q", format)
 	}
-	return checkOutput(path, inputs)
+	return a.outputs.Claim(path)
 }
 
 // deliverTuning writes a shard as it is. Of a whole search it writes the rules
@@ -105,7 +103,7 @@ func checkTuningOutput(path, format string, inputs []string) error {
 func deliverTuning(a *app, document results.Document, path, format string) error {
 	asJSON := func(w io.Writer) error { return export.JSON(w, document) }
 	if document.Shard != nil {
-		return errors.Join(output.Write(cmp.Or(path, "-"), asJSON), verdict(document.Runs))
+		return errors.Join(a.outputs.Write(path, asJSON), verdict(document.Runs))
 	}
 	// Rules with a collective missing would pass for the whole answer.
 	if err := verdict(document.Runs); err != nil {
@@ -113,7 +111,7 @@ func deliverTuning(a *app, document results.Document, path, format string) error
 	}
 	result := tune.Collect(document)
 	if path != "" {
-		if err := output.Write(path, result.WriteRules); err != nil || path == "-" {
+		if err := a.outputs.Write(path, result.WriteRules); err != nil || path == "-" {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/calibrate"
-	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results/plot"
@@ -32,12 +31,11 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 			if err != nil {
 				return err
 			}
-			inputs := append(e.Paths, data.machine)
-			if err := out.check(inputs...); err != nil {
+			if err := out.check(a); err != nil {
 				return err
 			}
 			if picture != "" {
-				if err := cmp.Or(plot.CheckName(picture), checkOutput(picture, inputs)); err != nil {
+				if err := cmp.Or(plot.CheckName(picture), a.outputs.Claim(picture)); err != nil {
 					return err
 				}
 			}
@@ -61,7 +59,7 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 			if err != nil || picture == "" {
 				return err
 			}
-			return output.Write(picture, func(w io.Writer) error { return plot.Write(w, picture, calibrate.Chart(predictions)) })
+			return a.outputs.Write(picture, func(w io.Writer) error { return plot.Write(w, picture, calibrate.Chart(predictions)) })
 		},
 	}
 	data.bind(c, "the preset or `FILE` to predict with")

@@ -21,6 +21,7 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/calibrate"
 	"github.com/collsim/collsim/internal/calibrate/measured"
+	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -226,8 +227,9 @@ func (t *trial) predictJob(ctx context.Context, s *set, name string, rows []meas
 		return predictions, err
 	}
 	base := filepath.Join(t.keep, regexp.MustCompile(`\W`).ReplaceAllString(name, "-"))
-	if err := output.Write(base+".yaml", func(w io.Writer) error { return fit.Write(w, []string{name}) }); err != nil {
+	outputs := output.Sparing(input.From(nil))
+	if err := outputs.Write(base+".yaml", func(w io.Writer) error { return fit.Write(w, []string{name}) }); err != nil {
 		return nil, err
 	}
-	return predictions, output.Write(base+".json", func(w io.Writer) error { return calibrate.WriteJSON(w, predictions) })
+	return predictions, outputs.Write(base+".json", func(w io.Writer) error { return calibrate.WriteJSON(w, predictions) })
 }

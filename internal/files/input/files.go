@@ -20,6 +20,8 @@ type Files struct {
 	fs.FS
 	read  *sync.Map // from the absolute path to a func() ([]byte, error)
 	given map[string][]byte
+	// opened has the fs.FileInfo of each regular file that was read, by its path.
+	opened *sync.Map
 }
 
 // From wraps a file system, whose root is the working folder. Nil is this
@@ -27,11 +29,11 @@ type Files struct {
 func From(fsys fs.FS) *Files {
 	switch fsys := fsys.(type) {
 	case nil:
-		return &Files{FS: disk{}, read: new(sync.Map)}
+		return &Files{FS: disk{}, read: new(sync.Map), opened: new(sync.Map)}
 	case *Files:
 		return fsys
 	}
-	return &Files{FS: fsys, read: new(sync.Map)}
+	return &Files{FS: fsys, read: new(sync.Map), opened: new(sync.Map)}
 }
 
 // disk takes any path of the operating system, which is more than an fs.FS need do.
@@ -75,10 +77,31 @@ func Resolve(dir, path string) string {
 
 // With is the same files, except that a path reads as the given bytes.
 func (f *Files) With(path string, raw []byte) *Files {
-	changed := &Files{FS: f.FS, read: f.read, given: map[string][]byte{}}
+	changed := &Files{FS: f.FS, read: f.read, given: map[string][]byte{}, opened: f.opened}
 	maps.Copy(changed.given, f.given)
 	changed.given[filepath.Clean(path)] = raw
 	return changed
+}
+
+// Briefly is the same files, for a large one that f need not keep. NameOf still knows it.
+func (f *Files) Briefly() *Files {
+	brief := *f
+	brief.read = new(sync.Map)
+	return &brief
+}
+
+// NameOf finds the path by which a file on this computer was read, if it was.
+// A file that an editor has saved in its place since then counts too.
+func (f *Files) NameOf(file fs.FileInfo) (path string, wasRead bool) {
+	if file == nil || !f.isDisk() {
+		return "", false
+	}
+	for path, then := range f.opened.Range {
+		if now, _ := os.Stat(path.(string)); os.SameFile(file, then.(fs.FileInfo)) || os.SameFile(file, now) {
+			return path.(string), true
+		}
+	}
+	return "", false
 }
 
 // Text returns a file as UTF-8, with "\n" ending each line.
@@ -115,8 +138,11 @@ func (f *Files) load(path string, limit sim.Bytes) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
-		return nil, ErrTooLarge
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		f.opened.Store(path, info)
+		if info.Size() > int64(limit) {
+			return nil, ErrTooLarge
+		}
 	}
 	raw, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if sim.Bytes(len(raw)) > limit {

@@ -1,4 +1,4 @@
-// Package output replaces files whole or not at all.
+// Package output replaces files whole or not at all, and never one that the command has read.
 package output
 
 import (
@@ -14,21 +14,6 @@ import (
 	"sync"
 )
 
-// Write replaces the file at path with what write produces. If anything fails,
-// the file stays as it was. A device or a pipe is written directly, and "-" is
-// standard output. The writer is buffered, and its errors are reported here.
-func Write(path string, write func(io.Writer) error) error {
-	return describe(path, route(path, write))
-}
-
-// WriteFile is Write for bytes that are already in memory.
-func WriteFile(path string, content []byte) error {
-	return Write(path, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
-}
-
 // Create writes a new file. If one is there, it fails with fs.ErrExist.
 func Create(path string, content []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -42,20 +27,21 @@ func Create(path string, content []byte) error {
 	return describe(path, err)
 }
 
-// Check finds out, before a long job, whether Write would be able to start.
-func Check(path string) error {
+func checkWritable(path string) error {
 	info, _ := os.Stat(path)
-	if info != nil && info.IsDir() {
-		return describe(path, errors.New("it is a folder"))
-	}
-	if standardStream(path, info) != nil || isSpecial(path, info) {
+	switch {
+	case standardStream(path, info) != nil:
+		return nil
+	case info != nil && info.IsDir():
+		return errors.New("it is a folder")
+	case isSpecial(path, info):
 		return nil
 	}
 	draft, err := createDraft(followLinks(path), info)
 	if err != nil {
-		return describe(path, err)
+		return err
 	}
-	return describe(path, errors.Join(draft.Close(), os.Remove(draft.Name())))
+	return errors.Join(draft.Close(), os.Remove(draft.Name()))
 }
 
 // Buffered gives write a buffer in front of w, and reports the first error of either.
@@ -84,7 +70,7 @@ func route(path string, write func(io.Writer) error) error {
 
 // standardStream recognises /dev/stdout even when the shell has pointed it at a file.
 func standardStream(path string, info fs.FileInfo) *os.File {
-	if path == "-" {
+	if isStandardOutput(path) {
 		return os.Stdout
 	}
 	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
@@ -99,10 +85,20 @@ func isSpecial(path string, info fs.FileInfo) bool {
 	return info != nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/"))
 }
 
-// followLinks makes the replacement land on a link's target, and leave the link.
+// followLinks makes the replacement land on a link's target, which need not exist
+// yet, and leave the link. It cleans no path, as "link/.." is not the link's folder.
 func followLinks(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		dir, _ := filepath.Split(path)
+		if filepath.IsAbs(target) {
+			dir = ""
+		}
+		path = dir + target
 	}
 	return path
 }
@@ -114,7 +110,8 @@ func createDraft(path string, old fs.FileInfo) (*os.File, error) {
 			return nil, errors.New("it is read-only")
 		}
 	}
-	return os.OpenFile(filepath.Join(filepath.Dir(path), ".collsim-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	dir, _ := filepath.Split(path)
+	return os.OpenFile(dir+".collsim-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 
 // drafts has the files that are being written, as keys.
@@ -156,8 +153,14 @@ func describe(path string, err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}
-	if path == "-" {
-		path = "standard output"
+	return fmt.Errorf("cannot write %s: %w", displayName(path), err)
+}
+
+func isStandardOutput(path string) bool { return path == "" || path == "-" }
+
+func displayName(path string) string {
+	if isStandardOutput(path) {
+		return "standard output"
 	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
+	return path
 }

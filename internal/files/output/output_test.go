@@ -11,7 +11,18 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/collsim/collsim/internal/files/input"
 )
+
+func outputs() *Files { return Sparing(input.From(nil)) }
+
+func put(out *Files, path, text string) error {
+	return out.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
 
 func content(t *testing.T, path string) string {
 	text, err := os.ReadFile(path)
@@ -21,9 +32,9 @@ func content(t *testing.T, path string) string {
 
 func TestAFailureLeavesTheOldFileAndNoDraft(t *testing.T) {
 	path, broken := filepath.Join(t.TempDir(), "out"), errors.New("broken")
-	require.NoError(t, Check(path))
-	require.NoError(t, WriteFile(path, []byte("old")))
-	err := Write(path, func(w io.Writer) error {
+	require.NoError(t, outputs().Claim(path))
+	require.NoError(t, put(outputs(), path, "old"))
+	err := outputs().Write(path, func(w io.Writer) error {
 		_, _ = io.WriteString(w, strings.Repeat("new", 1<<16))
 		return broken
 	})
@@ -35,7 +46,7 @@ func TestAFailureLeavesTheOldFileAndNoDraft(t *testing.T) {
 
 func TestAbandonLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
-	assert.Error(t, Write(filepath.Join(dir, "out"), func(io.Writer) error {
+	assert.Error(t, outputs().Write(filepath.Join(dir, "out"), func(io.Writer) error {
 		Abandon()
 		left, _ := os.ReadDir(dir)
 		assert.Empty(t, left)
@@ -43,12 +54,12 @@ func TestAbandonLeavesNothing(t *testing.T) {
 	}))
 }
 
-func TestCheckRefusesWhatWriteWould(t *testing.T) {
+func TestClaimRefusesWhatWriteWould(t *testing.T) {
 	dir := t.TempDir()
-	assert.ErrorContains(t, Check(dir), "it is a folder")
-	assert.ErrorIs(t, Check(filepath.Join(dir, "no", "out")), os.ErrNotExist)
+	assert.ErrorContains(t, outputs().Claim(dir), "it is a folder")
+	assert.ErrorIs(t, outputs().Claim(filepath.Join(dir, "no", "out")), os.ErrNotExist)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "locked"), nil, 0o400))
-	assert.ErrorContains(t, Check(filepath.Join(dir, "locked")), "read-only")
+	assert.ErrorContains(t, outputs().Claim(filepath.Join(dir, "locked")), "read-only")
 }
 
 func TestLinksAndModesSurvive(t *testing.T) {
@@ -58,10 +69,10 @@ func TestLinksAndModesSurvive(t *testing.T) {
 	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
 	require.NoError(t, os.WriteFile(target, nil, 0o600))
 	require.NoError(t, os.Symlink(target, link))
-	require.NoError(t, WriteFile(link, []byte("new")))
+	require.NoError(t, put(outputs(), link, "new"))
 	assert.Equal(t, "new", content(t, target))
 	info, err := os.Stat(target)
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o600), info.Mode())
-	assert.NoError(t, WriteFile(os.DevNull, []byte("new")))
+	assert.NoError(t, put(outputs(), os.DevNull, "new"))
 }

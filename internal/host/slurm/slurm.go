@@ -73,8 +73,8 @@ func (job Job) writeScripts(dir string) (array, merge string, err error) {
 	join := fmt.Sprintf("%s %s/*.json", Quote(append([]string{program, "merge"}, job.Merge...)...), dir)
 	array, merge = filepath.Join(dir, "shards.sh"), filepath.Join(dir, "merge.sh")
 	return array, merge, errors.Join(
-		output.WriteFile(array, fmt.Appendf(nil, script, "collsim", dir+"/%a.log", fmt.Sprintf("#SBATCH --array=0-%d\n", job.Shards-1), Quote(here), task)),
-		output.WriteFile(merge, fmt.Appendf(nil, script, "collsim-merge", dir+"/merge.log", "", Quote(here), join)),
+		output.Create(array, fmt.Appendf(nil, script, "collsim", dir+"/%a.log", fmt.Sprintf("#SBATCH --array=0-%d\n", job.Shards-1), Quote(here), task)),
+		output.Create(merge, fmt.Appendf(nil, script, "collsim-merge", dir+"/merge.log", "", Quote(here), join)),
 	)
 }
 
