@@ -19,14 +19,12 @@ type draft struct {
 	// Steps are numbered from 1 here, and 0 is the rest of the scenario.
 	readingStep int
 	faultyParts []int
-	warnings    []string
 	used        []string // the changes that some step took
 
 	root     *document.Node // with the changes
 	layout   layout
 	baseline *document.Node
 	goal     *Goal
-	mcaFiles []*document.Node
 }
 
 // topKeys is the top level of a scenario. A key is read after those above it, and
@@ -39,8 +37,8 @@ func topKeys(placement document.Keys[draft], step stepTable) document.Keys[draft
 		libraryKey(),
 		machineKey(),
 	}, placement, document.Keys[draft]{
-		{Name: "mca_file", Doc: "An openmpi-mca-params.conf file; mca wins over it", Schema: document.Text().Schema, Read: (*draft).readMCAFile},
-		{Name: "mca", Doc: "MCA parameters, under Open MPI's names", Schema: document.Schema{"type": "object"}, Read: (*draft).readMCA},
+		{Name: "mca_file", Doc: "An openmpi-mca-params.conf file; mca wins over it", Schema: document.Text().Schema, Read: readEarlier},
+		{Name: "mca", Doc: "MCA parameters, under Open MPI's names", Schema: document.Schema{"type": "object"}, Read: readEarlier},
 		document.Field("data", "Whether buffers hold real bytes; times never depend on it",
 			document.OneOf[DataMode]("data mode", "auto", "real", "none"), func(d *draft) *DataMode { return &d.Data }),
 		document.Field("measure", "How steps are timed: all ranks entering together, in a benchmark's loop, or flowing on from the step before",
@@ -59,6 +57,9 @@ func topKeys(placement document.Keys[draft], step stepTable) document.Keys[draft
 		{Name: "sweep", Doc: "Keys and their values, whose cross product is run; the first key varies slowest", Schema: document.Schema{"type": "object"}},
 	})
 }
+
+// readEarlier is for a key that decode reads before the table, as other keys depend on it.
+func readEarlier(*draft, *document.Node) error { return nil }
 
 // decode reads the scenario with one value from each axis.
 func (f *File) decode(values []value) (*draft, error) {
@@ -80,7 +81,10 @@ func (f *File) decode(values []value) (*draft, error) {
 	if err := checkPlaces(root, grammar().top, grammar().step.keys, "in one of the steps, or under sweep"); err != nil {
 		return nil, err
 	}
-	var err error
+	root, err := d.readMCA(root)
+	if err != nil {
+		return nil, err
+	}
 	if d.root, err = d.withRanks(root); err != nil {
 		return nil, err
 	}
@@ -88,9 +92,6 @@ func (f *File) decode(values []value) (*draft, error) {
 		return nil, err
 	}
 	d.checkPlacement()
-	if err := d.addMCAFiles(); err != nil {
-		return nil, err
-	}
 	return d, d.checkAlgorithmsTaken()
 }
 
@@ -103,5 +104,5 @@ func (d *draft) failPoint(err error) {
 }
 
 func (d *draft) warn(at document.Position, format string, args ...any) {
-	d.warnings = append(d.warnings, at.Where()+": "+fmt.Sprintf(format, args...))
+	d.Warnings = append(d.Warnings, at.Where()+": "+fmt.Sprintf(format, args...))
 }

@@ -17,7 +17,7 @@ const machineName = "machine"
 func machineKey() document.Key[draft] {
 	return document.Key[draft]{
 		Name: machineName, Doc: "A preset, the path of a machine file, or the mapping itself",
-		Read: func(*draft, *document.Node) error { return nil },
+		Read: readEarlier,
 	}
 }
 

@@ -2,14 +2,36 @@ package scenarios
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/scenarios/machines"
 )
 
-func (d *draft) readMCA(n *document.Node) error {
+// readMCA gathers the settings, from the weakest to the strongest. Those that are
+// another way to write a key of ours change the machine, or the root that it returns.
+func (d *draft) readMCA(root *document.Node) (*document.Node, error) {
+	files := d.file.mcaFiles
+	if n := root.Get("mca_file"); n != nil {
+		files = append([]*document.Node{n}, files...)
+	}
+	err := d.addMCAFiles(files)
+	if n := root.Get("mca"); err == nil && n != nil {
+		err = d.addMCA(n)
+	}
+	if err != nil || len(d.MCA) == 0 {
+		return root, err
+	}
+	others, warnings, err := machines.ApplyMCA(&d.Machine, d.MCA)
+	if err != nil {
+		return nil, err
+	}
+	d.MCA, d.Warnings = others, append(d.Warnings, warnings...)
+	return d.withMCAPlacement(root)
+}
+
+func (d *draft) addMCA(n *document.Node) error {
 	if err := n.Expect(document.Mapping); err != nil {
 		return err
 	}
@@ -30,8 +52,6 @@ func mcaText(n *document.Node) (string, error) {
 	case document.List:
 		parts, err := document.ListOf(document.Text()).Read(n)
 		return strings.Join(parts, ","), err
-	case document.Null:
-		return "", n.Errorf("an MCA parameter has no value; inside {…}, put quotes around a value that has a comma")
 	case document.Mapping:
 		return "", n.Wrap(errors.New("an MCA parameter takes a string, a number or a boolean"))
 	default:
@@ -42,16 +62,9 @@ func mcaText(n *document.Node) (string, error) {
 	}
 }
 
-func (d *draft) readMCAFile(n *document.Node) error {
-	d.mcaFiles = append(d.mcaFiles, n)
-	return nil
-}
-
-// addMCAFiles puts the settings of files below all others, as Open MPI does.
-func (d *draft) addMCAFiles() error {
+func (d *draft) addMCAFiles(files []*document.Node) error {
 	type parsedKey string
-	var settings []mca.Setting
-	for _, n := range slices.Concat(d.mcaFiles, d.file.mcaFiles) {
+	for _, n := range files {
 		path, text, err := d.file.readNamed(n)
 		if err != nil {
 			return err
@@ -61,17 +74,16 @@ func (d *draft) addMCAFiles() error {
 			return err
 		}
 		for _, setting := range parsed {
-			settings = append(settings, d.locate(setting, n.Position))
+			d.MCA = append(d.MCA, d.locate(setting, n.Position))
 		}
 	}
-	d.MCA = append(settings, d.MCA...)
 	return nil
 }
 
 // locate makes a setting that names a file find it from the scenario's folder,
 // and makes the fingerprint depend on that file.
 func (d *draft) locate(s mca.Setting, at document.Position) mca.Setting {
-	if name := strings.ToLower(s.Name); !strings.Contains(name, "coll_") || !strings.HasSuffix(name, "_filename") || s.Value == "" {
+	if !s.NamesFile() {
 		return s
 	}
 	s.Value = d.file.files.ExpandHome(s.Value)
@@ -81,4 +93,9 @@ func (d *draft) locate(s mca.Setting, at document.Position) mca.Setting {
 		s.Value = d.file.files.Abs(path)
 	}
 	return s
+}
+
+// takesOneValue is false for a parameter that may take a list of names, as coll and btl do.
+func takesOneValue(parameter string) bool {
+	return strings.HasPrefix(parameter, "coll_") || strings.HasPrefix(parameter, "rmaps_") || strings.HasSuffix(parameter, "_limit")
 }

@@ -118,9 +118,6 @@ func (t stepTable) stepsKey() document.Key[draft] {
 
 // read decodes a step; number counts from 1.
 func (t stepTable) read(s *stepDraft, number int) error {
-	if s.node.Kind == document.Null { // a sweep may supply all that there is to say
-		s.node = &document.Node{Position: s.node.Position, Kind: document.Mapping}
-	}
 	if err := s.node.Expect(document.Mapping); err != nil {
 		return err
 	}

@@ -55,6 +55,7 @@ type File struct {
 	fixed     []change // from overrides
 	grid      grid
 	baseline  []Coordinate
+	ofSweep   []string         // the Warnings that are about all points
 	mcaFiles  []*document.Node // from Options
 	cache     sync.Map         // of func() (any, error)
 	digests   []string         // of all else that the points depend on
@@ -146,7 +147,7 @@ func (f *File) Scenario(i int) (*Scenario, error) {
 	if err != nil {
 		return nil, &PointError{err, d}
 	}
-	d.Baseline = f.baseline
+	d.Baseline, d.Warnings = f.baseline, append(d.Warnings, f.ofSweep...)
 	return &d.Scenario, nil
 }
 
@@ -187,6 +188,12 @@ func (f *File) Fingerprint() string {
 	}
 	fmt.Fprintln(hash, f.digests)
 	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// warn is for what concerns all points.
+func (f *File) warn(at document.Position, format string, args ...any) {
+	text := at.Where() + ": " + fmt.Sprintf(format, args...)
+	f.Warnings, f.ofSweep = append(f.Warnings, text), append(f.ofSweep, text)
 }
 
 // dependsOn adds to the fingerprint.
@@ -249,7 +256,7 @@ func (f *File) probe() error {
 		for _, name := range d.used {
 			used[name] = true
 		}
-		f.Warnings = lists.AppendNew(f.Warnings, d.warnings...)
+		f.Warnings = lists.AppendNew(f.Warnings, d.Warnings...)
 	}
 	targets := make([]target, 0, len(f.fixed)+len(f.grid.axes))
 	for _, c := range f.fixed {
@@ -263,7 +270,7 @@ func (f *File) probe() error {
 		case !t.inSteps || used[t.name]:
 		case t.step == 0 && slices.ContainsFunc(targets, func(other target) bool { return other.name == "collective" && used[other.name] }):
 			// The key may well be meant for other collectives than these.
-			f.Warnings = append(f.Warnings, fmt.Sprintf("%s: no step has a use for %s in %s", t.at.Where(), t.name, f.Path))
+			f.warn(t.at, "no step has a use for %s in %s", t.name, f.Path)
 		case slices.Contains(coll.AllKnobs.Keys(), t.name):
 			return t.at.Errorf("no step has a use for %s in %s: it is for a step that names an algorithm or a script", t.name, f.Path)
 		default:

@@ -140,7 +140,7 @@ func TestBadFiles(t *testing.T) {
 		"sweep: {ranks: 1..900000 step 1}\nsteps: [{compute: 0}, {compute: 0}, {compute: 0}]": "limit of 2000000 results",
 		"ranks: [2, 4]" + steps:                                        "s.yaml:1:8: ranks takes a single value",
 		"ranks: 2\nsize: 8" + steps:                                    "belongs in one of the steps",
-		"ranks: 2\nranks_per_node: 65" + steps:                         "s.yaml:2:17: 65 ranks per node do not fit",
+		"ranks: 2\nranks_per_node: 65" + steps:                         "s.yaml:2:17: ranks_per_node: 65 ranks per node do not fit",
 		"ranks: 2\nmca: {coll: ^tuned,sm}" + steps:                     "put quotes around a value that has a comma",
 		"ranks: 2\nmca:\n  coll_tuned_priority:" + steps:               "has no value",
 		"ranks: 2\ndata:none" + steps:                                  "a colon, a space and a value",

@@ -25,6 +25,9 @@ type Job struct {
 // Launch starts a valid scenario. The components report to warn and to log.
 func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
 	job := Job{Library: s.library(), Contexts: new(ranks.Contexts)}
+	for _, text := range s.Warnings {
+		warn(text)
+	}
 	var err error
 	if job.Placement, err = s.place(); err != nil {
 		return job, err

@@ -47,6 +47,9 @@ type Scenario struct {
 	// Baseline is the swept values of the points that others are compared with.
 	Baseline []Coordinate
 
+	// Warnings are about how the scenario was written. They go into its result.
+	Warnings []string
+
 	Communicators map[string]Communicator
 	Steps         []Step
 }

@@ -75,7 +75,7 @@ func parseTarget(at document.Position, key string) (target, error) {
 		}
 		return t, at.Wrap(suggest.Unknown("key", t.path[0], names))
 	}
-	takesNames := t.path[0] == "mca" && !strings.HasPrefix(name, "mca.coll_") // as coll and btl do
+	takesNames := t.path[0] == "mca" && !takesOneValue(strings.TrimPrefix(name, "mca."))
 	t.isList = schema["type"] == "array" || takesNames || t.path[0] == "communicators"
 	return t, nil
 }
@@ -165,8 +165,6 @@ func (f *File) setAxis(t target, n *document.Node) error {
 	for _, item := range items {
 		nodes := []*document.Node{item}
 		switch {
-		case item.Kind == document.Null:
-			return item.Errorf("a value of %s is missing", t.name)
 		case t.isAll(item) && len(items) > 1:
 			return item.Errorf("all stands alone, not in a list")
 		case isRange(item.Text):

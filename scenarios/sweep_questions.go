@@ -150,7 +150,7 @@ func (f *File) addBaseline(at document.Position, key string, wanted *document.No
 		}
 	}
 	f.baseline = append(f.baseline, Coordinate{a.name, a.label(wanted)})
-	f.Warnings = append(f.Warnings, at.Where()+": there are no ratios, because the sweep does not give "+a.name+" the value "+wanted.String())
+	f.warn(at, "there are no ratios, because the sweep does not give %s the value %s", a.name, wanted)
 	return nil
 }
 

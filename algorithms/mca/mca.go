@@ -42,6 +42,8 @@ type Parameter struct {
 	Default string
 	Names   []string
 	Doc     string
+	// Synonym, if not "", is a second name that Open MPI takes.
+	Synonym string
 	// Inert: Open MPI accepts it, but it changes no collective.
 	Inert bool
 }
@@ -52,6 +54,12 @@ type Setting struct {
 	Source      string // such as "scenario.yaml:4" or "--mca"
 	// Caveat, if not "", says how Open MPI would misread the way it was written.
 	Caveat string
+}
+
+// NamesFile reports whether the value is the path of a file that a component reads.
+func (s Setting) NamesFile() bool {
+	name := strings.ToLower(s.Name)
+	return strings.Contains(name, framework+"_") && strings.HasSuffix(name, "_filename") && s.Value != ""
 }
 
 // Values holds a value for every declared parameter. Asking for any other is a
@@ -78,8 +86,7 @@ func Resolve(declared []Parameter, settings []Setting) (*Values, error) {
 	var skipped, inert []string
 	for _, s := range settings {
 		s.Source = cmp.Or(s.Source, "the scenario") // an empty one would mean that it is not set
-		// Open MPI also takes a name with its project in front, and from the environment.
-		written := strings.TrimPrefix(strings.TrimPrefix(s.Name, "OMPI_MCA_"), "ompi_")
+		written := bareName(s.Name)
 		name := strings.ToLower(written)
 		p := v.find(name)
 		if p == nil {
@@ -104,9 +111,31 @@ func Resolve(declared []Parameter, settings []Setting) (*Values, error) {
 	return v, nil
 }
 
+// Pick resolves the settings of some parameters, and returns the other settings as they are.
+func Pick(declared []Parameter, settings []Setting) (picked *Values, others []Setting, err error) {
+	var own []Setting
+	for _, s := range settings {
+		if (&Values{declared: declared}).find(strings.ToLower(bareName(s.Name))) != nil {
+			own = append(own, s)
+		} else {
+			others = append(others, s)
+		}
+	}
+	picked, err = Resolve(declared, own)
+	return picked, others, err
+}
+
+// bareName drops what Open MPI allows before a name: its project, and the environment's prefix.
+func bareName(name string) string {
+	for _, prefix := range []string{"OMPI_MCA_", "ompi_", "orte_", "opal_"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return name
+}
+
 func (v *Values) find(name string) *Parameter {
 	for i := range v.declared {
-		if p := &v.declared[i]; p.Name == name && p.Kind != Family {
+		if p := &v.declared[i]; (p.Name == name || p.Synonym == name && name != "") && p.Kind != Family {
 			return p
 		}
 	}
@@ -139,6 +168,9 @@ func isFramework(name string) bool {
 }
 
 func (v *Values) set(p *Parameter, s Setting) error {
+	if p.Kind != String && strings.TrimSpace(s.Value) == "" {
+		return errors.New("it has no value; give it one, or remove it")
+	}
 	number, caveat, err := p.read(s.Value)
 	if errors.Is(err, errOutOfRange) {
 		v.note(s, fmt.Sprintf("%v, so the default stays, as in Open MPI", err))

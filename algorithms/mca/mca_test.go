@@ -44,7 +44,6 @@ func TestValues(t *testing.T) {
 		{"size", "8KiB", 8192, ""},
 		{"size", "4kB", 4096, ""},
 		{"size", "1G", 1 << 30, ""},
-		{"size", "", 0, ""},
 		{"size", "4 KiB", 4096, `mpirun would read "4 KiB" as 4`},
 		{"size", "2G", 7, "out of range"},
 		{"size", "99999999999999999999999G", 7, "out of range"},

@@ -13,7 +13,7 @@ import (
 
 const missingSwitch = "has no effect without " + UseDynamicRules + "=1"
 
-// loadRules reads the rules file. One that Open MPI would not use comes back without rules.
+// loadRules reads the rules file. One that Open MPI would drop comes back without rules, but a missing one is an error.
 func (t *tuned) loadRules() (*rules.File, error) {
 	path := t.MCA.Text(RulesFilename)
 	if path == "" {
@@ -27,8 +27,7 @@ func (t *tuned) loadRules() (*rules.File, error) {
 	if len(text) > int(rules.MaxSize) || errors.Is(err, input.ErrTooLarge) {
 		return nil, fmt.Errorf("%s: %w of %v", path, input.ErrTooLarge, rules.MaxSize)
 	} else if err != nil {
-		t.Warn(fmt.Sprintf("%s: the rules file has no effect, as it cannot be read: %v", t.MCA.Source(RulesFilename), err))
-		return &rules.File{}, nil
+		return nil, fmt.Errorf("%s: %s: the rules file cannot be read: %w", t.MCA.Source(RulesFilename), RulesFilename, err)
 	}
 	file := rules.Read(string(text))
 	for _, f := range file.Misread {

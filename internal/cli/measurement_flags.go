@@ -57,6 +57,9 @@ func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err e
 	if e.machine, err = machines.Load(a.files, f.machine); err != nil {
 		return e, err
 	}
+	if e.options.MCA, err = applyMCA(a, &e.machine, e.options.MCA); err != nil {
+		return e, err
+	}
 	given := measured.Facts{}
 	for name, value := range f.facts {
 		given[name] = *value

@@ -53,7 +53,15 @@ func columns(runs []results.Run) []column {
 		{"latency_max_us", true, func(r row) any { return r.step.Latency.Max }},
 		{"check", true, func(r row) any { return string(r.step.Check) }},
 		{"error", false, func(r row) any { return r.Error }},
-	}, findingColumns(runs), rangeColumns(runs))
+	}, findingColumns(runs), rangeColumns(runs), warningColumn(runs))
+}
+
+// warningColumn is there only if some run has a warning. It is last, so that the others keep their places.
+func warningColumn(runs []results.Run) []column {
+	if !slices.ContainsFunc(runs, func(r results.Run) bool { return len(r.Warnings) > 0 }) {
+		return nil
+	}
+	return []column{{"warnings", false, func(r row) any { return strings.Join(r.Warnings, "; ") }}}
 }
 
 // shared is a column that is empty unless the step used a shared segment.

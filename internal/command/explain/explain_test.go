@@ -1,6 +1,7 @@
 package explain_test
 
 import (
+	"cmp"
 	"compress/gzip"
 	"encoding/csv"
 	"fmt"
@@ -43,7 +44,7 @@ func TestDefaultDecisionsAreOpenMPIs(t *testing.T) {
 	for ranks, rows := range byRanks {
 		text := "ranks: " + ranks + "\nsteps:\n"
 		for _, row := range rows {
-			text += fmt.Sprintf("- {collective: %s, op: %s, count: %s, datatype: uint64}\n", row[0], row[1], row[3])
+			text += fmt.Sprintf("- {collective: %s, op: %s, count: %s, datatype: uint64}\n", row[0], cmp.Or(row[1], "sum"), row[3])
 		}
 		steps := explained(t, text)[0].Steps
 		require.Len(t, steps, len(rows))

@@ -61,8 +61,9 @@ type Trial struct {
 	// Uncertain: the target lies within the confidence interval of a noisy time.
 	Uncertain bool `json:"uncertain,omitempty"`
 	// Cliffs are the causes of a jump from the value before.
-	Cliffs []string `json:"cliffs,omitempty"`
-	Error  string   `json:"error,omitempty"`
+	Cliffs   []string `json:"cliffs,omitempty"`
+	Error    string   `json:"error,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 
 	run *results.Run
 }
@@ -162,7 +163,7 @@ func (r *Report) Unmet() int {
 }
 
 func (r *Report) judge(run *results.Run) Trial {
-	t := Trial{Value: run.Point.Get(r.Key), Time: run.Time(), Error: run.Error, run: run}
+	t := Trial{Value: run.Point.Get(r.Key), Time: run.Time(), Error: run.Error, Warnings: run.Warnings, run: run}
 	for i := range run.Steps {
 		if run.Steps[i].Check == results.Wrong {
 			t.Error = fmt.Sprintf("step %d gives a wrong result", i+1)

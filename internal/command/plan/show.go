@@ -158,7 +158,8 @@ func (r *Report) WriteCSV(w io.Writer) error {
 		header = append(header, "point."+c.Key)
 	}
 	rows := [][]string{append(header, "point."+r.Key, "time_us", "efficiency", "meets", "uncertain", "answer", "cliff", "error",
-		"range_low_us", "range_high_us", "efficiency_low", "efficiency_high", "open", "safe", "possible")}
+		"range_low_us", "range_high_us", "efficiency_low", "efficiency_high", "open", "safe", "possible", "warnings")}
+	hasWarnings := false
 	for _, a := range r.Answers {
 		for _, t := range a.Evidence {
 			var row []string
@@ -180,10 +181,15 @@ func (r *Report) WriteCSV(w io.Writer) error {
 				ends[2], ends[3] = e.Low, e.High
 			}
 			judged := []any{t.Value, time, efficiency, t.Meets, t.Uncertain, t.Value == a.Value, strings.Join(t.Cliffs, "; "), t.Error}
-			for _, cell := range slices.Concat(judged, ends, []any{t.Open, t.Value == a.Safe, t.Value == a.Possible}) {
+			for _, cell := range slices.Concat(judged, ends, []any{t.Open, t.Value == a.Safe, t.Value == a.Possible, strings.Join(t.Warnings, "; ")}) {
 				row = append(row, export.Cell(cell))
 			}
-			rows = append(rows, row)
+			rows, hasWarnings = append(rows, row), hasWarnings || len(t.Warnings) > 0
+		}
+	}
+	if !hasWarnings { // as in the CSV of run
+		for i, row := range rows {
+			rows[i] = row[:len(row)-1]
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)

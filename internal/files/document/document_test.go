@@ -17,6 +17,10 @@ func TestParse(t *testing.T) {
 		"a: >-\n  two\n  lines\n---\n":               "{a: two lines}",
 		"{\n\t\"a\": [\n\t\t1\n\t]\n}\n":             "{a: [1]}",
 		"a:\u00a01\nb:\n\u00a0\u00a0c: 2":            "{a: 1, b: {c: 2}}",
+		"a: 1\n\t\nb:\n \t# note\n  - 2\n\t":         "{a: 1, b: [2]}",
+		"a:\n- # first\n  b: 1\n-\n  - 2":            "{a: [{b: 1}, [2]]}",
+		"[64,128,0,0.5,\n  256,512]":                 "[64, 128, 0, 0.5, 256, 512]",
+		"[[0,100], [1,2,3, 4], ['1','024']]":         "[[0, 100], [1, 2, 3, 4], [1, 024]]",
 		"# nothing\n":                                "",
 	} {
 		n, err := Parse("f", text)
@@ -32,14 +36,28 @@ func TestParseErrors(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		strings.Repeat("k: 1\n", 50_000): "f:2001:1: a mapping has more",
-		strings.Repeat("-\n", 50_000):    "left empty",
+		strings.Repeat("- k:\n", 50_000): "left empty",
 		strings.Repeat("k", 200) + ": 1": "a key is longer",
 		strings.Repeat("1,", 2<<20):      "values or lines",
 		"a: 1\nA: 2":                     `f:2:1: the key "A" is repeated; it was first given at f:1:1`,
 		"a: [1,\nb: 2":                   "f:1:4: this is not valid YAML",
+		"a:\nb: 1":                       "f:1:1: a has no value; give it one",
+		"a:\n  - b: 1\n    c: # later\n": "f:3:5: c has no value",
+		`{"a": 1, "b": null}`:            "b has no value; give it one",
+		"{a: 1, b: }":                    "b has no value; give it one",
+		"{a: x,y}":                       "y has no value; inside {…}, put quotes",
+		"a:\n- b: 1\n-\nc: 4":            "f:3:1: a: this item of the list is empty",
+		"a:\n  - # later\n  - 1":         "f:2:3: a: this item of the list is empty",
+		"a: [1, ~]":                      "f:1:8: a: this item of the list is empty",
+		"n: [512, 1,024]":                "f:1:10: n: the comma in 1,024 is ambiguous",
+		"a: [1,000,2,000]":               "the comma in 1,000,2,000 is ambiguous",
+		"a: [8..4,096]":                  "the comma in 8..4,096 is ambiguous",
+		"a: [16,384, 8]":                 "the comma in 16,384 is ambiguous",
+		"a: [8, 1,234,567B]":             "the comma in 1,234,567B is ambiguous",
+		"a: [1,5KiB, 2KiB]":              "the comma in 1,5KiB is ambiguous",
 		"a: 1\n---\nb: 2":                "second document",
 		"a:\n\t- b":                      "f:2:1: this is not valid YAML: the line is indented with a tab",
-		"a: &x [*x]":                     "f:1:8: no anchor &x",
+		"a: &x [*x]":                     "f:1:8: a: no anchor &x",
 		strings.Repeat("[", 50_000):      "nested deeper",
 		strings.Repeat("- ", 50_000):     "nested deeper",
 		strings.Repeat("a: ", 50_000):    "nested deeper",
@@ -75,7 +93,7 @@ func TestKeys(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, box{1000, true}, got)
 	for text, want := range map[string]string{
-		"width: 2.7": "f:1:8: 2.7 is not a whole number", "width: 0": "out of range", "width: [1]": "found a list",
+		"width: 2.7": "f:1:8: width: 2.7 is not a whole number", "width: 0": "out of range", "width: [1]": "found a list",
 		"widht: 1": `f:1:1: unknown key "widht"; did you mean "width"?`, "is_open: no": `the key "width" is missing`,
 	} {
 		_, err := read(text)

@@ -3,7 +3,6 @@ package document
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/collsim/collsim/internal/suggest"
 )
@@ -57,7 +56,7 @@ func (keys Keys[T]) Index(name string) int {
 }
 
 // Decode reads a mapping in the order of the table, so a key may rely on those
-// above it. A key with no value counts as absent.
+// above it.
 func (keys Keys[T]) Decode(n *Node, into *T) error {
 	if err := n.Expect(Mapping); err != nil {
 		return err
@@ -65,15 +64,13 @@ func (keys Keys[T]) Decode(n *Node, into *T) error {
 	values := make([]*Node, len(keys))
 	for _, entry := range n.Entries {
 		i := keys.Index(entry.Key)
-		if i < 0 && entry.Value.Kind == Null && strings.IndexAny(entry.Key, "0123456789") == 0 {
-			return entry.Errorf("the comma before %.40s is ambiguous: it may mark decimals, thousands or a list; write 1.5, 1500 or [1, 5]", entry.Key)
-		} else if i < 0 {
+		if i < 0 {
 			return entry.Wrap(suggest.Unknown("key", entry.Key, keys.Names()))
 		}
 		values[i] = entry.Value
 	}
 	for i, key := range keys {
-		if values[i] != nil && values[i].Kind != Null {
+		if values[i] != nil {
 			if err := key.Read(into, values[i]); err != nil {
 				return err
 			}

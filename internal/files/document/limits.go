@@ -76,7 +76,7 @@ func (c *converter) checkMappings(tokens token.Tokens) error {
 			continue
 		}
 		column := t.Position.Column
-		if i > 0 && open[len(open)-1].column >= column && (tokens[i-1].Type == token.SequenceEntryType || tokens[i-1].Type == token.MappingValueType) {
+		if i > 0 && open[len(open)-1].column >= column && tokens[i-1].Type == token.MappingValueType {
 			omitted++
 		}
 		for len(open) > 0 && open[len(open)-1].column > column {

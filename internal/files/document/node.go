@@ -12,7 +12,7 @@ import (
 // Kind is the shape of a node.
 type Kind uint8
 
-// The kinds.
+// The kinds. Only an empty document is Null.
 const (
 	Null Kind = iota
 	Scalar
@@ -28,6 +28,8 @@ func (k Kind) String() string {
 type Position struct {
 	File         string
 	Line, Column int
+	// Under is the key that a value, or its list, belongs to.
+	Under string
 }
 
 func (p Position) String() string {
@@ -45,9 +47,14 @@ func (p Position) Where() string {
 	return fmt.Sprintf("%s:%d", p.File, p.Line)
 }
 
-// Errorf is an error that starts with the position.
+// Errorf is an error that starts with the position, and then the key, unless its text names that.
 func (p Position) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
+	err := fmt.Errorf(format, args...)
+	words := strings.FieldsFunc(err.Error(), func(r rune) bool { return strings.ContainsRune(" ,:;", r) })
+	if p.Under == "" || slices.Contains(words, p.Under) {
+		return fmt.Errorf("%s: %w", p, err)
+	}
+	return fmt.Errorf("%s: %s: %w", p, p.Under, err)
 }
 
 // Wrap puts the position before an error, if there is one.
@@ -93,7 +100,7 @@ func (n *Node) Get(key string) *Node {
 	if n == nil {
 		return nil
 	}
-	if i := n.index(key); i >= 0 && n.Entries[i].Value.Kind != Null {
+	if i := n.index(key); i >= 0 {
 		return n.Entries[i].Value
 	}
 	return nil

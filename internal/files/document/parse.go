@@ -53,16 +53,28 @@ func (c *converter) at(t *token.Token) Position {
 	if t == nil || !c.hasLines {
 		return Position{File: c.file}
 	}
-	return Position{c.file, t.Position.Line, t.Position.Column}
+	return Position{File: c.file, Line: t.Position.Line, Column: t.Position.Column}
 }
+
+func (c *converter) valueAt(t *token.Token, key string) Position {
+	at := c.at(t)
+	at.Under = key
+	return at
+}
+
+// blankLine may hold a comment. The lexer would take its tabs for indentation.
+var blankLine = input.Pattern(`(?m)^ *\t[ \t]*(#|$)`)
 
 func (c *converter) parse(text string) (*Node, error) {
 	if err := c.checkText(text); err != nil {
 		return nil, err
 	}
 	// Text copied from a web page has no-break spaces, which YAML takes for letters.
-	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\u00a0", " "))
-	if err := cmp.Or(c.checkNesting(tokens), c.checkMappings(tokens)); err != nil {
+	if text = strings.ReplaceAll(text, "\u00a0", " "); strings.Contains(text, "\t") {
+		text = blankLine().ReplaceAllString(text, "$1")
+	}
+	tokens := lexer.Tokenize(text)
+	if err := cmp.Or(c.checkNesting(tokens), c.checkItems(tokens), c.checkMappings(tokens)); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -88,14 +100,15 @@ func (c *converter) parse(text string) (*Node, error) {
 		body = doc.Body
 	}
 	c.anchors = map[string]anchor{}
-	return c.convert(body, 0)
+	return c.convert(body, "", 0)
 }
 
-func (c *converter) convert(source ast.Node, depth int) (*Node, error) {
+// convert makes the node of a value that stands under a key.
+func (c *converter) convert(source ast.Node, key string, depth int) (*Node, error) {
 	if source == nil {
 		return &Node{Position: c.at(nil)}, nil
 	}
-	at := c.at(source.GetToken())
+	at := c.valueAt(source.GetToken(), key)
 	if c.values++; depth > MaxDepth {
 		return nil, tooDeep(at)
 	}
@@ -109,17 +122,22 @@ func (c *converter) convert(source ast.Node, depth int) (*Node, error) {
 	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode, *ast.MergeKeyNode:
 		return NewScalar(at, n.GetToken().Value), nil
 	case *ast.TagNode:
-		return c.convert(n.Value, depth)
+		return c.convert(n.Value, key, depth)
 	case *ast.MappingKeyNode:
-		return c.convert(n.Value, depth)
+		return c.convert(n.Value, key, depth)
 	case *ast.AnchorNode:
 		before := c.values
-		node, err := c.convert(n.Value, depth)
+		node, err := c.convert(n.Value, key, depth)
 		c.anchors[n.Name.GetToken().Value] = anchor{node, c.values - before}
 		return node, err
 	case *ast.AliasNode:
 		return c.alias(at, n.Value.GetToken().Value)
 	case *ast.SequenceNode:
+		if n.IsFlowStyle {
+			if err := c.checkCommas(n.Values, key); err != nil {
+				return nil, err
+			}
+		}
 		return c.list(at, n.Values, depth)
 	case *ast.MappingValueNode:
 		return c.mapping(at, []*ast.MappingValueNode{n}, depth)
@@ -145,8 +163,10 @@ func (c *converter) list(at Position, values []ast.Node, depth int) (*Node, erro
 	list := &Node{Position: at, Kind: List, Items: make([]*Node, len(values))}
 	for i, value := range values {
 		var err error
-		if list.Items[i], err = c.convert(value, depth+1); err != nil {
+		if list.Items[i], err = c.convert(value, at.Under, depth+1); err != nil {
 			return nil, err
+		} else if list.Items[i].Kind == Null {
+			return nil, list.Items[i].Errorf(emptyItem)
 		}
 	}
 	return list, nil
@@ -157,19 +177,22 @@ func (c *converter) mapping(at Position, pairs []*ast.MappingValueNode, depth in
 	seen := make(map[string]Position, len(pairs))
 	var merged []*Node
 	for i, pair := range pairs {
-		key, err := c.convert(pair.Key, depth+1)
+		key, err := c.convert(pair.Key, "", depth+1)
 		if err != nil {
 			return nil, err
 		}
 		if err := key.Expect(Scalar); err != nil {
 			return nil, err
 		}
-		value, err := c.convert(pair.Value, depth+1)
+		value, err := c.convert(pair.Value, key.Text, depth+1)
 		if err != nil {
 			return nil, err
 		}
+		if value.Kind == Null {
+			return nil, noValue(key, pair)
+		}
 		if i == 0 {
-			mapping.Position = key.Position
+			mapping.Line, mapping.Column = key.Line, key.Column
 		}
 		switch first, repeated := seen[Canonical(key.Text)]; {
 		case repeated:
