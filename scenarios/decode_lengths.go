@@ -27,6 +27,9 @@ func lengthKey(name, doc string, schema document.Schema, read func(*stepDraft, *
 				return n.Errorf("give %s or %s, not both", name, rival)
 			}
 		}
+		if err := document.CheckPoint(n.Text); err != nil { // in a formula too
+			return n.Wrap(err)
+		}
 		return read(s, n)
 	}}
 }

@@ -84,7 +84,7 @@ func stepKeys() (table stepTable) {
 // textKey is a key whose value is a scalar that needs the rest of the step to be understood.
 func textKey(name, doc string, read func(*stepDraft, *document.Node) error) document.Key[stepDraft] {
 	return document.Key[stepDraft]{Name: name, Doc: doc, Schema: document.Text().Schema, Read: func(s *stepDraft, n *document.Node) error {
-		if err := n.Expect(document.Scalar); err != nil {
+		if err := n.ExpectName(); err != nil {
 			return err
 		}
 		return read(s, n)

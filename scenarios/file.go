@@ -224,7 +224,7 @@ func (f *File) dirOf(n *document.Node) string {
 // readNamed reads the file that a value names, and adds it to the fingerprint.
 func (f *File) readNamed(n *document.Node) (path, text string, err error) {
 	type fileKey string
-	if err := n.Expect(document.Scalar); err != nil {
+	if err := n.ExpectName(); err != nil {
 		return "", "", err
 	}
 	path = input.Resolve(f.dirOf(n), n.Text)

@@ -30,7 +30,7 @@ func expandRange(n *document.Node) ([]*document.Node, error) {
 	if counts {
 		by, byErr = measure(step)
 	}
-	for _, err := range []error{fromErr, toErr, byErr} {
+	for _, err := range []error{document.CheckPoint(n.Text), fromErr, toErr, byErr} {
 		if err != nil {
 			return nil, n.Errorf("in the range %s: %w", n.Text, err)
 		}

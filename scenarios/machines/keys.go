@@ -87,6 +87,9 @@ func sectionKey(name, path string) key {
 		if n.Kind != document.Scalar {
 			return readMapping(d, n)
 		}
+		if err := n.ExpectName(); err != nil {
+			return err
+		}
 		if preset(n.Text) != nil {
 			return n.Errorf("%s is a preset: list it under %q", n.Text, presetKey)
 		}
@@ -192,9 +195,9 @@ func readCurve(n *document.Node) (machine.Curve, error) {
 	}
 	var curve machine.Curve
 	for _, entry := range n.Entries {
-		size, err := sim.ParseBytes(entry.Key)
+		size, err := document.Bytes().Read(document.NewScalar(entry.Position, entry.Key))
 		if err != nil {
-			return nil, entry.Wrap(err)
+			return nil, err
 		}
 		time, err := document.Duration().Read(entry.Value)
 		if err != nil {

@@ -81,6 +81,9 @@ func (d *decoder) apply(n *document.Node) error {
 }
 
 func (d *decoder) applyNamed(n *document.Node) error {
+	if err := n.ExpectName(); err != nil {
+		return err
+	}
 	if d.bases++; d.bases > maxBases {
 		return n.Errorf("a machine builds on more than %d others: do they name each other?", maxBases)
 	}

@@ -48,6 +48,7 @@ func TestParseErrors(t *testing.T) {
 		"{a: x,y}":                       "y has no value; inside {…}, put quotes",
 		"a:\n- b: 1\n-\nc: 4":            "f:3:1: a: this item of the list is empty",
 		"a:\n  - # later\n  - 1":         "f:2:3: a: this item of the list is empty",
+		"a: [1,, 2]":                     "f:1:7: this item of the list is empty",
 		"a: [1, ~]":                      "f:1:8: a: this item of the list is empty",
 		"n: [512, 1,024]":                "f:1:10: n: the comma in 1,024 is ambiguous",
 		"a: [1,000,2,000]":               "the comma in 1,000,2,000 is ambiguous",

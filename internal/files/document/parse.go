@@ -184,7 +184,11 @@ func (c *converter) mapping(at Position, pairs []*ast.MappingValueNode, depth in
 		if err := key.Expect(Scalar); err != nil {
 			return nil, err
 		}
-		value, err := c.convert(pair.Value, key.Text, depth+1)
+		under := key.Text
+		if startsWithDigit(under) { // a size in a curve says less than the curve's key
+			under = at.Under
+		}
+		value, err := c.convert(pair.Value, under, depth+1)
 		if err != nil {
 			return nil, err
 		}

@@ -1,9 +1,9 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,8 +57,8 @@ func Whole[V ~int | ~int32 | ~int64](lowest, highest V) Type[V] {
 		value, err := strconv.ParseInt(text, 10, 64)
 		fits := err == nil
 		if !fits {
-			var exact *big.Rat
-			if exact, err = sim.ParseNumber(text); err != nil {
+			exact, err := sim.ParseNumber(text)
+			if err = cmp.Or(CheckPoint(text), err); err != nil {
 				return 0, err
 			} else if !exact.IsInt() {
 				return 0, fmt.Errorf("%s is not a whole number", text)
@@ -90,7 +90,11 @@ func Number(lowest, highest float64) Type[float64] {
 
 // Bytes is a size, such as 4096 or 4KiB.
 func Bytes() Type[sim.Bytes] {
-	return Parsed(Schema{"type": []string{"integer", "string"}, "minimum": 0, "pattern": `^[0-9.]`, "examples": []string{"64KiB"}}, sim.ParseBytes)
+	schema := Schema{"type": []string{"integer", "string"}, "minimum": 0, "pattern": `^[0-9.]`, "examples": []string{"64KiB"}}
+	return Parsed(schema, func(text string) (sim.Bytes, error) {
+		size, err := sim.ParseBytes(text)
+		return size, cmp.Or(CheckPoint(text), err)
+	})
 }
 
 // Duration is a time, such as 2us.

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -9,6 +10,20 @@ import (
 )
 
 const ambiguousComma = "is ambiguous: it may mark decimals, thousands or a list"
+
+var pointOfThousands = input.Pattern(`(?:^|[^\w.]|\.\.)([1-9]\d{0,2}\.000)(?:\D|$)`)
+
+// CheckPoint is for a text that gives whole numbers. It refuses 10.000, which is 10 in some countries and 10000 in others.
+func CheckPoint(text string) error {
+	if !strings.Contains(text, ".000") {
+		return nil
+	}
+	if found := pointOfThousands().FindStringSubmatch(text); found != nil {
+		whole := strings.TrimSuffix(found[1], ".000")
+		return fmt.Errorf("%s is ambiguous: the point may mark decimals or thousands; write %s or %[2]s000", found[1], whole)
+	}
+	return nil
+}
 
 // These match items of a list that commas join without a space.
 var (
