@@ -17,12 +17,14 @@ func calibrateCommand(a *app) *cobra.Command {
 	var out outputFlags
 	var keep []string
 	c := &cobra.Command{
-		Use:   "calibrate --machine START.yaml -o FITTED.yaml DATA...",
+		Use:   "calibrate [--machine START.yaml] -o FITTED.yaml DATA...",
 		Short: "Fit a machine to benchmark results",
 		Long: `Calibrate fits a machine to point-to-point times, to times of collectives, or to
 both. The machine to start from needs only the layout of its nodes. The file
-that it writes says where each value came from, and what error remains.` + dataHelp,
-		Example: `  collsim calibrate --machine node.yaml -o cluster.yaml p2p.csv collectives.csv
+that it writes says where each value came from, and what error remains.
+The folder of a kit (see collsim measure) needs no machine, and no other flag.` + dataHelp,
+		Example: `  collsim calibrate kit -o cluster.yaml
+  collsim calibrate --machine node.yaml -o cluster.yaml p2p.csv collectives.csv
   collsim calibrate --machine node.yaml -o cluster.yaml osu_latency.txt:level=network \
       osu_bcast.txt:ranks=64:nodes=2:algorithm=binomial`,
 		RunE: func(c *cobra.Command, arguments []string) error {
@@ -33,18 +35,20 @@ that it writes says where each value came from, and what error remains.` + dataH
 			if err := a.outputs.Claim(out.path); err != nil {
 				return err
 			}
+			e.addKitToFit()
 			e.options.Keep = keep
 			stop := followFit(a, &e.options)
 			fit, err := calibrate.Fit(c.Context(), &e.machine, e.Rows, e.options)
 			if stop(); err != nil {
 				return err
 			}
+			e.creditKit(fit)
 			a.warn(fit.Warnings...)
 			if err := out.write(a, func(w io.Writer, _ table.Style) error { return fit.Write(w, e.Paths) }); err != nil {
 				return err
 			}
 			a.note(fmt.Sprintf("error on what was fitted, %s: %v (at the start: %v)", table.Plural(fit.After.Rows, "row"), fit.After, fit.Before))
-			return nil
+			return e.reportOnKept(c.Context(), a, &fit.Machine)
 		},
 	}
 	data.bind(c, "the preset or `FILE` to start from")

@@ -5,8 +5,8 @@ import (
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/calibrate"
+	"github.com/collsim/collsim/internal/calibrate/kit"
 	"github.com/collsim/collsim/internal/calibrate/measured"
-	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -29,7 +29,6 @@ type measurementFlags struct {
 func (f *measurementFlags) bind(c *cobra.Command, machineHelp string) {
 	c.Flags().SortFlags = false
 	c.Flags().StringVar(&f.machine, "machine", "", machineHelp)
-	_ = c.MarkFlagRequired("machine")
 	f.facts = map[string]*string{}
 	for _, fact := range measured.GivenFacts() {
 		f.facts[fact.Name] = c.Flags().String(fact.Name, "", fact.Doc)
@@ -41,6 +40,7 @@ func (f *measurementFlags) bind(c *cobra.Command, machineHelp string) {
 // experiment is a machine, and the measurements to hold it against.
 type experiment struct {
 	measured.Data
+	kit     *kit.Results // nil unless an argument is a folder
 	machine machine.Machine
 	options calibrate.Options
 }
@@ -54,7 +54,7 @@ func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err e
 		}
 		e.options.MCA = append(e.options.MCA, mca.Setting{Name: name, Value: value, Source: "--mca"})
 	}
-	if e.machine, err = machines.Load(a.files, f.machine); err != nil {
+	if arguments, err = e.loadStart(a, f.machine, arguments); err != nil || len(arguments) == 0 {
 		return e, err
 	}
 	if e.options.MCA, err = applyMCA(a, &e.machine, e.options.MCA); err != nil {

@@ -24,6 +24,7 @@ func commands(a *app) []*cobra.Command {
 		tuneCommand(a),
 		machinesCommand(a),
 		probeCommand(a),
+		measureCommand(a),
 		calibrateCommand(a),
 		validateCommand(a),
 		checkCommand(a),

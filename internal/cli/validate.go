@@ -31,7 +31,7 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 			if err != nil {
 				return err
 			}
-			if err := out.check(a); err != nil {
+			if err := cmp.Or(e.addKitToScore(), out.check(a)); err != nil {
 				return err
 			}
 			if picture != "" {
@@ -63,6 +63,7 @@ best is within 10% of the best one measured. JSON has every row.` + dataHelp,
 		},
 	}
 	data.bind(c, "the preset or `FILE` to predict with")
+	_ = c.MarkFlagRequired("machine")
 	out.bind(c, "table", "json")
 	c.Flags().StringVar(&picture, "plot", "", "draw predicted against measured times in `FILE`, an .svg or .png")
 	resources.bindResources(c)
