@@ -148,6 +148,7 @@ linters:
             - *scenarios
             - *results
             - *sweep
+            - *calibrate
             - &probe github.com/collsim/collsim/internal/probe
         command:
           files: ["${base-path}/internal/command/**", "!$test"]

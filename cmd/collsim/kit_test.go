@@ -103,7 +103,7 @@ func TestTheKitRunsUnderSlurm(t *testing.T) {
 		t.Skip("no Slurm for tests is running: use .ci/slurm go test ./cmd/collsim")
 	}
 	u := newKitUser(t)
-	said, status := u.try("sbatch", "--wait", "--output=job.log", filepath.Join(kitFolder, "run.sh"), "--rounds", "1")
+	said, status := u.try("sbatch", "--wait", "--output=job.log", filepath.Join(kitFolder, "run.sh"), "--rounds", "1", "--", "-n", "2")
 	require.Zero(t, status, said+u.text("job.log"))
 	said, _ = u.calibrate()
 	assert.Regexp(t, endsWithValidation, said)

@@ -31,7 +31,7 @@ import (
 )
 
 func main() {
-	rounds := flag.Int("rounds", 20, "how often to probe and to run the benchmark")
+	rounds := flag.Int("rounds", 20, "how often to probe and to run the kit's program")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := report(context.Background(), max(*rounds, 1)); err != nil {
@@ -163,7 +163,7 @@ func compare(ctx context.Context, m machine.Machine, measured map[row]float64) e
 			for _, component := range components {
 				result, err := run.Run(ctx, &scenarios.Scenario{
 					Ranks: 2, Machine: m, MCA: settings(component), Measure: scenarios.OSU,
-					Steps: []scenarios.Step{{Collective: k, Type: data.Float64, Count: int64(size / data.Float64.Size())}},
+					Steps: []scenarios.Step{{Collective: k, Type: data.Int32, Count: int64(size / data.Int32.Size())}},
 				}, run.Options{})
 				if err != nil {
 					return err

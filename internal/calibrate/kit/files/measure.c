@@ -180,12 +180,14 @@ static MPI_Comm join(int takes_part) {
     return comm;
 }
 
-/* Waits for all ranks. It sleeps, because a rank that spins slows those that still measure. */
+/* Waits for all ranks. One that took no part sleeps: if it spun, it would slow those that measure. */
 static void leave(MPI_Comm comm) {
-    if (comm != MPI_COMM_NULL) MPI_Comm_free(&comm);
+    int idle = comm == MPI_COMM_NULL;
+    if (!idle) MPI_Comm_free(&comm);
     MPI_Request all_here;
     MPI_Ibarrier(MPI_COMM_WORLD, &all_here);
-    for (int done = 0; !done; MPI_Test(&all_here, &done, MPI_STATUS_IGNORE)) usleep(500);
+    for (int done = 0; !done; MPI_Test(&all_here, &done, MPI_STATUS_IGNORE))
+        if (idle) usleep(500);
 }
 
 /* Timing */
@@ -403,12 +405,13 @@ static void time_job(const struct series *s, const struct collective *c, int job
 
 /* One node, two nodes and all of them, each from full to nearly empty. */
 static void time_collective(const struct series *s, const struct collective *c) {
-    force(c->name, s->algorithm);
+    int forced = strcmp(s->algorithm, "ignore") != 0;
+    if (forced) force(c->name, s->algorithm);
     for (int per_node = cores; per_node > 1; per_node /= 4) time_job(s, c, 1, per_node);
     if (nodes > 2) time_job(s, c, 2, cores);
     for (int per_node = cores; nodes > 1 && per_node > 1; per_node /= 8) time_job(s, c, nodes, per_node);
     if (nodes > 1) time_job(s, c, nodes, 1);
-    force(c->name, "ignore");
+    if (forced) force(c->name, "ignore");
 }
 
 /* Memory */
