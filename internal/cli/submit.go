@@ -65,9 +65,12 @@ func submitted(a *app, c *cobra.Command, help string) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if queued.Shards < job.Shards {
+			a.warn(fmt.Sprintf("Slurm's MaxArraySize allows only %d tasks, so there are fewer shards than %d, and each takes longer", queued.Shards, job.Shards))
+		}
 		return a.print(func(w io.Writer) error {
 			_, err := fmt.Fprintf(w, "Job %s runs %d shards, and job %s merges them into %s.\nThe scripts, logs and shards are in %s.\n",
-				queued.Array, job.Shards, queued.Merge, c.Flag("output").Value, queued.Dir)
+				queued.Array, queued.Shards, queued.Merge, c.Flag("output").Value, queued.Dir)
 			return err
 		})
 	}

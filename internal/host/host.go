@@ -31,7 +31,12 @@ func Memory() sim.Bytes {
 	return least
 }
 
+// slurmShare is what a job asked for with --mem, or with --mem-per-cpu.
 func slurmShare() (uint64, error) {
-	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 32)
-	return mebibytes << 20, err
+	if mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 32); err == nil {
+		return mebibytes << 20, nil
+	}
+	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_CPU"), 10, 28)
+	cpus, _ := strconv.ParseUint(os.Getenv("SLURM_CPUS_ON_NODE"), 10, 16)
+	return max(cpus, 1) * mebibytes << 20, err
 }

@@ -48,6 +48,10 @@ func shardOfArray(getenv func(string) string) (Shard, error) {
 			return Shard{}, errors.New("this is not a task of a Slurm job array; submit it with sbatch --array")
 		}
 	}
+	if count == 1 || first > 1 {
+		return Shard{}, errors.New(`this job array has one task, or does not start at 0 or 1, so it may repeat only part of another; ` +
+			`give the number of shards N yourself, as in --shard "$SLURM_ARRAY_TASK_ID"/N for an array from 0`)
+	}
 	step := max(1, (last-first)/max(1, count-1))
 	if first+(count-1)*step != last || (id-first)%step != 0 {
 		return Shard{}, errors.New("the tasks of the job array are not evenly spaced; write the shard as K/N")

@@ -114,6 +114,10 @@ func TestParseShard(t *testing.T) {
 	assert.Equal(t, Shard{2, 4}, shard)
 	_, err = ParseShard("slurm", array("3", "3", "1", "7"))
 	assert.ErrorContains(t, err, "not evenly spaced")
+	for _, repeat := range [][4]string{{"3", "1", "3", "3"}, {"0", "1", "0", "0"}, {"3", "2", "3", "5"}} {
+		_, err = ParseShard("slurm", array(repeat[0], repeat[1], repeat[2], repeat[3]))
+		assert.ErrorContains(t, err, "may repeat only part of another")
+	}
 	for _, text := range []string{"slurm", "2/2", "-1/2", "0/0", "1", "a/b"} {
 		_, err := ParseShard(text, array("", "", "", ""))
 		assert.Error(t, err, text)

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/output"
@@ -26,40 +25,53 @@ type Job struct {
 
 // Queued is a submitted job.
 type Queued struct {
-	Array, Merge string // Slurm's job numbers
-	Dir          string
+	Array, Merge ID
+	// Shards are fewer than the job's if Slurm allows no array so long.
+	Shards int
+	Dir    string
 }
 
 // Submit queues both jobs or neither. What sbatch has to say goes to stderr.
 func Submit(ctx context.Context, job Job, stderr io.Writer) (q Queued, err error) {
-	if slices.ContainsFunc(job.Options, func(o string) bool { return strings.HasPrefix(o, "--array") || strings.HasPrefix(o, "-a") }) {
-		return q, errors.New("leave --array to collsim, which makes it from --shards")
+	words, err := options(job.Options).forSbatch()
+	if err != nil {
+		return q, err
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return q, errors.New("sbatch is not on the PATH: submit from a machine that has Slurm")
 	}
+	if job.Shards = mostTasks(ctx, words, job.Shards); job.Shards == 0 {
+		return q, errors.New("this Slurm allows no job arrays, as its MaxArraySize is 0; run each --shard K/N as a job of its own")
+	}
+	q.Shards = job.Shards
 	// A new folder each time, so that no merge takes an old shard for a new one.
 	if q.Dir, err = os.MkdirTemp(".", "collsim-"); err != nil {
 		return q, err
 	}
 	arrayScript, mergeScript, err := job.writeScripts(q.Dir)
-	if err == nil {
-		q.Array, err = sbatch(ctx, stderr, job.Options, arrayScript)
+	if err != nil {
+		return q, errors.Join(err, os.RemoveAll(q.Dir))
 	}
-	if err == nil {
-		// Whatever became of the tasks, the merge runs, and says which shards are missing.
-		q.Merge, err = sbatch(ctx, stderr, job.Options, "--dependency=afterany:"+q.Array, mergeScript)
+
+	words = append(words, "--chdir=.") // the paths of the logs start there
+	switch q.Array, err = sbatch(ctx, stderr, append(words, arrayScript)...); {
+	case errors.Is(err, errRefused):
+		return q, errors.Join(err, os.RemoveAll(q.Dir))
+	case err != nil:
+		return q, fmt.Errorf("%w, so no merge is queued; if squeue shows the array, wait for it, and then run: sh %s", err, mergeScript)
 	}
-	switch {
-	case err != nil && q.Array == "":
-		_ = os.RemoveAll(q.Dir)
-	case err != nil && exec.Command("scancel", q.Array).Run() == nil:
-		err = fmt.Errorf("%w; job %s, the array, is cancelled", err, q.Array)
+	// Whatever became of the tasks, the merge runs, and says which shards are missing.
+	afterArray := onCluster(q.Array.Cluster, "--dependency=afterany:"+q.Array.Number, mergeScript)
+	if q.Merge, err = sbatch(ctx, stderr, append(words, afterArray...)...); err == nil {
+		return q, nil
 	}
-	return q, err
+	if scancel(q.Array) != nil {
+		return q, fmt.Errorf("%w; job %s, the array, is still queued: wait for it, and then run: sh %s", err, q.Array, mergeScript)
+	}
+	return q, fmt.Errorf("%w; job %s, the array, is cancelled", err, q.Array)
 }
 
-func (job Job) writeScripts(dir string) (array, merge string, err error) {
+func (job Job) writeScripts(dir string) (shards, merge string, err error) {
 	program, programErr := os.Executable()
 	here, hereErr := os.Getwd()
 	if err := errors.Join(programErr, hereErr); err != nil {
@@ -71,9 +83,9 @@ func (job Job) writeScripts(dir string) (array, merge string, err error) {
 	task := fmt.Sprintf(`%s --shard="$SLURM_ARRAY_TASK_ID"/%d --output=%s/"$SLURM_ARRAY_TASK_ID".json %s`,
 		Quote(program, job.Task[0]), job.Shards, dir, Quote(job.Task[1:]...))
 	join := fmt.Sprintf("%s %s/*.json", Quote(append([]string{program, "merge"}, job.Merge...)...), dir)
-	array, merge = filepath.Join(dir, "shards.sh"), filepath.Join(dir, "merge.sh")
-	return array, merge, errors.Join(
-		output.Create(array, fmt.Appendf(nil, script, "collsim", dir+"/%a.log", fmt.Sprintf("#SBATCH --array=0-%d\n", job.Shards-1), Quote(here), task)),
+	shards, merge = filepath.Join(dir, "shards.sh"), filepath.Join(dir, "merge.sh")
+	return shards, merge, errors.Join(
+		output.Create(shards, fmt.Appendf(nil, script, "collsim", dir+"/%a.log", fmt.Sprintf("#SBATCH --array=0-%d\n", job.Shards-1), Quote(here), task)),
 		output.Create(merge, fmt.Appendf(nil, script, "collsim-merge", dir+"/merge.log", "", Quote(here), join)),
 	)
 }
@@ -85,17 +97,4 @@ func Quote(words ...string) string {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	return strings.Join(quoted, " ")
-}
-
-func sbatch(ctx context.Context, stderr io.Writer, options []string, rest ...string) (id string, err error) {
-	command := exec.CommandContext(ctx, "sbatch", slices.Concat([]string{"--parsable"}, options, rest)...)
-	command.Stderr = stderr
-	answer, err := command.Output()
-	// It prints "ID" or "ID;CLUSTER". With --wait, its status is that of the job.
-	if id, _, _ = strings.Cut(strings.TrimSpace(string(answer)), ";"); id != "" && strings.Trim(id, "0123456789") == "" {
-		return id, nil
-	} else if err != nil {
-		return "", fmt.Errorf("sbatch failed: %w", err)
-	}
-	return "", fmt.Errorf("sbatch gave no job number, but %q", answer)
 }
