@@ -23,8 +23,11 @@ func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenar
 	k, t := row.Collective, datatypeOf(&row.Setup)
 	step := scenarios.Step{
 		Where: row.Where, Collective: k, Type: t, Count: int64(row.Bytes / t.Size()),
-		Component: row.Component, Forcing: coll.Forcing{Algorithm: row.Algorithm},
-		Shared: k.ReducesAndScatters(),
+		Component: row.Component, Shared: k.ReducesAndScatters(),
+		Forcing: coll.Forcing{
+			Algorithm: row.Algorithm, SegmentSize: row.SegmentSize.Pointer(),
+			Fanout: row.Fanout.Pointer(), Radix: row.Radix.Pointer(), MaxRequests: row.MaxRequests.Pointer(),
+		},
 	}
 	if k == coll.ReduceScatterBlock {
 		step.Count -= step.Count % int64(row.Ranks)
@@ -34,44 +37,6 @@ func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenar
 	}
 	s.Steps = []scenarios.Step{step}
 	return s
-}
-
-// placeAsMeasured puts the ranks on all of a row's nodes.
-func placeAsMeasured(s *scenarios.Scenario, row *measured.Setup) {
-	s.Nodes = row.Nodes
-	mapping := machine.Mapping(row.MapBy)
-	if mapping == machine.BySlot {
-		return // equal shares, in the library's default seats
-	}
-	s.MapBy = mapping
-	policy, err := mapping.Policy()
-	if err != nil || !policy.FillsNodes() || policy.Resource == machine.BySlot {
-		return // the launch reports the error
-	}
-	if full := policy.PerNode(s.Machine.Node); row.Ranks > (row.Nodes-1)*full {
-		s.RanksPerNode = full // as far as that leaves no node empty, nodes are filled in turn
-	}
-}
-
-// ranksPerNode is the least that the fullest node can have had.
-func ranksPerNode(s *measured.Setup) int {
-	switch {
-	case s.Kind == measured.Collective:
-		return (s.Ranks + s.Nodes - 1) / s.Nodes
-	case s.Level == machine.Network:
-		return s.Pairs
-	}
-	return 2 * s.Pairs
-}
-
-// makeRoom lets ranks beyond a node's cores share its L3 caches, as hardware threads do.
-func makeRoom(m *machine.Machine, ranks int) {
-	if cores := m.Node.Cores(); ranks > cores {
-		caches := cores / m.Node.CoresPerL3
-		sharers := (ranks + caches - 1) / caches
-		m.Memory.CachePerCore = m.Memory.CachePerCore * sim.Bytes(m.Node.CoresPerL3) / sim.Bytes(sharers)
-		m.Node.CoresPerL3 = sharers
-	}
 }
 
 // datatypeOf is the type that a row states, or else its benchmark's usual one.
@@ -107,13 +72,16 @@ func timePairs(ctx context.Context, world *ranks.World, m *machine.Machine, s *m
 	if err != nil {
 		return 0, err
 	}
-	var elapsed sim.Duration
+	if s.Kind == measured.ManyPingPongs {
+		return timeOneWay(ctx, world, ranks.Config{Placement: placement, Model: model}, s)
+	}
+	var slowest sim.Duration
 	started := make([]sim.Time, s.Pairs)
 	err = world.Configure(ranks.Config{Placement: placement, Model: model, OnMark: func(rank, round int, at sim.Time) {
 		if round < rounds {
 			started[rank] = at
 		} else {
-			elapsed = max(elapsed, at-started[rank])
+			slowest = max(slowest, at-started[rank])
 		}
 	}})
 	if err != nil {
@@ -129,9 +97,31 @@ func timePairs(ctx context.Context, world *ranks.World, m *machine.Machine, s *m
 			}
 		}
 	})
-	window := s.WindowSize()
-	messages := map[measured.Kind]int{measured.PingPong: 2, measured.Stream: window * s.Pairs, measured.TwoStreams: 2 * window * s.Pairs}
-	return elapsed / sim.Duration(messages[s.Kind]), err
+	switch messages := sim.Duration(s.WindowSize() * s.Pairs); s.Kind {
+	case measured.Stream:
+		return slowest / messages, err
+	case measured.TwoStreams:
+		return slowest / (2 * messages), err
+	}
+	return slowest / 2, err
+}
+
+// timeOneWay times many ping-pongs. The pairs start together and share their links fairly, so
+// they keep in step: the answers start when all the first messages have arrived.
+func timeOneWay(ctx context.Context, world *ranks.World, config ranks.Config, s *measured.Setup) (sim.Duration, error) {
+	if err := world.Configure(config); err != nil {
+		return 0, err
+	}
+	start := world.Now()
+	err := world.Run(ctx, func(c ranks.Comm) {
+		c.BeginStep(0, nil)
+		if buffer := c.Alloc(data.Byte, int64(s.Bytes)); c.Rank() < s.Pairs {
+			c.Send(buffer, c.Rank()+s.Pairs)
+		} else {
+			c.Recv(buffer, c.Rank()-s.Pairs)
+		}
+	})
+	return world.Now() - start, err
 }
 
 // playRound is one rank's part. The first half of the ranks pairs with the second.
@@ -158,28 +148,9 @@ func playRound(c ranks.Comm, s *measured.Setup, out, in data.Buffer) {
 		}
 	}
 	c.WaitAll(requests...)
-	if s.Kind == measured.Stream && first {
+	if replies := s.Kind == measured.Stream || s.Acknowledged; replies && first {
 		c.Recv(in.First(0), peer)
-	} else if s.Kind == measured.Stream {
+	} else if replies {
 		c.Send(out.First(0), peer)
 	}
-}
-
-// placePairs puts senders and receivers as far apart as a level says. It
-// shrinks the domains below that level, so that the senders just fill one.
-func placePairs(node machine.Node, s *measured.Setup) (*machine.Placement, error) {
-	if s.Level == machine.Network {
-		return machine.Place(node, 2*s.Pairs, s.Pairs, machine.ByCore)
-	}
-	level := node.Innermost(s.Level)
-	if node.CoresPerL3 = s.Pairs; level == machine.SameL3 {
-		node.CoresPerL3 *= 2
-	}
-	if level > machine.SameNuma {
-		node.L3PerNuma = 1
-	}
-	if level > machine.SameSocket {
-		node.NumaPerSocket = 1
-	}
-	return machine.Place(node, 2*s.Pairs, 0, machine.ByCore)
 }

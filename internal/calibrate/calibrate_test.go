@@ -12,7 +12,6 @@ import (
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/scenarios/machines"
-	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -70,47 +69,6 @@ func TestBenchmarksOnATextbookMachine(t *testing.T) {
 	assert.Equal(t, 3*us, rows[0].Time)
 	assert.Equal(t, (64*3*us+2*us)/64, rows[1].Time)
 	assert.Equal(t, 9*us, rows[2].Time)
-}
-
-func TestPlacementOfRows(t *testing.T) {
-	m := smallNodes()
-	for _, test := range []struct {
-		mapBy        string
-		ranks, nodes int
-		want         []int
-	}{
-		{"core", 6, 2, []int{4, 2}},
-		{"socket", 6, 2, []int{4, 2}},
-		{"slot", 6, 2, []int{3, 3}},
-		{"slot", 5, 4, []int{2, 1, 1, 1}},
-		{"node", 6, 2, []int{3, 3}},
-		{"core", 4, 4, []int{1, 1, 1, 1}},
-		{"ppr:3:node", 4, 2, []int{3, 1}},
-		{"socket:PE=2", 3, 2, []int{2, 1}},
-	} {
-		row := call(coll.Bcast, "", test.ranks, test.nodes, 1)
-		row.MapBy = test.mapBy
-		plan, err := run.Prepare(scenarioOf(&m, &row, &Options{}), run.Options{})
-		require.NoError(t, err, test)
-		var got []int
-		for node := range plan.Placement.Nodes() {
-			got = append(got, plan.Placement.RanksOn(node))
-		}
-		assert.Equal(t, test.want, got, test)
-	}
-}
-
-func TestRanksAreDealtToAllOfARowsNodes(t *testing.T) {
-	m, row := smallNodes(), call(coll.Bcast, "", 6, 4, 1)
-	row.MapBy = "node"
-	plan, err := run.Prepare(scenarioOf(&m, &row, &Options{}), run.Options{})
-	require.NoError(t, err)
-	var nodes []int
-	for rank := range row.Ranks {
-		node, _ := plan.Placement.Locate(rank)
-		nodes = append(nodes, node)
-	}
-	assert.Equal(t, []int{0, 1, 2, 3, 0, 1}, nodes)
 }
 
 func TestRanksBeyondTheCoresShareThem(t *testing.T) {

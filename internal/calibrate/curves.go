@@ -3,6 +3,7 @@ package calibrate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/collsim/collsim/internal/calibrate/measured"
@@ -15,12 +16,13 @@ import (
 // measured, and returns a row for each of them.
 func (r *Result) adoptCurves(rows []measured.Row) (adopted []measured.Row, err error) {
 	m := &r.Machine
+	r.curves = map[string]machine.Curve{}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Kind != measured.PingPong })
 	levels := lists.GroupBy(rows, func(row measured.Row) machine.Level { return m.Node.Innermost(row.Level) })
 	var inNode []machine.Curve
 	for _, level := range levels {
 		if level[0].Level != machine.Network {
-			inNode = append(inNode, curveOf(level))
+			inNode = append(inNode, thinned(curveOf(level)))
 		}
 	}
 	singleCopy, shown := findSingleCopy(inNode)
@@ -28,7 +30,7 @@ func (r *Result) adoptCurves(rows []measured.Row) (adopted []measured.Row, err e
 		r.adoptSingleCopy(singleCopy)
 	}
 	for _, level := range levels {
-		curve, at := curveOf(level), m.Node.Innermost(level[0].Level)
+		curve, at := thinned(curveOf(level)), m.Node.Innermost(level[0].Level)
 		if err := curve.Check(); err != nil {
 			return nil, fmt.Errorf("%s: %w", level[0].Where, err)
 		}
@@ -39,6 +41,7 @@ func (r *Result) adoptCurves(rows []measured.Row) (adopted []measured.Row, err e
 		if r.keeps(prefix + "curve") {
 			continue
 		}
+		r.curves[prefix+"curve"] = curve
 		if at == machine.Network {
 			r.adoptNetwork(curve)
 		} else {
@@ -68,11 +71,41 @@ func curveOf(rows []measured.Row) machine.Curve {
 	return curve
 }
 
+// mostSamples is the longest curve that is kept whole. A machine file could not hold one of any length.
+const mostSamples = 500
+
+// thinned keeps the median sample of each small step in size, and both ends.
+func thinned(c machine.Curve) machine.Curve {
+	const stepsInDoubling = 12
+	if len(c) <= mostSamples {
+		return c
+	}
+	few := machine.Curve{c[0]}
+	for _, step := range lists.GroupBy(c[1:len(c)-1], func(s machine.Sample) int { return int(stepsInDoubling * math.Log2(float64(s.Size))) }) {
+		slices.SortStableFunc(step, func(a, b machine.Sample) int { return cmp.Compare(a.Time, b.Time) })
+		few = append(few, step[len(step)/2])
+	}
+	return append(few, c[len(c)-1])
+}
+
+// showsRate reports whether a network's curve ends where the bytes set the time: it goes far
+// enough, and its last slope is near its mean slope.
+func showsRate(c machine.Curve) bool {
+	end := c[len(c)-1]
+	if !c.ShowsBandwidth() || len(c) < 2 || end.Time < 2*c[0].Time {
+		return false
+	}
+	half := max(end.Size/2, c[0].Size)
+	return factor(lineThrough(machine.Sample{Size: half, Time: c.At(half)}, end, 2*end.Size)-end.Time, lineThrough(c[0], end, 2*end.Size)-end.Time) < oddPair
+}
+
 func (r *Result) adoptNetwork(curve machine.Curve) {
 	m, before := &r.Machine, r.Machine
 	r.markLatency(machine.Network, curve)
-	if m.SetNetworkCurve(curve); curve.ShowsBandwidth() {
+	if m.SetNetworkCurve(curve); showsRate(curve) {
 		r.mark(Measured, "bandwidth", "network.protocol_cost")
+	} else if r.isGiven("bandwidth") {
+		m.Bandwidth, m.Network.NICCapacity = before.Bandwidth, before.Network.NICCapacity
 	}
 	r.mark(Measured, "network.curve")
 	r.findNetworkLimit(curve)
@@ -90,6 +123,7 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 	m := &r.Machine
 	link := &m.Levels[level]
 	r.markLatency(level, curve)
+	showsLatency := curve.ShowsLatency()
 	curve = curve.FromLatency(link.PingPong)
 	if isTypical(m, level) {
 		*link = machine.TypicalLink(curve.Latency())
@@ -106,7 +140,10 @@ func (r *Result) adoptLink(prefix string, level machine.Level, curve machine.Cur
 	link.SetCurve(curve)
 	r.mark(Measured, prefix+"curve")
 	if link.ShowsEagerBandwidth(curve) {
-		r.mark(Measured, prefix+"step", prefix+"eager_bandwidth")
+		r.mark(Measured, prefix+"eager_bandwidth")
+		if r.mark(Estimated, prefix+"step"); showsLatency { // the step is a rise above it
+			r.mark(Measured, prefix+"step")
+		}
 	}
 	if link.ShowsSingleCopy(curve) {
 		r.mark(Measured, prefix+"bandwidth")

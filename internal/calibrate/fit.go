@@ -36,6 +36,8 @@ type Result struct {
 	Warnings      []string
 
 	keep    []string
+	curves  map[string]machine.Curve // as they were measured, by path
+	unknown []string                 // the essential parameters that are only guessed
 	heldOut []float64
 	misfit  float64 // where the last search ended
 }
@@ -75,7 +77,11 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 		return nil, err
 	}
 	r := &Result{Given: *start, Start: *start, Machine: *start, keep: options.Keep, Origins: map[string]Origin{}}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool { return row.Time == 0 })
+	rows, err := launched(start, rows)
+	if err != nil {
+		return nil, err
+	}
+	rows, r.Warnings = withoutOutliers(slices.DeleteFunc(rows, func(row measured.Row) bool { return row.Time == 0 }))
 	targets := slices.DeleteFunc(slices.Clone(rows), func(row measured.Row) bool {
 		return row.Bytes == 0 && row.Kind == measured.Collective && row.Benchmark() != "barrier" // MPI returns at once
 	})
@@ -103,7 +109,7 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 	if err != nil {
 		return nil, err
 	}
-	r.Before, r.Warnings = Summarize(before).Error, Warnings(start, before)
+	r.Before, r.Warnings = Summarize(before).Error, append(r.Warnings, Warnings(start, before)...)
 	if probes = withoutFailures(probes, before); len(probes) == 0 {
 		return nil, noUsableRow(before)
 	}
@@ -123,6 +129,7 @@ func Fit(ctx context.Context, start *machine.Machine, rows []measured.Row, optio
 		r.Warnings = append(r.Warnings, "the fit is poor: check the node's layout, and each file's ranks, nodes, algorithm and units; fit jobs with different placements apart")
 	}
 	r.noteEvidence(after)
+	r.askForUnknowns(rows)
 	return r, err
 }
 

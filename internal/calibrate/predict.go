@@ -48,6 +48,10 @@ type Prediction struct {
 
 // Predict simulates each row inside its benchmark's loop.
 func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, options Options) ([]Prediction, error) {
+	rows, err := launched(m, rows)
+	if err != nil {
+		return nil, err
+	}
 	var pairs []job
 	calls := calls{options: &options}
 	for _, repeats := range lists.GroupBy(rows, func(row measured.Row) measured.Setup { return row.Setup }) {

@@ -17,16 +17,19 @@ import (
 
 // reportRow is a prediction as JSON.
 type reportRow struct {
-	Source    string    `json:"source"`
-	Benchmark string    `json:"benchmark"`
-	Level     string    `json:"level,omitempty"`
-	Forced    string    `json:"forced,omitempty"`
-	Algorithm string    `json:"algorithm,omitempty"`
-	Ranks     int       `json:"ranks,omitempty"`
-	Nodes     int       `json:"nodes,omitempty"`
-	MapBy     string    `json:"map_by,omitempty"`
-	Bytes     sim.Bytes `json:"bytes"`
-	Statistic string    `json:"statistic"`
+	Source    string     `json:"source"`
+	Benchmark string     `json:"benchmark"`
+	Level     string     `json:"level,omitempty"`
+	Forced    string     `json:"forced,omitempty"`
+	Algorithm string     `json:"algorithm,omitempty"`
+	Segment   *sim.Bytes `json:"segment_size,omitempty"`
+	Pairs     int        `json:"pairs,omitempty"`
+	Window    int        `json:"window,omitempty"`
+	Ranks     int        `json:"ranks,omitempty"`
+	Nodes     int        `json:"nodes,omitempty"`
+	MapBy     string     `json:"map_by,omitempty"`
+	Bytes     sim.Bytes  `json:"bytes"`
+	Statistic string     `json:"statistic"`
 
 	Predicted *results.Time `json:"predicted_us"`
 	Low       results.Time  `json:"low_us,omitempty"`
@@ -41,10 +44,14 @@ func WriteJSON(w io.Writer, predictions []Prediction) error {
 	for i, p := range predictions {
 		row := reportRow{
 			Source: p.Where, Benchmark: p.Benchmark(), Forced: p.Algorithm, Algorithm: p.Ran, Ranks: p.Ranks, Nodes: p.Nodes,
+			Segment: p.SegmentSize.Pointer(), Pairs: p.Pairs,
 			MapBy: p.MapBy, Bytes: p.Bytes, Statistic: "avg", Measured: results.Time(p.Time), Low: results.Time(p.Low), High: results.Time(p.High),
 		}
 		if p.Kind != measured.Collective {
 			row.Level = p.Level.String()
+		}
+		if p.IsStream() {
+			row.Window = p.WindowSize()
 		}
 		if p.Slowest {
 			row.Statistic = "max"
@@ -82,6 +89,9 @@ func Warnings(m *machine.Machine, predictions []Prediction) (texts []string) {
 	if i := slices.IndexFunc(predictions, func(p Prediction) bool { return ranksPerNode(&p.Setup) > cores }); i >= 0 {
 		texts = append(texts, fmt.Sprintf("%s: a node has %d ranks but %s; rows like this are taken to run on hardware threads. If they did not, correct the machine's node",
 			predictions[i].Where, ranksPerNode(&predictions[i].Setup), table.Plural(cores, "core")))
+	}
+	if text := emptyNodesWarning(predictions); text != "" {
+		texts = append(texts, text)
 	}
 	for _, p := range predictions {
 		if p.Err != nil {

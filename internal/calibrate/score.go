@@ -109,7 +109,7 @@ func picksOf(all []Prediction) Picks {
 	var picks Picks
 	for _, rivals := range lists.GroupBy(forced, func(p Prediction) point {
 		at := point{p.Setup, p.Slowest}
-		at.Algorithm, at.Component = "", ""
+		at.Algorithm, at.Component, at.Knobs = "", "", measured.Knobs{}
 		return at
 	}) {
 		if !slices.ContainsFunc(rivals, func(p Prediction) bool { return p.Setup != rivals[0].Setup }) {

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/internal/calibrate/measured"
+	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
@@ -25,7 +28,8 @@ func (r *Result) Write(w io.Writer, sources []string) error {
 		names[i] = filepath.Base(path)
 	}
 	m.Name, m.Description, m.Source = "", "", "Fitted to "+strings.Join(names, ", ")
-	_, err := fmt.Fprintf(w, `# Written by collsim calibrate.
+	var file strings.Builder
+	fmt.Fprintf(&file, `# Written by collsim calibrate.
 # Error on what was fitted, %s: %v
 # (at the start: %v). Expect more on other rows: see collsim validate.
 # Nearest presets: %s.
@@ -33,10 +37,18 @@ func (r *Result) Write(w io.Writer, sources []string) error {
 # measured:  read off ping-pong times      fitted: moved to match the other rows
 # estimated: follows from related values   given, preset, default: the data did not change it
 %s`, table.Plural(r.After.Rows, "row"), r.After, r.Before, cmp.Or(strings.Join(r.Presets, ", "), "none"), r.unknowns())
-	if err != nil {
+	if err := machines.Write(&file, &m, r.describe); err != nil {
 		return err
 	}
-	return machines.Write(w, &m, r.describe)
+	n, err := document.Parse("the fitted machine", file.String())
+	if err == nil {
+		_, err = machines.Decode(nil, n, "")
+	}
+	if err != nil {
+		return fmt.Errorf("these measurements give no usable machine; check their units and sizes: %w", err)
+	}
+	_, err = io.WriteString(w, file.String())
+	return err
 }
 
 // settledBy names a benchmark for each of the parameters that matter most.
@@ -59,12 +71,58 @@ func (r *Result) unknowns() string {
 	return lines.String()
 }
 
+// essentials are the parameters that no preset can stand in for, with a value as an example.
+var essentials = []struct{ path, example, sizes string }{
+	{"latency", "2us", "from 8 bytes"},
+	{"bandwidth", "25Gb/s", "up to 4 MiB"},
+}
+
+// askForUnknowns asks for the network's essentials, if the rows use the network but do not show them.
+func (r *Result) askForUnknowns(rows []measured.Row) {
+	if r.Machine.Model != machine.Hierarchical || !slices.ContainsFunc(rows, usesNetwork) {
+		return
+	}
+	for _, e := range essentials {
+		if r.Origins[e.path] < Fitted && !r.keeps(e.path) && !r.isGiven(e.path) {
+			r.unknown = append(r.unknown, e.path)
+			r.Warnings = append(r.Warnings, fmt.Sprintf("the network's %s is unknown: the data do not show it, so the file has only a guess. "+
+				"Add osu_latency between two nodes %s, or write it in the machine that you start from, as in \"%[1]s: %[3]s\"", e.path, e.sizes, e.example))
+		}
+	}
+}
+
+// isGiven reports whether the user's machine has its own value of a parameter.
+func (r *Result) isGiven(path string) bool {
+	typical := machine.Default()
+	return slices.ContainsFunc(machine.Parameters(), func(p *machine.Parameter) bool {
+		return p.Path == path && machines.Show(&r.Given, p) != machines.Show(&typical, p)
+	})
+}
+
+// describeCurve tells the measured samples from those that were added to continue them.
+func describeCurve(measured, written machine.Curve) string {
+	first, last := measured[0].Size, measured[len(measured)-1].Size
+	switch {
+	case len(written) == len(measured):
+		return "measured"
+	case len(measured) == 1:
+		return fmt.Sprintf("estimated, except at %v", first)
+	}
+	return fmt.Sprintf("estimated, except at %d sizes from %v to %v", len(measured), first, last)
+}
+
 func (r *Result) describe(p *machine.Parameter) string {
 	if _, isText := p.Field(&r.Machine).(*string); isText && !strings.Contains(p.Path, ".") {
 		return ""
 	}
 	if covers("evidence", p.Path) {
 		return "sets the ranges"
+	}
+	if slices.Contains(r.unknown, p.Path) {
+		return "unknown: this is a guess"
+	}
+	if curve, isCurve := p.Field(&r.Machine).(*machine.Curve); isCurve && r.Origins[p.Path] == Measured {
+		return describeCurve(r.curves[p.Path], *curve)
 	}
 	typical := machine.Default()
 	typical.Node = r.Start.Node

@@ -16,22 +16,23 @@ const dataHelp = `
 DATA is the output of OSU's or Intel's MPI benchmarks, or CSV with the columns
   level,bytes,latency_us
   collective,algorithm,ranks,nodes,map_by,bytes,latency_us,statistic
-Flags say what the files do not. FILE:NAME=VALUE says it for one file, and a
-list such as --level l3,node says it for each run in a file.`
+Flags say what the files do not: --ranks 16 gives a fact, --column NP=ranks says
+what a column holds, and --where NP=16 picks rows. FILE:NAME=VALUE is a flag for
+one file. A list such as --level l3,node has a value for each run in a file.`
 
 // measurementFlags are those of the commands that hold a machine against measurements.
 type measurementFlags struct {
 	machine string
 	mca     []string
-	facts   map[string]*string
+	facts   measured.Facts
 }
 
 func (f *measurementFlags) bind(c *cobra.Command, machineHelp string) {
 	c.Flags().SortFlags = false
 	c.Flags().StringVar(&f.machine, "machine", "", machineHelp)
-	f.facts = map[string]*string{}
+	f.facts = measured.Facts{}
 	for _, fact := range measured.GivenFacts() {
-		f.facts[fact.Name] = c.Flags().String(fact.Name, "", fact.Doc)
+		c.Flags().Func(fact.Name, fact.Doc, func(value string) error { return f.facts.Set(fact.Name, value) })
 	}
 	c.Flags().StringArrayVar(&f.mca, "mca", nil, "an MCA parameter that the benchmarks ran with: --mca `NAME VALUE`")
 	c.Args = needs("the files of measurements")
@@ -60,11 +61,7 @@ func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err e
 	if e.options.MCA, err = applyMCA(a, &e.machine, e.options.MCA); err != nil {
 		return e, err
 	}
-	given := measured.Facts{}
-	for name, value := range f.facts {
-		given[name] = *value
-	}
-	if e.Data, err = measured.Read(a.files, arguments, given); err != nil {
+	if e.Data, err = measured.Read(a.files, arguments, f.facts); err != nil {
 		return e, err
 	}
 	a.warn(e.Notes...)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/input"
@@ -13,70 +12,110 @@ import (
 
 // Facts say how measurements were made, as text by name. One that comes from
 // the command line may be a list, with an item for each run in a file.
+// A fact about a column has its heading in the name, as in "where=Placement".
 type Facts map[string]string
 
 // Fact describes a fact that can be given on the command line.
-type Fact struct{ Name, Doc string }
+type Fact struct {
+	Name, Doc string
+	// OfColumn: its value is COLUMN=SOMETHING, and it can be given many times.
+	OfColumn bool
+}
 
 // The names of facts.
 const (
-	benchmarkFact = "benchmark"
-	levelFact     = "level"
-	ranksFact     = "ranks"
-	nodesFact     = "nodes"
-	mapByFact     = "map-by"
-	algorithmFact = "algorithm"
-	runFact       = "run"
+	benchmarkFact   = "benchmark"
+	levelFact       = "level"
+	ranksFact       = "ranks"
+	nodesFact       = "nodes"
+	perNodeFact     = "ranks-per-node"
+	mapByFact       = "map-by"
+	algorithmFact   = "algorithm"
+	segmentFact     = "segment-size"
+	fanoutFact      = "fanout"
+	radixFact       = "radix"
+	maxRequestsFact = "max-requests"
+	componentFact   = "component"
+	datatypeFact    = "datatype"
+	statisticFact   = "statistic"
+	pairsFact       = "pairs"
+	windowFact      = "window"
+	sizeFact        = "size"
+	unitFact        = "unit"
+	decimalFact     = "decimal"
+	runFact         = "run"
+	columnFact      = "column"
+	whereFact       = "where"
 
-	componentFact = "component"
-	datatypeFact  = "datatype"
-	loopFact      = "loop"
-	pairsFact     = "pairs"
-	statisticFact = "statistic"
-	windowFact    = "window"
+	// Only files state these.
+	loopFact    = "loop"
+	waitingFact = "waiting"
+	versionFact = "version" // of Intel's benchmarks
 )
 
 // GivenFacts lists what a user may say of a file.
 func GivenFacts() []Fact {
 	return []Fact{
-		{benchmarkFact, "what was measured: latency, bandwidth, bibw or a collective"},
-		{levelFact, "the smallest domain that two ranks shared: l3, numa, socket, node or network"},
-		{ranksFact, "how many ranks ran the collective"},
-		{nodesFact, "on how many nodes"},
-		{mapByFact, "how they were placed: slot (if not given), or a mapping of mpirun's, such as core, node or ppr:4:node:PE=8"},
-		{algorithmFact, "the algorithm by name or number, or 0 if none was forced"},
-		{runFact, "which of a file's runs to read, from 1, or all if they are repeats"},
+		{Name: benchmarkFact, Doc: "what was measured: latency, bandwidth, bibw, mbw_mr, multi_lat or a collective"},
+		{Name: levelFact, Doc: "the smallest domain that two ranks shared: l3, numa, socket, node or network"},
+		{Name: ranksFact, Doc: "how many ranks ran the benchmark"},
+		{Name: nodesFact, Doc: "how many nodes the job had"},
+		{Name: perNodeFact, Doc: "the most ranks that a node could take"},
+		{Name: mapByFact, Doc: "how they were placed: slot (if not given), or a mapping of mpirun's, such as core, node or ppr:4:node:PE=8"},
+		{Name: algorithmFact, Doc: "the algorithm by name or number, or 0 if none was forced"},
+		{Name: segmentFact, Doc: "the forced algorithm's segment size"},
+		{Name: fanoutFact, Doc: "its number of chains"},
+		{Name: radixFact, Doc: "its radix"},
+		{Name: maxRequestsFact, Doc: "its limit on requests in flight"},
+		{Name: componentFact, Doc: "the component that served the collective, such as sm"},
+		{Name: datatypeFact, Doc: "the type of the elements"},
+		{Name: statisticFact, Doc: "whether a time is the avg (if not given) or the max over the ranks"},
+		{Name: pairsFact, Doc: "how many pairs of ranks ran at once"},
+		{Name: windowFact, Doc: "how many messages a stream sends before it waits"},
+		{Name: sizeFact, Doc: "the size of the message, such as 8 or 4KiB"},
+		{Name: unitFact, Doc: "the unit of the times or rates, such as ms or MB/s"},
+		{Name: decimalFact, Doc: "the mark before a number's decimals: point or comma"},
+		{Name: runFact, Doc: "which of a file's runs to read, from 1, or all if they are repeats"},
+		{Name: columnFact, OfColumn: true, Doc: "what a column holds, as `COLUMN=NAME`: the name of a flag above, time, rate or ignore"},
+		{Name: whereFact, OfColumn: true, Doc: "read only the rows with `COLUMN=VALUE`"},
 	}
 }
 
-var (
-	trailingFact = input.Pattern(`:([A-Za-z_-]+)=([^:/\\]*)$`)
-	// A mapping has colons and commas of its own, as in ppr:4:socket:PE=2,span.
-	trailingMapping = input.Pattern(`(?i):(map[_-]by)=((?:[:,]pe=|[^=/\\])*)$`)
-	modifierComma   = input.Pattern(`(?i),(pe=|span|nooversubscribe|oversubscribe)`)
-)
+func factName(typed string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(typed)), "_", "-")
+}
 
-// splitArgument takes the facts off the end of a path, and lays them over the given ones.
-func splitArgument(argument string, given Facts) (path string, facts Facts, err error) {
-	var names []string
-	for _, fact := range GivenFacts() {
-		names = append(names, fact.Name)
+// Set gives a fact as a user wrote it.
+func (f Facts) Set(name, value string) error {
+	if name != columnFact && name != whereFact {
+		f[name] = value
+		return nil
 	}
-	path, facts = argument, given.with(nil)
-	for {
-		match := trailingMapping().FindStringSubmatch(path)
-		if match == nil {
-			match = trailingFact().FindStringSubmatch(path)
-		}
-		if match == nil {
-			return path, facts, nil
-		}
-		name := strings.ReplaceAll(strings.ToLower(match[1]), "_", "-")
-		if !slices.Contains(names, name) {
-			return "", nil, fmt.Errorf("%s: %w", argument, suggest.Unknown("fact", match[1], names))
-		}
-		path, facts[name] = strings.TrimSuffix(path, match[0]), match[2]
+	heading, said, _ := strings.Cut(value, "=")
+	if heading, said = strings.TrimSpace(heading), strings.TrimSpace(said); heading == "" || said == "" {
+		return fmt.Errorf("%s needs a column and a value, as in --column NP=ranks or --where NP=16, but has %q", name, value)
 	}
+	key := name + "=" + heading
+	if name == columnFact {
+		if _, _, err := parseMeaning(said); err != nil {
+			return fmt.Errorf("column %s: %w", heading, err)
+		}
+	} else if f[key] != "" {
+		said = f[key] + "," + said
+	}
+	f[key] = said
+	return nil
+}
+
+// ofColumns has the values of such a fact, by the column's name.
+func (f Facts) ofColumns(fact string) map[string]string {
+	values := map[string]string{}
+	for key, value := range f {
+		if heading, found := strings.CutPrefix(key, fact+"="); found {
+			values[heading] = value
+		}
+	}
+	return values
 }
 
 // with is a copy in which other facts win.
@@ -91,79 +130,56 @@ func (f Facts) with(other Facts) Facts {
 	return all
 }
 
-// rows turns the tables into measurements.
-func (f *file) rows(given Facts) ([]Row, error) {
-	// A file's second table of the same benchmark belongs to its second run.
-	seen, runOf, runs := map[string]int{}, make([]int, len(f.tables)), 0
-	for i, t := range f.tables {
-		heading := fmt.Sprint(t.stated)
-		runOf[i] = seen[heading]
-		seen[heading]++
-		runs = max(runs, seen[heading])
-	}
-	byRun, err := factsByRun(given, runs)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.path, err)
-	}
+var factStart = input.Pattern(`:([A-Za-z_-]+)=`)
 
-	var rows []Row
-	var unwanted error
-	sawZero := false
-	for i, t := range f.tables {
-		facts := byRun[runOf[i]]
-		if facts == nil {
+// splitArgument takes the facts off the end of a path.
+func splitArgument(argument string) (path string, facts Facts, err error) {
+	var names []string
+	for _, fact := range GivenFacts() {
+		names = append(names, fact.Name)
+	}
+	path, facts = argument, Facts{}
+	for _, at := range slices.Backward(factStart().FindAllStringSubmatchIndex(argument, -1)) {
+		typed, value := argument[at[2]:at[3]], path[at[1]:]
+		name := factName(typed)
+		switch {
+		case name == "pe": // a part of a mapping, as in ppr:4:socket:PE=2
 			continue
+		case strings.ContainsAny(value, `/\`) && !slices.Contains([]string{columnFact, whereFact, unitFact}, name):
+			return path, facts, nil // a folder's name
+		case !slices.Contains(names, name):
+			return "", nil, fmt.Errorf("%s: %w", argument, suggest.Unknown("fact", typed, names))
 		}
-		for _, r := range t.records {
-			all := facts.with(t.stated).with(r.stated)
-			if wanted, found := facts[benchmarkFact], all[benchmarkFact]; wanted != "" && benchmarkName(wanted) != benchmarkName(found) {
-				unwanted = fmt.Errorf("%s: this measures %s, not %s", f.where(t.line), benchmarkName(found), wanted)
-				continue
-			}
-			row, err := r.row(all)
-			if row.Where = f.where(r.line); err != nil {
-				return nil, fmt.Errorf("%s: %w", row.Where, err)
-			}
-			if row.Time == 0 && row.Bytes > 0 && !sawZero {
-				sawZero = true
-				f.notef(r.line, "the value is 0; such rows are neither fitted nor scored")
-			}
-			if row.Time > 0 || !row.isStream() {
-				rows = append(rows, row)
-			}
+		if err := facts.Set(name, value); err != nil {
+			return "", nil, fmt.Errorf("%s: %w", argument, err)
 		}
+		path = path[:at[0]]
 	}
-	if len(rows) == 0 {
-		return nil, unwanted
-	}
-	return rows, nil
+	return path, facts, nil
 }
 
-// factsByRun gives each run its item of every list. A run that is left out has nil.
-func factsByRun(given Facts, runs int) ([]Facts, error) {
-	byRun, listed := make([]Facts, runs), false
-	for run := range byRun {
-		byRun[run] = Facts{}
-		for _, name := range slices.Sorted(maps.Keys(given)) {
-			items := strings.Split(modifierComma().ReplaceAllString(given[name], ":$1"), ",")
-			if len(items) > 1 && len(items) != runs {
-				return nil, fmt.Errorf("%s has %d values, but the file has %d runs", name, len(items), runs)
-			}
-			listed = listed || len(items) > 1
-			byRun[run][name] = strings.TrimSpace(items[run%len(items)])
+// askFor asks for all the missing facts at once.
+func askFor(facts Facts, subject string, names ...string) error {
+	if !slices.ContainsFunc(names, func(name string) bool { return facts[name] == "" }) {
+		return nil
+	}
+	var questions string
+	for _, fact := range GivenFacts() {
+		if slices.Contains(names, fact.Name) && facts[fact.Name] == "" {
+			questions += fmt.Sprintf("\n  --%-10s %s", fact.Name, fact.Doc)
 		}
 	}
-	switch choice := given[runFact]; {
-	case choice == "" && runs > 1 && !listed:
-		return nil, fmt.Errorf("it has %d runs, which may differ in placement: give a value for each (as in --level l3,node), pick one with --run, or pool repeats with --run all", runs)
-	case choice == "" || choice == "all" || runs == 0:
-		return byRun, nil
+	return fmt.Errorf("the file does not say enough about %s. Give these as flags, or after the file's name as FILE:NAME=VALUE%s\n"+
+		"If a column holds one of them, say so with --column COLUMN=NAME", subject, questions)
+}
+
+var plainWord = input.Pattern(`^[\w=.,:/-]+$`)
+
+// flag is a flag about a column, ready to be pasted into a shell.
+func flag(fact, heading, value string) string {
+	text := heading + "=" + value
+	if !plainWord().MatchString(text) {
+		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}
-	run, err := strconv.Atoi(given[runFact])
-	if err != nil || run < 1 || run > runs {
-		return nil, fmt.Errorf("run must be all, or from 1 to %d, not %q", runs, given[runFact])
-	}
-	only := make([]Facts, runs)
-	only[run-1] = byRun[run-1]
-	return only, nil
+	return "--" + fact + " " + text
 }

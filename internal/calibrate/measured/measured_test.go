@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,9 +43,7 @@ const (
 )
 
 func parse(text string, facts Facts) (Data, error) {
-	var d Data
-	err := d.add("f", text, facts)
-	return d, err
+	return Read(fstest.MapFS{"f": {Data: []byte(text)}}, []string{"f"}, facts)
 }
 
 // brief is each row's benchmark, size and time.
@@ -64,7 +63,7 @@ func TestBenchmarkOutput(t *testing.T) {
 		osuRate:    "bandwidth 1000 B 2 µs",
 		osuBcast:   "bcast 4 B 2 µs",
 		osuBarrier: "barrier 0 B 1.75 µs",
-		imbSuite:   "reduce_scatter 64 B 2 µs, barrier 0 B 4 µs",
+		imbSuite:   "reduce_scatter 256 B 2 µs, barrier 0 B 4 µs",
 	} {
 		d, err := parse(text, everything)
 		require.NoError(t, err)
@@ -76,7 +75,7 @@ func TestTheFileOutranksFlags(t *testing.T) {
 	d, err := parse(imbSuite, everything)
 	require.NoError(t, err)
 	assert.Equal(t, 4, d.Rows[0].Ranks)
-	assert.Len(t, d.Notes, 2, "Sendrecv, and the row without a time")
+	assert.Contains(t, d.Notes, "f:8: the file gives its own ranks, so --ranks 8 does not apply here")
 }
 
 func TestCSVAsPeopleSaveIt(t *testing.T) {
@@ -95,7 +94,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		d, err := parse(text, nil)
 		require.NoError(t, err, text)
 		require.Len(t, d.Rows, 1)
-		assert.Equal(t, Row{d.Rows[0].Where, want, 12500 * sim.Nanosecond, true}, d.Rows[0], text)
+		assert.Equal(t, Row{Where: d.Rows[0].Where, Setup: want, Time: 12500 * sim.Nanosecond, Slowest: true}, d.Rows[0], text)
 	}
 }
 
@@ -146,7 +145,7 @@ func TestFaults(t *testing.T) {
 		{strings.Replace(layout, "12.5", "12,5", 1), nil, "f:3: 9 fields, but the header has 8"},
 		{strings.Replace(layout, "12.5", "fast", 1), nil, "f:3: "},
 		{strings.Replace(layout, "12.5", "-1", 1), nil, "out of range"},
-		{strings.Replace(layout, ",8,2,", ",8,9,", 1), nil, "f:3: nodes: 9 is out of range"},
+		{"collective,algorithm,ranks,nodes,bytes,latency_us\nbcast,0,8,9,4,1\n", nil, "f:2: nodes: 9 is more than the 8 ranks"},
 	} {
 		_, err := parse(test.text, test.facts)
 		assert.ErrorContains(t, err, test.want, test.text)
@@ -154,14 +153,14 @@ func TestFaults(t *testing.T) {
 }
 
 func TestFactsAfterAPath(t *testing.T) {
-	path, facts, err := splitArgument(`C:\runs\a=1.txt:ranks=4:map_by=node`, Facts{ranksFact: "2", nodesFact: "1"})
+	path, facts, err := splitArgument(`C:\runs\a=1.txt:ranks=4:map_by=node`)
 	require.NoError(t, err)
 	assert.Equal(t, `C:\runs\a=1.txt`, path)
-	assert.Equal(t, Facts{ranksFact: "4", nodesFact: "1", mapByFact: "node"}, facts)
+	assert.Equal(t, Facts{ranksFact: "4", mapByFact: "node"}, facts)
 }
 
 func TestAMappingKeepsItsColonsAndCommas(t *testing.T) {
-	path, facts, err := splitArgument("a.txt:nodes=2:map-by=ppr:2:socket:PE=4,numa:PE=2,span:ranks=8", nil)
+	path, facts, err := splitArgument("a.txt:nodes=2:map-by=ppr:2:socket:PE=4,numa:PE=2,span:ranks=8")
 	require.NoError(t, err)
 	assert.Equal(t, "a.txt", path)
 	runs, err := factsByRun(facts, 2)
@@ -221,7 +220,7 @@ func FuzzRead(f *testing.F) {
 			assert.True(t, strings.HasPrefix(err.Error(), "f:"), err)
 		}
 		for _, row := range d.Rows {
-			assert.True(t, row.Time >= 0 && row.Bytes >= 0 && (row.Pairs > 0 || row.Ranks >= row.Nodes && row.Nodes > 0), row)
+			assert.True(t, row.Time >= 0 && row.Bytes >= 0 && (row.Pairs > 0 || row.Ranks > 0 && row.Nodes > 0), row)
 		}
 	})
 }

@@ -1,147 +1,243 @@
 package measured
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/sim"
 )
 
 var (
-	osuTitle   = input.Pattern(`#\s*OSU (.+?)(?: Test\b.*| v\d.*)?$`)
-	osuColumns = input.Pattern(`(?i)^\s*#\s*(Size|Avg Latency)\b`)
-	osuType    = input.Pattern(`#\s*Datatype:\s*(\w+)`)
-	osuPairs   = input.Pattern(`#\s*\[ pairs: (\d+)`)
-	imbTitle   = input.Pattern(`#\s*Benchmarking\s+(\S+)`)
-	imbRanks   = input.Pattern(`#processes\s*=\s*(\d+)`)
-	decimal    = input.Pattern(`^\d+\.\d+$`)
-	number     = input.Pattern(`^(\d+(\.\d+)?|Pass|Fail)$`)
+	osuTitle  = input.Pattern(`#\s*OSU[\s\x{a0}]+(.+?)(?: Test\b.*| v\d.*)?$`)
+	osuType   = input.Pattern(`#\s*Datatype:\s*(\w+)`)
+	osuPairs  = input.Pattern(`#\s*\[ pairs: (\d+) \](?: \[ window size: (\w+))?`)
+	osuWidths = input.Pattern(`^#( \d+)+$`)
+	// oneHeading is a heading in a line with spaces: a word, what qualifies it, and its unit.
+	oneHeading = input.Pattern(`(?i)(?:(?:avg|min|max|p\d+ tail) (?:lat|time|bandwidth|bw)|(?:transmit|message|msg) (?:size|rate))?[^\s(\[]*(?: ?[(\[][^)\]]*[)\]])?`)
 )
 
 // osuTitles has the titles that do not just name their benchmark.
 var osuTitles = map[string]string{
+	"Multi":                             "multi_lat",
 	"Bi-Directional Bandwidth":          "bibw",
-	"Multiple Bandwidth / Message Rate": "bandwidth",
+	"Multiple Bandwidth / Message Rate": "mbw_mr",
 	"All-to-All Personalized Exchange":  "alltoall",
 	"All-to-Allv Personalized Exchange": "alltoallv",
 	"All-to-Allw Personalized Exchange": "alltoallw",
 }
 
-// leastBareRows is how many rows make a table of numbers that has no heading.
+// titleOf is the benchmark that a line announces, or "".
+func titleOf(line string) string {
+	if !strings.Contains(line, "#") {
+		return ""
+	}
+	line = strings.Join(strings.Fields(line), " ")
+	if match := osuTitle().FindStringSubmatch(line); match != nil {
+		name := strings.TrimSuffix(strings.TrimPrefix(match[1], "MPI "), " Latency")
+		return cmp.Or(osuTitles[name], name)
+	}
+	if match := imbTitle().FindStringSubmatch(line); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func isTitle(line string) bool { return titleOf(line) != "" }
+
+// splitHeadings splits a header that has spaces between its columns, and also inside their names.
+func splitHeadings(line string) []string {
+	headings := oneHeading().FindAllString(strings.Join(strings.Fields(line), " "), -1)
+	return slices.DeleteFunc(headings, func(heading string) bool { return strings.Trim(heading, "#") == "" })
+}
+
+// isOfBenchmark reports whether a header is like OSU's and Intel's: a size, if any, and then results.
+func (h *header) isOfBenchmark() bool {
+	for i, c := range h.columns {
+		if !c.isResult() && c.meaning != sentColumn && c.meaning != ignoredColumn && (i > 0 || c.meaning != sizeFact) {
+			return false
+		}
+	}
+	return h.firstValue() >= 0
+}
+
+// leastBareRows is how many rows make a table of numbers that has no heading, among other output.
 const leastBareRows = 3
 
 // scanner finds the tables of OSU's and Intel's benchmarks among a job's other output.
 type scanner struct {
 	*file
-	stated  Facts
-	ignored bool // the current benchmark is not one that is simulated
-	hasSize bool
-	column  int // of the value
-	unit    unit
+	imb           imbRun
+	stated, usual Facts
+	ignored       bool    // the current benchmark is not one that is simulated
+	header        *header // nil until the benchmark has printed one
+	windows       []string
 
 	table    *table // nil between tables
-	lastSize int64
+	lastSize sim.Bytes
 }
 
 func (f *file) readText() {
-	s := &scanner{file: f, stated: Facts{}, hasSize: true, column: 1}
+	s := &scanner{file: f, stated: Facts{}, usual: Facts{}}
 	for i, line := range f.lines {
-		if strings.Contains(line, "#") {
-			s.readHeading(i+1, strings.Join(strings.Fields(line), " "))
+		line = strings.Join(strings.Fields(line), " ")
+		row, _, _ := strings.Cut(line, "#")
+		if cells := cellsOf(row); len(cells) == 0 || !isNumber(cells[0]) || isTitle(line) {
+			s.readHeading(i+1, line)
 		} else if !s.ignored {
-			s.readRow(i+1, strings.Fields(line))
+			s.readRow(i+1, cells)
 		}
 	}
-	f.tables = slices.DeleteFunc(f.tables, func(t *table) bool { return len(t.stated) == 0 && len(t.records) < leastBareRows })
+	isAlone := len(f.tables) == 1
+	f.tables = slices.DeleteFunc(f.tables, func(t *table) bool { return s.isStray(t, isAlone) })
+	f.tables = s.splitWindows(f.tables)
+}
+
+// cellsOf splits a row at its spaces, but keeps a unit with its number.
+func cellsOf(row string) (cells []string) {
+	for _, word := range strings.Fields(row) {
+		if last := len(cells) - 1; last >= 0 && quantityOf(word) != noQuantity {
+			cells[last] += word
+		} else {
+			cells = append(cells, word)
+		}
+	}
+	return cells
 }
 
 func (s *scanner) readHeading(at int, line string) {
-	if match := osuTitle().FindStringSubmatch(line); match != nil {
-		name := strings.TrimSuffix(strings.TrimPrefix(match[1], "MPI "), " Latency")
-		if known, ok := osuTitles[name]; ok {
-			name = known
-		}
-		s.begin(at, name)
-	} else if match := imbTitle().FindStringSubmatch(line); match != nil {
-		s.begin(at, match[1])
+	if name := titleOf(line); name != "" {
+		s.begin(at, name, imbTitle().MatchString(line))
+	} else if s.readIMBHeading(at, line) {
+		return
 	} else if match := osuType().FindStringSubmatch(line); match != nil {
 		s.stated[datatypeFact] = match[1]
 	} else if match := osuPairs().FindStringSubmatch(line); match != nil {
-		s.stated[pairsFact] = match[1]
-	} else if match := imbRanks().FindStringSubmatch(line); match != nil {
-		s.stated[ranksFact] = match[1]
-		if ranks, _ := strconv.Atoi(match[1]); s.stated[benchmarkFact] != "latency" {
-			s.stated[pairsFact] = strconv.Itoa(ranks / 2)
-		}
-	} else if match := osuColumns().FindStringSubmatch(line); match != nil {
-		s.readOSUColumns(line, strings.EqualFold(match[1], "Size"))
-	} else if strings.Contains(line, "#repetitions") {
-		s.readIMBColumns(strings.Fields(line))
+		s.stated[pairsFact], s.stated[windowFact] = match[1], match[2]
+	} else if s.stated[windowFact] == variedWindow && osuWidths().MatchString(line) {
+		// The second such table has the same measurements, as messages a second.
+		s.ignored = s.ignored || s.windows != nil && s.table != nil
+		s.windows, s.table = strings.Fields(line)[1:], nil
+	} else if mayBeHeader(line) {
+		s.readColumns(at, line)
 	}
 }
 
-func (s *scanner) begin(line int, name string) {
-	var setup Setup
-	s.stated, s.table, s.ignored = Facts{}, nil, setup.setBenchmark(name) != nil
-	s.hasSize, s.column, s.unit = true, 1, 0
-	if s.ignored {
-		s.notef(line, "skipped %s, which collsim does not simulate", name)
-		return
-	}
-	s.stated[benchmarkFact] = setup.Benchmark()
-}
-
-func (s *scanner) readOSUColumns(line string, hasSize bool) {
-	s.table, s.hasSize, s.column, s.unit = nil, hasSize, 0, microseconds
-	if hasSize {
-		s.column = 1
-	}
-	if strings.Contains(line, "MB/s") {
-		if s.unit = megabytesPerSecond; s.stated[benchmarkFact] != "bibw" {
-			s.stated[benchmarkFact] = "bandwidth"
-		}
+func (s *scanner) begin(line int, name string, isIMB bool) {
+	s.stated, s.usual, s.header, s.table, s.ignored = Facts{benchmarkFact: name}, Facts{}, nil, nil, false
+	if !isBenchmark(name) {
+		s.ignore(line, "skipped "+name+", which collsim does not simulate")
+	} else if isIMB {
+		s.beginIMB(line)
 	}
 }
 
-func (s *scanner) readIMBColumns(names []string) {
-	s.table, s.hasSize, s.unit = nil, names[0] == "#bytes", microseconds
-	s.column = max(slices.Index(names, "t_avg[usec]"), slices.Index(names, "t[usec]"))
-	if s.column < 0 {
-		s.column, s.unit = slices.Index(names, "Mbytes/sec"), megabytesPerSecond
-	}
-	s.ignored = s.ignored || s.column < 0
+func (s *scanner) ignore(line int, reason string) {
+	s.ignored = true
+	s.skipf(line, "%s", reason)
 }
 
-func (s *scanner) readRow(line int, fields []string) {
-	if len(fields) > 1 && s.table != nil && (strings.HasPrefix(fields[1], "out-of-mem") || strings.HasPrefix(fields[1], "time-out")) {
-		s.notef(line, "skipped: the benchmark gave no time for %s bytes", fields[0])
+func (s *scanner) readColumns(at int, line string) {
+	h := s.newHeader(at, splitHeadings(line))
+	startsAsUsual := strings.HasPrefix(line, "#") && h.has(sizeFact) && h.of[sizeFact] == 0 && h.firstValue() > 0
+	isOfBarrier := s.stated[benchmarkFact] != "" && s.header == nil || strings.HasPrefix(line, "# Avg") || len(h.columns) > 1
+	if !startsAsUsual && (!h.isOfBenchmark() || !h.has(sizeFact) && (!isOfBarrier || h.columns[h.firstValue()].unit == "")) {
 		return
 	}
-	isText := func(field string) bool { return !number().MatchString(field) }
-	if len(fields) <= s.column || !decimal().MatchString(fields[s.column]) || slices.ContainsFunc(fields, isText) {
-		return
+	s.header, s.table = h, nil
+	if s.stated[benchmarkFact] == "" && !h.has(timeColumn) && h.has(rateColumn) {
+		s.usual[benchmarkFact] = "bandwidth"
 	}
-	r := record{line: line, value: fields[s.column], unit: s.unit}
-	if s.hasSize {
-		size, err := strconv.ParseInt(fields[0], 10, 64)
-		if err != nil {
-			return
+	if i, ok := h.of[rateColumn]; ok && s.usual[loopFact] == imbLoop && s.imb.version.hasBinaryMegabytes() {
+		h.columns[i].unit = "MiB/s"
+	}
+}
+
+// bareHeader is for numbers without one: a size, and then a time or a rate.
+func (s *scanner) bareHeader(line, width int) *header {
+	h := s.newHeader(line, make([]string, max(width, 2)))
+	for i, meaning := range []string{sizeFact, valueColumn} {
+		if c := &h.columns[i]; c.meaning == unread && !h.has(meaning) && (i == 0 || h.firstValue() < 0) {
+			c.meaning = meaning
 		}
-		if size <= s.lastSize {
-			s.table = nil // a size that starts again is another run
+	}
+	h.choose()
+	return h
+}
+
+// readRow reads a line that starts with a number, or says why not.
+func (s *scanner) readRow(line int, cells []string) {
+	r := record{line, s.header, cells}
+	if r.header == nil && s.table != nil {
+		r.header = s.table.records[0].header
+	} else if r.header == nil {
+		r.header = s.bareHeader(line, len(cells))
+	}
+	column, hasSize := max(r.header.firstValue(), 0), r.header.has(sizeFact)
+	hasValue := column < len(cells) && !slices.ContainsFunc(cells[:column+1], isOtherText)
+	size, sizeErr := sim.ParseBytes(r.cell(sizeFact))
+	startsAgain := s.table != nil && (!hasSize || sizeErr == nil && size <= s.lastSize)
+	// Other output has whole numbers too, so one counts only where it continues a table of nothing but numbers.
+	isSure := strings.ContainsAny(r.at(column), ".,") || !startsAgain && !slices.ContainsFunc(cells, isOtherText)
+	isCut := s.table != nil && !startsAgain && len(cells) < min(len(r.header.columns), len(s.table.records[0].cells))
+	switch text := strings.Join(cells, " "); {
+	case slices.Contains(cells, "Fail"):
+		s.skipf(line, "skipped: the benchmark's validation failed")
+	case !hasValue || !isSure || isCut || startsAgain && !hasSize:
+		if s.table != nil || s.header != nil {
+			s.skipf(line, "skipped %.60q, which is not a whole row of the table", text)
 		}
-		r.size, s.lastSize = fields[0], size
-	} else if s.table != nil {
-		return // a barrier has one row
+	default:
+		if s.table == nil || startsAgain { // a size that starts again is another run
+			s.table = &table{line: line, stated: s.stated.with(nil), usual: s.usual.with(nil)}
+			s.tables = append(s.tables, s.table)
+		}
+		s.table.records, s.lastSize = append(s.table.records, r), size
 	}
-	if slices.Contains(fields, "Fail") {
-		s.notef(line, "skipped: the benchmark's validation failed")
-		return
+}
+
+func isOtherText(cell string) bool { return !isNumber(cell) && cell != "Pass" }
+
+// isStray reports whether numbers without a title or a header are too little like a benchmark's.
+func (s *scanner) isStray(t *table, isAlone bool) bool {
+	h := t.records[0].header
+	if len(t.stated) > 0 || h.columns[0].heading != "" || h.firstValue() >= 0 && h.columns[h.firstValue()].doubt == saidByUser {
+		return false
 	}
-	if s.table == nil {
-		s.table = &table{line: line, stated: s.stated.with(nil)}
-		s.tables = append(s.tables, s.table)
+	hasDecimals := slices.ContainsFunc(t.records, func(r record) bool { return strings.ContainsAny(r.cell(valueColumn), ".,") })
+	isLong := len(t.records) >= leastBareRows
+	if hasDecimals && (isLong || isAlone) || isLong && len(h.columns) == 2 {
+		return false
 	}
-	s.table.records = append(s.table.records, r)
+	s.skipf(t.line, "skipped numbers without a header (lines %d to %d). If they are measurements, name their columns as in --column 1=size --column 2=time",
+		t.line, t.records[len(t.records)-1].line)
+	return true
+}
+
+// variedWindow is what osu_mbw_mr -V prints for its window. It then has a column for each.
+const variedWindow = "varied"
+
+func (s *scanner) splitWindows(tables []*table) (split []*table) {
+	for _, t := range tables {
+		if t.stated[windowFact] != variedWindow {
+			split = append(split, t)
+			continue
+		}
+		h := s.newHeader(t.line, []string{"Size", "MB/s"})
+		for i, window := range s.windows {
+			one := &table{line: t.line, stated: t.stated.with(Facts{windowFact: window}), usual: t.usual}
+			for _, r := range t.records {
+				one.records = append(one.records, record{r.line, h, []string{r.at(0), r.at(i + 1)}})
+			}
+			split = append(split, one)
+		}
+	}
+	return split
+}
+
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits) // 0 if there are none
+	return n
 }

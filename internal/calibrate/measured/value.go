@@ -1,0 +1,134 @@
+package measured
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/sim"
+)
+
+// readValue reads the row's size, and its time or rate.
+func (r *reading) readValue() (err error) {
+	column := r.header.valueFor(&r.Setup)
+	switch {
+	case column < 0 && r.IsStream():
+		return fmt.Errorf("these are times, and %s needs a rate such as MB/s", r.Benchmark())
+	case column < 0:
+		return fmt.Errorf("this is bandwidth, and %s needs times", r.Benchmark())
+	case noValue().MatchString(r.at(column)):
+		return skipped("there is no measured value")
+	}
+	if r.Benchmark() != "barrier" {
+		if err := askFor(r.facts, "this "+r.Benchmark(), sizeFact); err != nil {
+			return err
+		}
+	}
+	if r.Bytes, err = r.bytes(sizeFact); err != nil {
+		return err
+	}
+	if sent := r.cell(sentColumn); sent != "" && !isSame(sent, r.cell(sizeFact)) {
+		return skipped("the benchmark sent a derived datatype with gaps (see Transmit Size), and collsim simulates only contiguous data")
+	}
+
+	number, unit, err := r.notation.plain(r.at(column), false)
+	if err != nil {
+		return err
+	}
+	value, err := read(document.Number(0, 1e15), number)
+	if err != nil {
+		return err
+	}
+	if r.IsStream() {
+		return r.setRate(value, unit, column)
+	}
+	r.Slowest = r.Kind == Collective && r.header.columns[column].slowest
+	return r.setTime(value, unit, column)
+}
+
+// unitOf finds a column's unit. The nearest one counts: that in the cell, in a column of units, in the heading, or elsewhere.
+func (r *reading) unitOf(column int, inCell string, wanted quantity) (string, error) {
+	var fitting, other string // in the columns of units
+	for i, c := range r.header.columns {
+		if c.meaning != unitFact {
+			continue
+		}
+		if of := quantityOf(r.at(i)); of == wanted {
+			fitting = r.at(i)
+		} else if of != ofSize {
+			other = r.at(i)
+		}
+	}
+	unit := cmp.Or(inCell, fitting, r.header.columns[column].unit)
+	if wanted == ofSize {
+		return unit, nil
+	}
+	if unit = cmp.Or(unit, other, r.facts[unitFact]); unit != "" && quantityOf(unit) != wanted {
+		return "", fmt.Errorf("%q is not a unit of %s", unit, map[quantity]string{ofTime: "time, such as us or ms", ofRate: "rate, such as MB/s or Gbit/s"}[wanted])
+	}
+	return unit, nil
+}
+
+// bytes reads a fact that is a size. It is 0 if the fact is absent.
+func (r *reading) bytes(fact string) (sim.Bytes, error) {
+	text := r.fact(fact)
+	if text == "" || text != r.cell(fact) {
+		return sim.ParseBytes(cmp.Or(text, "0"))
+	}
+	column := r.header.of[fact]
+	unit, _ := r.unitOf(column, "", ofSize)
+	number, inCell, err := r.notation.plain(text, isByte(unit))
+	if err != nil {
+		return 0, err
+	}
+	size, err := sim.ParseBytes(number + cmp.Or(inCell, unit))
+	if _, unitErr := sim.ParseBytes("1" + unit); unitErr != nil && inCell == "" {
+		return 0, fmt.Errorf("%w. Give the column's unit as in %s", err, flag(columnFact, r.header.name(column), fact+" KiB"))
+	}
+	return size, err
+}
+
+// shortestTime is less than any call takes, so a shorter time has the wrong unit.
+const shortestTime = sim.Nanosecond
+
+func (r *reading) setTime(value float64, inCell string, column int) error {
+	unit, err := r.unitOf(column, inCell, ofTime)
+	if err != nil {
+		return err
+	}
+	if heading := r.header.columns[column].heading; unit == "" && heading != "" {
+		r.notef(r.header.line, "the column %q names no unit; it is read as microseconds, as benchmarks print. --unit gives another", heading)
+	}
+	length, err := picosecondsIn(cmp.Or(unit, "us"))
+	if r.Time = length.Scale(value); unit == "" && value > 0 && r.Time < shortestTime {
+		return fmt.Errorf("%s is too short a time in microseconds; give the unit, as in --unit s", r.at(column))
+	}
+	if r.Time == 0 && r.Bytes > 0 {
+		r.notef(r.line, "the value is 0; such rows are neither fitted nor scored")
+	}
+	return err
+}
+
+func (r *reading) setRate(value float64, inCell string, column int) error {
+	unit, err := r.unitOf(column, inCell, ofRate)
+	if err != nil {
+		return err
+	}
+	if unit == "" && r.header.columns[column].heading != "" {
+		return askFor(r.facts, "this "+r.Benchmark(), unitFact)
+	}
+	speed, err := bytesPerSecondIn(cmp.Or(unit, "MB/s"))
+	if given := r.given[unitFact]; err != nil && quantityOf(given) == ofRate {
+		speed, err = bytesPerSecondIn(given)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Time = 0; value > 0 {
+		r.Time = (speed * sim.Rate(value)).Time(r.Bytes)
+	}
+	if r.Time == 0 {
+		return skipped("a rate of 0, or of empty messages, gives no time")
+	}
+	return nil
+}
