@@ -83,12 +83,23 @@ func TestDemoLogsEachCallFromVerbosity10(t *testing.T) {
 	require.NoError(t, err)
 
 	want := quiet
-	for rank := range 2 {
-		for _, call := range []string{"allreduce", "reduce", "bcast"} {
-			want = append(want, fmt.Sprintf("demo: rank %d calls %s, served by basic", rank, call))
-		}
+	for range 2 {
+		want = append(want, "In demo allreduce_intra", "In demo reduce_intra", "In demo bcast_intra")
 	}
 	assert.ElementsMatch(t, want, log)
+}
+
+func TestDemoNamesCallsAsOpenMPIDoes(t *testing.T) {
+	const mca = ", mca: {coll_demo_priority: 100, coll_base_verbose: 10}"
+	for keys, want := range map[string]string{
+		"ranks: 2, steps: [{collective: reduce_scatter, count: 2}]":    "In demo scatter_intra",
+		twoSides + ", steps: [{collective: bcast, comm: c, count: 1}]": "In demo bcast_inter",
+	} {
+		_, log, err := runKeys(t, keys+mca)
+		require.NoError(t, err)
+		assert.Contains(t, log, want)
+		assert.NotContains(t, log, "In demo reduce_scatter_intra")
+	}
 }
 
 func TestInterReportsTheCallsWithinASide(t *testing.T) {

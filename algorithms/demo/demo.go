@@ -18,7 +18,7 @@ func Component() *coll.Component {
 		OnRequest: true,
 		Parameters: []mca.Parameter{
 			{Name: "coll_demo_priority", Kind: mca.Int, Default: "20", Doc: "Priority of demo"},
-			{Name: "coll_demo_verbose", Kind: mca.Int, Default: "0", Doc: "From 1, log each communicator that demo is enabled on"},
+			{Name: "coll_demo_verbose", Kind: mca.Int, Default: "0", Doc: "From 1, print a greeting for each communicator that demo is enabled on"},
 		},
 		Open: open,
 	}
@@ -37,26 +37,38 @@ func open(env coll.Env) (coll.Query, error) {
 // enable is called after all lower bids, and takes over what they provide.
 func enable(env coll.Env, comm coll.Communicator, below coll.Servers) coll.Module {
 	if env.MCA.Int("coll_demo_verbose") > 0 {
-		env.Log(fmt.Sprintf("demo: enabled on a communicator of %d ranks", comm.Group.Size()))
+		env.Log(`Hello!  This is the "demo" coll component.  I'll be your coll component`)
+		env.Log("today.  Please tip your waitresses well.")
 	}
 	module := coll.Module{Declined: "no component below it has anything to wrap"}
 	for _, k := range coll.Collectives() {
 		// Open MPI's demo is older than reduce_scatter_block and the neighbourhood collectives.
 		if below[k] != nil && k != coll.ReduceScatterBlock && !k.Neighbourly() {
-			module.Declined, module.Serves[k] = "", wrap(env, k, below[k])
+			module.Declined, module.Serves[k] = "", wrap(env, logLine(k, comm), below[k])
 		}
 	}
 	return module
 }
 
+// logLine is what each rank of Open MPI logs in a call.
+func logLine(k coll.Collective, comm coll.Communicator) string {
+	if k == coll.ReduceScatter {
+		k = coll.Scatter // a slip in coll_demo_reduce_scatter.c
+	}
+	if comm.Group.IsInter() {
+		return fmt.Sprintf("In demo %v_inter", k)
+	}
+	return fmt.Sprintf("In demo %v_intra", k)
+}
+
 // wrap chooses as the server below does, and adds to what each rank runs.
-func wrap(env coll.Env, k coll.Collective, below coll.Server) coll.Server {
+func wrap(env coll.Env, line string, below coll.Server) coll.Server {
 	return func(s coll.Shape) coll.Choice {
 		choice := below(s)
 		choice.Delegate = choice.Component
 		if run := choice.Run; env.MCA.Int("coll_base_verbose") >= 10 {
 			choice.Run = func(c coll.Comm, a coll.Args) {
-				env.Log(fmt.Sprintf("demo: rank %d calls %v, served by %s", c.Group().WorldRank(c.Rank()), k, choice.Delegate))
+				env.Log(line)
 				run(c, a)
 			}
 		}
