@@ -3,6 +3,7 @@ package ranks
 import (
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // environment is what surrounds every rank. It has no way to a rank's state: to
@@ -27,6 +28,12 @@ type environment struct {
 	running  int
 	end      sim.Time
 	sent     int64
+
+	// The limit on memory; see quota.go.
+	quota       quota.Check
+	untilPoll   int // windows
+	unasked     sim.Bytes
+	longestList sim.Bytes
 
 	// Memory that ranks take and give back, which is quicker than Go's allocator.
 	messages     table[message]

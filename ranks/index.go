@@ -1,6 +1,11 @@
 package ranks
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/collsim/collsim/sim"
+)
 
 type matchKey struct {
 	source  int32
@@ -43,9 +48,9 @@ func (x *index) cell(key matchKey) *cell {
 	}
 }
 
-func (x *index) add(id messageID, key matchKey) {
+func (x *index) add(env *environment, id messageID, key matchKey) {
 	if len(x.entries) == cap(x.entries) {
-		x.rebuild()
+		x.rebuild(env)
 	}
 	c := x.cell(key)
 	x.entries = append(x.entries, entry{key: key, id: id})
@@ -60,12 +65,13 @@ func (x *index) add(id messageID, key matchKey) {
 }
 
 // rebuild drops the entries that were taken, and makes room for as many again as are left.
-func (x *index) rebuild() {
+func (x *index) rebuild(env *environment) {
 	old, capacity := x.entries[x.oldest:], 1<<bits.Len(uint(x.length+x.length/2+shortList))
+	env.reserve(sim.Bytes(capacity) * sim.Bytes(unsafe.Sizeof(entry{})+2*unsafe.Sizeof(cell{})))
 	*x = index{entries: make([]entry, 0, capacity), cells: make([]cell, 2*capacity)}
 	for _, e := range old {
 		if e.id != noMessage {
-			x.add(e.id, e.key)
+			x.add(env, e.id, e.key)
 		}
 	}
 }

@@ -37,13 +37,13 @@ func (r *rank) addPosted(p *receive, extra *operands) {
 		r.env.cargo.at(id).to = extra.to
 	}
 	if r.hasBacklog() && r.rare.backlog.posted.length > 0 || !r.appendShort(&r.posted, id, m) {
-		r.backlog().posted.add(id, matchKey{m.Src, m.channel})
+		r.backlog().posted.add(r.env, id, matchKey{m.Src, m.channel})
 	}
 }
 
 func (r *rank) addUnexpected(id messageID, m *message) {
 	if r.hasBacklog() && r.rare.backlog.unexpected.length > 0 || !r.appendShort(&r.unexpected, id, m) {
-		r.backlog().unexpected.add(id, matchKey{m.Src, m.channel})
+		r.backlog().unexpected.add(r.env, id, matchKey{m.Src, m.channel})
 	}
 }
 

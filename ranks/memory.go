@@ -30,6 +30,7 @@ type region struct {
 // memory is an allocation as the actors see it. It gets its bytes when they are
 // first touched, and is collected when the last operation on it is done.
 type memory struct {
+	env   *environment
 	size  sim.Bytes
 	bytes []byte
 	// Scratch is often far larger than what is used of it. Its bytes span only
@@ -58,7 +59,7 @@ func (s *recorder) allocate(t data.Type, count int64, staging bool) data.Buffer 
 	}
 	r := region{size: size, written: stretch{from: size}, kind: kind}
 	if s.env.detailed {
-		r.memory = &memory{size: size, scratch: s.inCall}
+		r.memory = &memory{env: s.env, size: size, scratch: s.inCall}
 		if record := s.env.config.Trace; record != nil {
 			r.memory.traced = int32(len(record.Regions))
 			record.Regions = append(record.Regions, trace.Region{Owner: s.rank, Step: s.step, Bytes: size})
@@ -99,9 +100,14 @@ func (a address) bytes(n sim.Bytes) []byte {
 	}
 	m := a.memory
 	if m.shared != nil {
-		return m.shared.Memory()[a.offset : a.offset+n]
+		if m.bytes == nil {
+			m.env.reserve(m.size)
+			m.bytes = m.shared.Memory()
+		}
+		return m.bytes[a.offset : a.offset+n]
 	}
 	if m.bytes == nil && m.fill != nil {
+		m.env.reserve(m.size)
 		m.bytes = make([]byte, m.size)
 		m.fill(m.bytes)
 	} else if !m.present().covers(a.offset, n) {
@@ -128,6 +134,7 @@ func (m *memory) extend(wanted stretch) {
 		}
 		wanted = wanted.join(old)
 	}
+	m.env.reserve(wanted.length())
 	grown := bytes.Repeat([]byte{unwritten}, int(wanted.length()))
 	if m.bytes != nil {
 		copy(grown[old.from-wanted.from:], m.bytes)
@@ -143,6 +150,7 @@ func (a address) isUntouched(n sim.Bytes) bool {
 // overwritten is like bytes, for a caller that writes them all.
 func (a address) overwritten(n sim.Bytes) []byte {
 	if a.isUntouched(n) {
+		a.memory.env.reserve(n)
 		a.memory.bytes = make([]byte, n)
 	}
 	return a.bytes(n)
@@ -214,6 +222,7 @@ func (r *rank) pack(id messageID, from address) {
 	m, c := env.messages.at(id), env.cargo.at(id)
 	if env.config.Data {
 		if c.payload = from.bytes(m.Bytes); !m.awaited {
+			env.reserve(max(m.Bytes-sim.Bytes(cap(c.spare)), 0))
 			c.spare = append(c.spare[:0], c.payload...)
 			c.payload = c.spare
 		}

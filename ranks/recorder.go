@@ -98,6 +98,10 @@ func (s *recorder) record() bool {
 	clear(s.operands)
 	s.operands = s.operands[:0]
 	_, alive := s.next()
+	if s.env.untilPoll--; s.env.untilPoll < 0 {
+		s.pollMemory()
+		return alive && s.env.failure == nil
+	}
 	return alive
 }
 

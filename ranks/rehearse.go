@@ -1,8 +1,12 @@
 package ranks
 
 import (
+	"context"
+	"errors"
+
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // Rehearsal is what one rank's program asks for.
@@ -13,13 +17,15 @@ type Rehearsal struct {
 	Requests int
 	// Parked: it is too long to record in one go, and keeps a coroutine.
 	Parked bool
+	// OutOfMemory: this one rank was too much for the context's quota.
+	OutOfMemory bool
 }
 
 // Rehearse runs one rank's program alone and out of time, to learn how much work
 // a run would be. It stops after about limit operations, or at an error, which
 // is left for the real run to report. Questions get the first possible answer.
-func Rehearse(placement *machine.Placement, program Program, rank int, limit int64) Rehearsal {
-	env := &environment{config: Config{Placement: placement}, program: program, traits: cost.Traits{FreeWork: true}}
+func Rehearse(ctx context.Context, placement *machine.Placement, program Program, rank int, limit int64) Rehearsal {
+	env := &environment{config: Config{Placement: placement}, program: program, quota: quota.Of(ctx), traits: cost.Traits{FreeWork: true}}
 	env.everyone = newGroup(placement.Ranks(), nil, 0)
 	defer env.stopRecorders()
 
@@ -37,5 +43,6 @@ func Rehearse(placement *machine.Placement, program Program, rank int, limit int
 			}
 		}
 	}
+	found.OutOfMemory = errors.Is(env.failure, quota.ErrExceeded)
 	return found
 }

@@ -100,7 +100,7 @@ func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
 		c.Failf("cannot map a segment: %v", err)
 	}
 	m := &mapping{
-		Segment: segment, memory: memory{size: layout.Bytes, shared: segment},
+		Segment: segment, memory: memory{env: env, size: layout.Bytes, shared: segment},
 		regions: make([]int32, len(members)), turns: make([][]int32, len(members)),
 	}
 	if t := env.config.Trace; t != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/quota"
 	"github.com/collsim/collsim/sim/trace"
 )
 
@@ -89,9 +90,13 @@ func (w *World) Configure(config Config) error {
 func (w *World) Now() sim.Time { return w.env.end }
 
 // Run starts all ranks on a program together, at Now and on an idle machine,
-// and returns when all have finished.
+// and returns when all have finished. It heeds the context's quota.
 func (w *World) Run(ctx context.Context, program Program) error {
 	env := &w.env
+	env.quota, env.longestList = quota.Of(ctx), 0
+	if err := env.quota.Allows(sim.Bytes(max(env.everyone.size-w.actors.count, 0)) * memoryPerActor); err != nil {
+		return err
+	}
 	if err := w.actors.spawn(env.everyone.size); err != nil {
 		return err
 	}
@@ -153,6 +158,7 @@ func (w *World) poll(ctx context.Context) {
 	if err := ctx.Err(); err != nil {
 		w.env.fail(err)
 	}
+	w.env.pollMemory()
 	if report := w.env.config.Progress; report != nil {
 		report(w.env.sent)
 	}

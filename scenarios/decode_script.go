@@ -20,7 +20,7 @@ func (s *stepDraft) readScript(n *document.Node) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := cached(f, scriptKey(path), func() (*script.Script, error) { return script.Parse(path, text) })
+	parsed, err := cached(f, scriptKey(path), func() (*script.Script, error) { return script.Parse(path, text, f.memory) })
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/lists"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // Format is the newest version of the scenario format.
@@ -29,6 +30,8 @@ type Options struct {
 	// FS has the scenario and all the files that it names, with the working folder
 	// as its root. Nil is this computer's files. Each file is read once.
 	FS fs.FS
+	// Memory, if not nil, limits what scripts take as they are loaded.
+	Memory quota.Check
 }
 
 // Override gives a value to anything that a sweep could vary, as --set does. A
@@ -51,6 +54,7 @@ type File struct {
 	dir       string
 	root      *document.Node // without the sweep
 	files     *input.Files
+	memory    quota.Check
 	libraries []*coll.Library
 	fixed     []change // from overrides
 	grid      grid
@@ -87,7 +91,7 @@ func Parse(path, text string, options Options) (*File, error) {
 	if err := document.CheckFormat(root, "scenario", Format); err != nil {
 		return nil, err
 	}
-	f := &File{Path: path, dir: filepath.Dir(path), root: root.Without("sweep"), files: input.From(options.FS)}
+	f := &File{Path: path, dir: filepath.Dir(path), root: root.Without("sweep"), files: input.From(options.FS), memory: options.Memory}
 	f.libraries = algorithms.Libraries()
 	for _, library := range options.Libraries {
 		if slices.Contains(lists.Names(f.libraries), library.Name) {

@@ -254,7 +254,7 @@ func FuzzScenario(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if effort, err := plan.Estimate(); err != nil || effort.Messages > 10_000 || effort.Memory > 8*sim.MiB {
+		if effort, err := plan.Estimate(t.Context()); err != nil || effort.Messages > 10_000 || effort.Memory > 8*sim.MiB {
 			return
 		}
 		r, err := run.Run(t.Context(), s, run.Options{Detail: true})

@@ -19,7 +19,7 @@ type call struct {
 	comm       coll.Comm
 	collective coll.Collective
 	args       coll.Args
-	thread     *starlark.Thread
+	*meter
 
 	line       int // of the operation under way
 	volumeLeft float64
@@ -36,9 +36,9 @@ type use struct {
 
 func newCall(c coll.Comm, k coll.Collective, a coll.Args) *call {
 	size, buffers := max(c.Size(), c.RemoteSize()), a.Send.Bytes()+a.Recv.Bytes()
-	thread := newThread(stepLimit(size, buffers))
-	thread.Print = func(_ *starlark.Thread, text string) { c.Log(fmt.Sprintf("rank %d: %s", c.Rank(), text)) }
-	return &call{comm: c, collective: k, args: a, thread: thread, volumeLeft: volumeLimit(size, buffers)}
+	m := newMeter(stepLimit(size, buffers), c.CheckMemory)
+	m.thread.Print = func(_ *starlark.Thread, text string) { c.Log(fmt.Sprintf("rank %d: %s", c.Rank(), text)) }
+	return &call{comm: c, collective: k, args: a, meter: m, volumeLeft: volumeLimit(size, buffers)}
 }
 
 func (c *call) run(path string, f *starlark.Function, wanted []parameter) {
@@ -55,6 +55,9 @@ func (c *call) run(path string, f *starlark.Function, wanted []parameter) {
 	}
 	if err != nil {
 		line, cause := locate(err)
+		if c.refusal != nil {
+			c.comm.Fail(fmt.Errorf("rank %d (%s) stops: %w", c.comm.Rank(), ranks.Line(path, line), c.refusal))
+		}
 		c.comm.At(line)
 		if own, is := errors.AsType[mistake](err); is {
 			c.comm.Failf("%s", own)

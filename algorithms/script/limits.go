@@ -1,7 +1,6 @@
 package script
 
 import (
-	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -36,17 +35,6 @@ func stepLimit(ranks int, buffers sim.Bytes) uint64 {
 
 func volumeLimit(ranks int, buffers sim.Bytes) float64 {
 	return float64(baseVolume) + volumePerBuffer*float64(ranks)*float64(buffers)
-}
-
-const stepLimitKey = "step limit"
-
-func newThread(limit uint64) *starlark.Thread {
-	thread := &starlark.Thread{OnMaxSteps: func(t *starlark.Thread) {
-		t.Cancel(fmt.Sprintf("it is still running after %d steps: is this an endless loop?", limit))
-	}}
-	thread.SetMaxExecutionSteps(limit)
-	thread.SetLocal(stepLimitKey, limit)
-	return thread
 }
 
 // Starlark limits steps but not memory, and one step can double a list. So
@@ -136,18 +124,6 @@ func elements(v starlark.Value) float64 {
 		return float64(max(starlark.Len(v), 0))
 	}
 	return 0
-}
-
-func pay(thread *starlark.Thread, made float64) error {
-	if made == 0 {
-		return nil
-	}
-	limit := thread.Local(stepLimitKey).(uint64)
-	if float64(thread.Steps)+made > float64(limit) {
-		return fmt.Errorf("it makes %.0f more elements, which passes the limit of %d steps and elements: is this an endless loop?", made, limit)
-	}
-	thread.Steps += uint64(made)
-	return nil
 }
 
 func count(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {

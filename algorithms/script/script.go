@@ -21,6 +21,7 @@ import (
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // MaxSize is the limit on a script's text.
@@ -33,12 +34,13 @@ type Script struct {
 	Algorithms []*coll.Algorithm
 }
 
-// Parse compiles a script and runs its top level. The path is only its name.
-func Parse(path, text string) (*Script, error) {
+// Parse compiles a script and runs its top level, within the memory, which may be nil.
+// The path is only its name.
+func Parse(path, text string, memory quota.Check) (*Script, error) {
 	if len(text) > int(MaxSize) {
 		return nil, fmt.Errorf("%s: the script is larger than the limit of %v", path, MaxSize)
 	}
-	globals, err := execute(path, text)
+	globals, err := execute(path, text, memory)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,7 @@ func (s *Script) Algorithm(k coll.Collective) (*coll.Algorithm, error) {
 	return nil, fmt.Errorf("%s has no function named %v, only %s", s.Path, k, strings.Join(others, ", "))
 }
 
-func execute(path, text string) (starlark.StringDict, error) {
+func execute(path, text string, memory quota.Check) (starlark.StringDict, error) {
 	options := syntax.FileOptions{Set: true, While: true, Recursion: true, TopLevelControl: true, GlobalReassign: true}
 	file, err := options.Parse(path, text, 0)
 	if err != nil {
@@ -89,7 +91,7 @@ func execute(path, text string) (starlark.StringDict, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	thread := newThread(baseSteps)
+	thread := newMeter(baseSteps, memory).thread
 	thread.Print = func(*starlark.Thread, string) { thread.Cancel("print works only inside a function") }
 	globals, err := program.Init(thread, names)
 	if err != nil {

@@ -23,7 +23,7 @@ import (
 func load(t testing.TB, path string) *script.Script {
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	s, err := script.Parse(path, string(text))
+	s, err := script.Parse(path, string(text), nil)
 	require.NoError(t, err)
 	return s
 }
@@ -65,7 +65,7 @@ func signature(k coll.Collective) string {
 
 func TestAScriptCanCallEveryCollectiveItsOwnIncluded(t *testing.T) {
 	for _, k := range coll.Collectives() {
-		s, err := script.Parse("pass.star", fmt.Sprintf("def %v(c, %s):\n  c.%[1]v(%s)", k, signature(k)))
+		s, err := script.Parse("pass.star", fmt.Sprintf("def %v(c, %s):\n  c.%[1]v(%s)", k, signature(k)), nil)
 		require.NoError(t, err)
 		requireRight(t, s.Algorithms[0])
 
@@ -169,7 +169,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"c.allreduce(send, recv, op)|c.combine(op, send, recv)", "the contribution of rank 0 is doubled; it was last written at x.star:4"},
 	} {
 		text := "def allreduce(c, send, recv, op):\n  next = (c.rank + 1) % c.size\n  " + strings.ReplaceAll(c.body, "|", "\n  ")
-		s, err := script.Parse("x.star", text)
+		s, err := script.Parse("x.star", text, nil)
 		require.NoError(t, err)
 		result, err := run.Run(t.Context(), callOf(s.Algorithms[0], 3), run.Options{})
 		if err != nil {
@@ -190,7 +190,7 @@ n *= 1 + n
 got = [alias, n, 2 * [n] + [1] * 2, "a" + "b" * 2, "%d %s" % (1, "x"), sorted([2, 1], reverse = True), max(*alias), dict(**{"k": 1.5 * 2})]
 if got != [[1, 2], 12, [12, 12, 1, 1], "abb", "1 x", [2, 1], 2, {"k": 3.0}]:
   fail(got)
-def barrier(c): pass`[1:])
+def barrier(c): pass`[1:], nil)
 	assert.NoError(t, err)
 }
 
@@ -205,7 +205,7 @@ func TestBadScriptsAreRefused(t *testing.T) {
 		"def bcast(c, buffer): pass":    `did you mean "buf"`,
 		"\nwhile True: pass":            "x.star:2: it is still running",
 	} {
-		_, err := script.Parse("x.star", text)
+		_, err := script.Parse("x.star", text, nil)
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -217,7 +217,7 @@ func FuzzScript(f *testing.F) {
 		f.Add(string(text))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := script.Parse("x.star", text)
+		s, err := script.Parse("x.star", text, nil)
 		if err != nil {
 			assert.Contains(t, err.Error(), "x.star")
 			return

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/collsim/collsim/algorithms"
@@ -71,7 +72,7 @@ func (c candidate) messages(ranks int) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	effort, err := plan.Estimate()
+	effort, err := plan.Estimate(context.Background())
 	return effort.Messages, err
 }
 

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -135,7 +136,7 @@ func rehearse(m *machine.Machine, row *measured.Row, options *Options) (messages
 		return 0, "", err
 	}
 	if choice := plan.Steps[0].Choice; choice != nil && choice.Err == nil {
-		effort, err := plan.Estimate()
+		effort, err := plan.Estimate(context.Background())
 		if plan.Library.HasMenu(choice.Component) {
 			algorithm = choice.Algorithm.Name
 		}

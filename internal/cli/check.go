@@ -13,6 +13,7 @@ import (
 	"github.com/collsim/collsim/internal/command/check"
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/results/table"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 func checkCommand(a *app) *cobra.Command {
@@ -31,7 +32,7 @@ mistake, and prints a scenario that repeats it.`,
 			if len(rankCounts) == 0 || slices.Min(rankCounts) < 1 || slices.Max(rankCounts) > check.MaxRanks {
 				return fmt.Errorf("--ranks takes numbers from 1 to %d", check.MaxRanks)
 			}
-			algorithms, err := loadScripts(a.files, paths)
+			algorithms, err := loadScripts(a.files, paths, quota.Of(c.Context()))
 			if err != nil {
 				return err
 			}
@@ -58,7 +59,7 @@ mistake, and prints a scenario that repeats it.`,
 	return c
 }
 
-func loadScripts(files *input.Files, paths []string) (all []*coll.Algorithm, _ error) {
+func loadScripts(files *input.Files, paths []string, memory quota.Check) (all []*coll.Algorithm, _ error) {
 	for _, path := range paths {
 		if strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".yml") {
 			return nil, fmt.Errorf("%s: check takes a Starlark script, such as binomial.star; collsim run checks a scenario's data", path)
@@ -67,7 +68,7 @@ func loadScripts(files *input.Files, paths []string) (all []*coll.Algorithm, _ e
 		if err != nil {
 			return nil, err
 		}
-		parsed, err := script.Parse(path, text)
+		parsed, err := script.Parse(path, text, memory)
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ the data came out right.`,
   collsim run allreduce.yaml --html report.html`,
 		Args: needs("a scenario file"),
 		// All that can be refused without simulating is refused here, where submit finds it too.
-		PreRunE: func(_ *cobra.Command, paths []string) error {
+		PreRunE: func(c *cobra.Command, paths []string) error {
 			if bottleneck {
 				scenario.set = append(scenario.set, "bottleneck=true")
 			}
@@ -52,7 +52,7 @@ the data came out right.`,
 			if sweeping.shard != "" && (len(report.pictures) > 0 || report.timeline) {
 				return errors.New("a shard has too little to draw: ask collsim merge for the picture")
 			}
-			traced, err = report.wantsTrace(points)
+			traced, err = report.wantsTrace(c.Context(), points)
 			return err
 		},
 		RunE: func(c *cobra.Command, _ []string) error {

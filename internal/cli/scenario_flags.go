@@ -8,6 +8,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/internal/host"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
@@ -61,7 +62,7 @@ func applyMCA(a *app, m *machine.Machine, settings []mca.Setting) ([]mca.Setting
 }
 
 func (f *scenarioFlags) options(a *app) (options scenarios.Options, err error) {
-	options.MCAFiles, options.FS = f.mcaFiles, a.files
+	options.MCAFiles, options.FS, options.Memory = f.mcaFiles, a.files, host.NewGuard(0).Check
 	for _, text := range f.set {
 		key, value, found := strings.Cut(text, "=")
 		if !found {

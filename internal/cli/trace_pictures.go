@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -42,19 +43,19 @@ func tracePictures() []picture {
 }
 
 // wantsTrace decides before anything runs, and refuses a trace that is too large.
-func (f *reportFlags) wantsTrace(points sweep.Points) (bool, error) {
+func (f *reportFlags) wantsTrace(ctx context.Context, points sweep.Points) (bool, error) {
 	needed := f.timeline || slices.ContainsFunc(f.pictures, func(p picture) bool { return p.needsTrace })
 	if !needed && !slices.ContainsFunc(f.pictures, func(p picture) bool { return p.likesTrace }) {
 		return false, nil
 	}
-	err := checkTraceSize(points)
+	err := checkTraceSize(ctx, points)
 	if err != nil && !needed && points.Len() > 1 {
 		return false, nil // the report has the curves
 	}
 	return err == nil, err
 }
 
-func checkTraceSize(points sweep.Points) error {
+func checkTraceSize(ctx context.Context, points sweep.Points) error {
 	if points.Len() > maxTracedPoints {
 		return fmt.Errorf("up to %d points can be traced, not %d; fix a swept key with --set", maxTracedPoints, points.Len())
 	}
@@ -72,7 +73,7 @@ func checkTraceSize(points sweep.Points) error {
 		if err != nil {
 			continue
 		}
-		effort, _ := plan.Estimate()
+		effort, _ := plan.Estimate(ctx)
 		if messages += effort.Messages; messages > maxTracedMessages {
 			return fmt.Errorf("up to %s messages can be traced, and this has about %s; use fewer ranks or larger segments",
 				table.Count(maxTracedMessages), table.Count(messages))

@@ -21,9 +21,17 @@ func Cores() int {
 }
 
 // Memory is the least of the machine's memory and the limits on this process.
-func Memory() sim.Bytes {
+func Memory() sim.Bytes { return leastOf(allotted, addressSpace) }
+
+// allotted is the memory of the machine, the container or the Slurm job.
+func allotted() (uint64, error) {
+	return uint64(leastOf(memlimit.FromSystem, memlimit.FromCgroup, slurmShare)), nil
+}
+
+// leastOf leaves out the limits that are not set, or cannot be read.
+func leastOf(limits ...func() (uint64, error)) sim.Bytes {
 	least := sim.MaxBytes
-	for _, limit := range []func() (uint64, error){memlimit.FromSystem, memlimit.FromCgroup, addressSpace, slurmShare} {
+	for _, limit := range limits {
 		if bytes, err := limit(); err == nil && bytes > 0 && bytes < uint64(least) {
 			least = sim.Bytes(bytes)
 		}

@@ -40,14 +40,14 @@ const (
 func (s *sweep) estimate(ctx context.Context) error {
 	s.costs = make([]cost, s.points.Len())
 	return parallel.Each(ctx, s.Workers, len(s.costs), func(_, i int) error {
-		effort := s.effortOf(i)
+		effort := s.effortOf(ctx, i)
 		s.costs[i] = cost{effort.Messages, effort.Memory, workPerPoint + effort.Messages + int64(effort.Memory/bytesPerWork)}
 		return nil
 	})
 }
 
 // effortOf is nothing for a point that is going to fail; running it will say why.
-func (s *sweep) effortOf(point int) run.Effort {
+func (s *sweep) effortOf(ctx context.Context, point int) run.Effort {
 	defer func() { _ = recover() }()
 	if tasks, ok := s.points.(Tasks); ok {
 		return tasks.Effort(point)
@@ -63,7 +63,7 @@ func (s *sweep) effortOf(point int) run.Effort {
 	if err != nil {
 		return run.Effort{}
 	}
-	effort, _ := plan.Estimate()
+	effort, _ := plan.Estimate(ctx)
 	return effort
 }
 

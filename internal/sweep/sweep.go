@@ -13,6 +13,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // Options say how to run a list of points. The zero value will do.
@@ -37,6 +38,8 @@ type Options struct {
 
 // Heap hears what the points are about to do to memory.
 type Heap interface {
+	// Limit comes first, and is all the memory that the process may use.
+	Limit(n sim.Bytes)
 	// Expect comes before a point that needs about n bytes.
 	Expect(n sim.Bytes)
 	// Collect comes after a large point, whose memory the next may need.
@@ -44,6 +47,8 @@ type Heap interface {
 }
 
 type untouchedHeap struct{}
+
+func (untouchedHeap) Limit(sim.Bytes) {}
 
 func (untouchedHeap) Expect(sim.Bytes) {}
 
@@ -70,6 +75,9 @@ func Run(ctx context.Context, points Points, options Options) (results.Document,
 	if s.Heap == nil {
 		s.Heap = untouchedHeap{}
 	}
+	guard := host.NewGuard(s.Memory)
+	ctx = quota.With(ctx, guard.Check)
+	s.Heap.Limit(guard.Limit())
 	document := results.Document{Schema: results.Schema}
 	if err := s.estimate(ctx); err != nil {
 		return document, err
@@ -135,14 +143,31 @@ func (s *sweep) resume(fingerprint string) (pending []int) {
 	return pending
 }
 
+// simulate runs the points side by side. Those that run out of memory get a
+// second try alone, since the memory may have gone to another point.
 func (s *sweep) simulate(ctx context.Context, pending []int) error {
-	workers := make([]*worker, s.Workers)
+	crowded, err := s.runOn(ctx, s.Workers, pending, len(pending) == 1)
+	for _, place := range crowded {
+		if err == nil {
+			_, err = s.runOn(ctx, 1, []int{place}, true)
+		}
+	}
+	return err
+}
+
+// runOn returns the places that are left for a later try.
+func (s *sweep) runOn(ctx context.Context, workerCount int, places []int, isLastTry bool) (left []int, err error) {
+	workers := make([]*worker, workerCount)
 	for i := range workers {
-		workers[i] = &worker{sweep: s}
+		workers[i] = &worker{sweep: s, isLastTry: isLastTry}
 		defer workers[i].retire()
 	}
-	return parallel.Each(ctx, len(workers), len(pending), func(w, i int) error {
-		workers[w].run(ctx, pending[i])
+	err = parallel.Each(ctx, len(workers), len(places), func(w, i int) error {
+		workers[w].run(ctx, places[i])
 		return nil
 	})
+	for _, w := range workers {
+		left = append(left, w.left...)
+	}
+	return left, err
 }

@@ -10,12 +10,15 @@ import (
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // worker runs points one after another on the same actors.
 type worker struct {
 	*sweep
-	runner *run.Runner
+	runner    *run.Runner
+	isLastTry bool
+	left      []int // places that ran out of memory, for a later try
 	// Of the point in hand.
 	place    int
 	reported int64
@@ -34,6 +37,15 @@ func (w *worker) run(ctx context.Context, place int) {
 	}
 	if err != nil && ctx.Err() != nil {
 		return
+	}
+	if errors.Is(err, quota.ErrExceeded) {
+		tooLarge = true
+		w.retire() // its pools have the memory
+		if !w.isLastTry {
+			w.left, w.logs[place] = append(w.left, place), nil
+			w.Progress.WorkDone.Add(-w.reported)
+			return
+		}
 	}
 	name, label := w.points.Label(point)
 	result.Name, result.Point = cmp.Or(result.Name, name), label

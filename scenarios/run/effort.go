@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -79,7 +80,7 @@ const (
 
 // Estimate rehearses a few ranks, and scales up. It is usually right within a
 // factor of two.
-func (p *Plan) Estimate() (Effort, error) {
+func (p *Plan) Estimate(ctx context.Context) (Effort, error) {
 	// A rehearsal changes components' state, so it gets a plan of its own.
 	scenario := *p.Scenario
 	scenario.Data, scenario.Iterations = scenarios.DataNone, min(scenario.Iterations, rehearsedIterations)
@@ -101,7 +102,10 @@ func (p *Plan) Estimate() (Effort, error) {
 	size := int64(scenario.Ranks)
 	var samples [3]ranks.Rehearsal
 	for i, rank := range []int64{size / 3, size * 4 / 7, size * 5 / 6} {
-		samples[i] = ranks.Rehearse(p.Placement, s.allSteps, int(rank), rehearsalLimit)
+		samples[i] = ranks.Rehearse(ctx, p.Placement, s.allSteps, int(rank), rehearsalLimit)
+		if samples[i].OutOfMemory { // the run will soon end in the same way
+			return Effort{Memory: sim.Bytes(size) * memoryPerRank}, nil
+		}
 	}
 	slices.SortFunc(samples[:], func(a, b ranks.Rehearsal) int { return cmp.Compare(a.Operations, b.Operations) })
 	typical := samples[1]

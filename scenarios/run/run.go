@@ -4,6 +4,7 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/files/input"
@@ -11,6 +12,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // Options are what a run needs beside its scenario. The zero value will do.
@@ -98,8 +100,13 @@ func (r *Runner) simulate(ctx context.Context, plan *Plan, deadline sim.Time) (*
 	return simulation, result, nil
 }
 
+const howToSaveMemory = "use fewer ranks, iterations or segments, or keep less data"
+
 // classify marks the errors that are the simulated program's own.
 func classify(err error) error {
+	if errors.Is(err, quota.ErrExceeded) {
+		return fmt.Errorf("%w; %s", err, howToSaveMemory)
+	}
 	_, isCall := errors.AsType[*coll.CallError](err)
 	_, isMPI := errors.AsType[*coll.MPIError](err)
 	isRefusal := isCall && !isMPI

@@ -122,7 +122,7 @@ func TestEstimatesAreWithinAFactorOfTwo(t *testing.T) {
 		s := simtest.Scenario(t, "ranks: 100\ndata: none\nsteps: [{count: 100, collective: "+step+"}]")
 		plan, err := run.Prepare(s, run.Options{})
 		require.NoError(t, err)
-		effort, err := plan.Estimate()
+		effort, err := plan.Estimate(t.Context())
 		require.NoError(t, err)
 		result, err := run.Run(t.Context(), s, run.Options{})
 		require.NoError(t, err)
@@ -155,7 +155,7 @@ steps: [{collective: alltoall, comm: sides, size: 1000}]
 func TestAnEstimateCountsSegmentsThatItHasNoTimeToRehearse(t *testing.T) {
 	plan, err := run.Prepare(simtest.Scenario(t, "ranks: 8\nsteps: [{collective: bcast, size: 1TiB, algorithm: pipeline, segment_size: 1KiB}]"), run.Options{})
 	require.NoError(t, err)
-	effort, err := plan.Estimate()
+	effort, err := plan.Estimate(t.Context())
 	require.NoError(t, err)
 	assert.InEpsilon(t, 7<<30, effort.Messages, 0.2)
 }

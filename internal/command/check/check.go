@@ -15,6 +15,7 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // MaxRanks is the most that a check may try.
@@ -44,6 +45,8 @@ type Failure struct {
 // where stands for the step in errors, which then lose it: there is no scenario file to point to.
 const where = "check"
 
+func withoutStep(err error) string { return strings.Replace(err.Error(), where+": ", "", 1) }
+
 // Run tries cases until one fails.
 func Run(ctx context.Context, a *coll.Algorithm, rankCounts []int) (Report, error) {
 	runner := run.NewRunner(run.Options{})
@@ -55,11 +58,13 @@ func Run(ctx context.Context, a *coll.Algorithm, rankCounts []int) (Report, erro
 		switch {
 		case ctx.Err() != nil:
 			return report, ctx.Err()
+		case errors.Is(err, quota.ErrExceeded):
+			return report, fmt.Errorf("%s: %v cannot be checked on %d ranks: %s", a.File, a.Collective, c.Ranks, withoutStep(err))
 		case isDeclined:
 			report.Declined++
 			report.Requirements = lists.AppendNew(report.Requirements, declined.Because)
 		case err != nil:
-			report.Failure = &Failure{c, strings.Replace(err.Error(), where+": ", "", 1)}
+			report.Failure = &Failure{c, withoutStep(err)}
 			return report, nil
 		case fault != "":
 			report.Failure = &Failure{c, fault}

@@ -44,7 +44,7 @@ func TestTheSmallestFailureIsFoundAndItsScenarioRepeatsIt(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "x.star")
 		require.NoError(t, os.WriteFile(path, []byte(c.script), 0o644))
-		parsed, err := script.Parse(path, c.script)
+		parsed, err := script.Parse(path, c.script, nil)
 		require.NoError(t, err)
 		report, err := check.Run(t.Context(), parsed.Algorithms[0], []int{70, 3, 2, 1})
 		require.NoError(t, err)
@@ -67,7 +67,7 @@ func TestTheSmallestFailureIsFoundAndItsScenarioRepeatsIt(t *testing.T) {
 }
 
 func checked(t *testing.T, text string) check.Report {
-	parsed, err := script.Parse("x.star", text)
+	parsed, err := script.Parse("x.star", text, nil)
 	require.NoError(t, err)
 	report, err := check.Run(t.Context(), parsed.Algorithms[0], []int{2, 3, 4})
 	require.NoError(t, err)

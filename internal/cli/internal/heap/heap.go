@@ -33,6 +33,11 @@ func Start() {
 // Tuner is the sweep.Heap of the command.
 type Tuner struct{}
 
+// Limit has Go collect more often as the heap nears n bytes, unless GOMEMLIMIT is lower.
+func (Tuner) Limit(n sim.Bytes) {
+	debug.SetMemoryLimit(min(int64(n)/100*95, debug.SetMemoryLimit(-1)))
+}
+
 // Collect frees memory at once.
 func (Tuner) Collect() { runtime.GC() }
 
@@ -45,7 +50,7 @@ func (Tuner) Expect(n sim.Bytes) {
 	if n < smallRun || expected.Swap(true) {
 		return
 	}
-	n = min(n, mostExpected)
+	n = min(n, mostExpected, sim.Bytes(debug.SetMemoryLimit(-1)/2))
 	usual := debug.SetGCPercent(-1)
 	adviseHugePages(make([]byte, n))
 	runtime.GC() // frees that block for what follows, and leaves little but the ballast
