@@ -3,9 +3,9 @@ package algorithms_test
 import (
 	"flag"
 	"runtime"
+	"slices"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
@@ -48,6 +48,24 @@ func TestDataComesOutRight(t *testing.T) {
 			if s.Collective != coll.Barrier {
 				require.Equal(t, results.OK, step.Check, "%v: %s", caseText{c}, step.Fault)
 			}
+		}
+	})
+}
+
+func TestFollowingTheContributionsAgreesWithRealData(t *testing.T) {
+	withData, following := newRunner(t, run.Options{}), newRunner(t, run.Options{DataBudget: 1})
+	forEachAlgorithm(t, func(t *testing.T, s subject) {
+		for i := range 12 * *effort {
+			c := s.anyCall(t)
+			if s.useModel(c, models[i%len(models)]); s.Commutative && i%2 == 0 {
+				c.Steps[0].Op, c.Steps[0].Type = data.Affine, data.Uint64
+			}
+			want := simulate(t, withData, c)
+			c.Data = scenarios.DataAuto
+			got := simulate(t, following, c)
+			require.Equal(t, results.ByContributions, got.CheckedBy)
+			got.CheckedBy, got.Fault = want.CheckedBy, want.Fault
+			require.Equal(t, want, got, "%v", caseText{c})
 		}
 	})
 }
@@ -100,14 +118,19 @@ func TestWhatIsDeclaredCommutativeGetsTheOrderWrong(t *testing.T) {
 		if !s.Commutative {
 			return // TestDataComesOutRight gives it affine
 		}
-		for range 100 {
+		// A run that is too large to check relies on this, wherever each side has three ranks.
+		for found := 0; found < 10**effort; {
 			c := s.anyCall(t)
 			c.Steps[0].Op, c.Steps[0].Type = data.Affine, data.Uint64
-			if simulate(t, runner, c).Check == results.Wrong {
-				return
+			sides := c.Communicators["comm"].Inter
+			if c.Ranks < 3 || slices.Contains(c.Steps[0].Counts, 0) || s.Inter && min(len(sides[0]), len(sides[1])) < 3 {
+				continue
+			}
+			if step := simulate(t, runner, c); step.Algorithm == s.Name {
+				require.Equal(t, results.Wrong, step.Check, "%v", caseText{c})
+				found++
 			}
 		}
-		assert.Fail(t, "it kept rank order in every case")
 	})
 }
 

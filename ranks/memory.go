@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/ranks/origin"
 	"github.com/collsim/collsim/shmmodel"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
@@ -24,7 +25,7 @@ type region struct {
 	written stretch // spans what the step has written or posted receives for; data sent from it is fresh
 	counted stretch // a part of written, in which another write changes nothing
 	kind    regionKind
-	memory  *memory // only with real data or a trace, or for a shared segment
+	memory  *memory // only if data is checked or traced, or for a shared segment
 }
 
 // memory is an allocation as the actors see it. It gets its bytes when they are
@@ -39,9 +40,10 @@ type memory struct {
 	start   sim.Bytes
 	// fill, if not nil, makes the bytes. An input that is only ever copied is
 	// made right where it is copied to, and needs no memory of its own.
-	fill   func([]byte)
-	traced int32             // index in the trace's regions
-	shared *shmmodel.Segment // has the bytes, if the memory is a shared segment
+	fill    func([]byte)
+	origins origin.Buffer
+	traced  int32             // index in the trace's regions
+	shared  *shmmodel.Segment // has the bytes, if the memory is a shared segment
 }
 
 type address struct {
@@ -206,13 +208,40 @@ func (r *rank) touch(kind op, o *operands, n sim.Bytes) {
 			o.visit(o.to.bytes(n))
 		}
 	}
+	if r.env.config.Origins != nil {
+		r.follow(kind, o, n)
+	}
 	r.traceMove(move)
 }
 
-// cargo is the data side of a message, kept only with real data or a trace.
+// follow is touch for the origins of the bytes.
+func (r *rank) follow(kind op, o *operands, n sim.Bytes) {
+	switch t := r.env.config.Origins; kind {
+	case opCopy:
+		t.Copy(o.to.origins(), o.from.origins(), n)
+	case opCombine:
+		t.Combine(origin.Reduction{Op: o.combine, Type: o.datatype}, o.from.origins(), o.to.origins(), n)
+	case opProvide:
+		t.Provide(o.to.origins(), n, int(r.step), int(r.id))
+	case opCollect:
+		t.Collect(o.to.origins(), n, int(r.step), int(r.id))
+	}
+}
+
+func (a address) origins() origin.Place {
+	if a.memory == nil {
+		return origin.Place{}
+	}
+	return origin.Place{Buffer: &a.memory.origins, Offset: a.offset}
+}
+
+// cargo is the data side of a message, kept only if data is checked or traced.
 type cargo struct {
 	payload []byte // the sender's own memory while it waits, or else a copy
 	spare   []byte // room for that copy, which outlives the message
+	// In place of the payload, if origins are followed: the sender's memory while it waits, or else what that held.
+	from    address
+	origins []origin.Stretch
 	to      address
 	traced  int32 // index in the trace's messages
 }
@@ -227,6 +256,11 @@ func (r *rank) pack(id messageID, from address) {
 			c.payload = c.spare
 		}
 	}
+	if t := env.config.Origins; t != nil && m.awaited {
+		c.from = from
+	} else if t != nil {
+		c.origins = t.Read(c.origins, from.origins(), m.Bytes)
+	}
 	r.traceMove(trace.Move{Motion: trace.Packed, Message: c.traced, At: r.clock, From: from.place(), Bytes: m.Bytes})
 }
 
@@ -240,6 +274,11 @@ func (r *rank) unpack(id messageID, at sim.Time) {
 	if env.config.Data {
 		copy(c.to.overwritten(m.Bytes), c.payload)
 	}
+	if t := env.config.Origins; t != nil && m.awaited {
+		t.Copy(c.to.origins(), c.from.origins(), m.Bytes)
+	} else if t != nil {
+		t.Write(c.to.origins(), c.origins)
+	}
 	r.traceMove(trace.Move{Motion: trace.Unpacked, Message: c.traced, At: at, To: c.to.place(), Bytes: m.Bytes})
-	c.payload, c.to = nil, address{}
+	c.payload, c.from, c.to = nil, address{}, address{}
 }

@@ -8,7 +8,7 @@ import (
 
 func TestScratchHasBytesOnlyWhereItIsTouched(t *testing.T) {
 	const middle = 1 << 40
-	m := &memory{size: 2 * middle, scratch: true}
+	m := &memory{env: new(environment), size: 2 * middle, scratch: true}
 	copy(address{m, middle}.overwritten(2), []byte{1, 2})
 	assert.Equal(t, stretch{middle, middle + 2}, m.present())
 
@@ -24,7 +24,7 @@ func TestScratchHasBytesOnlyWhereItIsTouched(t *testing.T) {
 }
 
 func TestScratchGrowsNoFurtherThanItsEnds(t *testing.T) {
-	m := &memory{size: 6, scratch: true}
+	m := &memory{env: new(environment), size: 6, scratch: true}
 	address{m, 1}.bytes(4)
 	address{m, 0}.bytes(6)
 	assert.Equal(t, stretch{0, 6}, m.present())

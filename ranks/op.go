@@ -74,7 +74,7 @@ func decodeOp(ops []op, at int) (o op, slot int32, amount int64, words int) {
 func (o op) peer() int32 { return int32(o>>peerShift%peerLimit) + AnySource }
 
 // operands are what does not fit in an op. Most operations have them only in a
-// run with real data or a trace.
+// run that checks its data or has a trace.
 type operands struct {
 	from, to address
 	datatype data.Type

@@ -15,6 +15,8 @@ type Rehearsal struct {
 	Operations int64
 	// Requests is the most that it has in progress at once.
 	Requests int
+	// Pending is the most operations that it has written down at once.
+	Pending int
 	// Parked: it is too long to record in one go, and keeps a coroutine.
 	Parked bool
 	// OutOfMemory: this one rank was too much for the context's quota.
@@ -32,7 +34,7 @@ func Rehearse(ctx context.Context, placement *machine.Placement, program Program
 	var found Rehearsal
 	for s := env.takeRecorder(int32(rank)); !s.finished && found.Operations < limit && s.record(); {
 		found.Requests, found.Parked = len(s.serials), found.Parked || !s.finished
-		s.answer = 0
+		found.Pending, s.answer = max(found.Pending, len(s.ops)), 0
 		for at := 0; at < len(s.ops); {
 			o, _, _, words := decodeOp(s.ops, at)
 			at += words

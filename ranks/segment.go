@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/ranks/origin"
 	"github.com/collsim/collsim/shmmodel"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/trace"
@@ -100,7 +101,7 @@ func (c Comm) newMapping(layout shmmodel.Layout) *mapping {
 		c.Failf("cannot map a segment: %v", err)
 	}
 	m := &mapping{
-		Segment: segment, memory: memory{env: env, size: layout.Bytes, shared: segment},
+		Segment: segment, memory: memory{env: env, size: layout.Bytes, shared: segment, origins: origin.Zeroed()},
 		regions: make([]int32, len(members)), turns: make([][]int32, len(members)),
 	}
 	if t := env.config.Trace; t != nil {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/collsim/collsim/ranks/origin"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/machine"
@@ -25,6 +26,8 @@ type Config struct {
 	Model     cost.Model
 	// Data gives buffers real bytes. It changes no time and no count.
 	Data bool
+	// Origins, if not nil, follows where the bytes come from, in place of Data.
+	Origins *origin.Tracker
 	// Trace, if not nil, gets the record of the run. It changes nothing either.
 	Trace *trace.Trace
 	// Rendezvous, if not nil, has an entry for each step, and counts its sends by that protocol.
@@ -75,7 +78,10 @@ func (w *World) Configure(config Config) error {
 	}
 	env := &w.env
 	env.config, env.model, env.traits = config, config.Model, config.Model.Traits()
-	env.detailed = config.Data || config.Trace != nil
+	env.detailed = config.Data || config.Origins != nil || config.Trace != nil
+	if config.Origins != nil {
+		config.Origins.Reserve = env.reserve
+	}
 	env.cargo.reset()
 	env.everyone = newGroup(size, nil, 0)
 	env.end, env.sent = 0, 0

@@ -4,6 +4,7 @@ package results
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -58,7 +59,7 @@ type Run struct {
 	Application *Application `json:"application,omitempty"`
 	// Baseline is the swept values in which the run that this one is compared with differs.
 	Baseline Point `json:"baseline,omitempty"`
-	// Unchecked says why the data was not checked, if it was not.
+	// Unchecked says why the data of some step was not checked, if it was not.
 	Unchecked string   `json:"unchecked,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
 	// Error is why the run has no result.
@@ -70,6 +71,11 @@ type Run struct {
 
 	// Recording is there only if a trace was asked for. It is not saved.
 	Recording *Recording `json:"-"`
+}
+
+// SaysHowChecked reports whether some step has a CheckedBy.
+func (r Run) SaysHowChecked() bool {
+	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.CheckedBy != "" })
 }
 
 // Recording is what pictures of a run are drawn from.
@@ -137,6 +143,8 @@ type Step struct {
 	*Shared
 	Latency Latency `json:"latency_us"`
 	Check   Check   `json:"check"`
+	// CheckedBy says how the verdict was reached, unless that is Skipped.
+	CheckedBy CheckedBy `json:"checked_by,omitempty"`
 	// Fault says what is wrong with a wrong result.
 	Fault string `json:"fault,omitempty"`
 
@@ -218,6 +226,19 @@ const (
 	OK      Check = "ok"
 	Wrong   Check = "wrong"
 	Skipped Check = "skipped"
+)
+
+// CheckedBy is a way to check a step.
+type CheckedBy string
+
+// The ways.
+const (
+	// ByData compares real bytes with the right result.
+	ByData CheckedBy = "data"
+	// ByContributions follows whose input each part of a buffer holds.
+	ByContributions CheckedBy = "contributions"
+	// ByAlgorithm knows that the algorithm is wrong for the operation.
+	ByAlgorithm CheckedBy = "algorithm"
 )
 
 // Detail is what each world rank did.

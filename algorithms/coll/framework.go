@@ -63,8 +63,7 @@ func (l *Library) Open(env Env, placement *machine.Placement, contexts *ranks.Co
 			f.absent[i] = "the coll list leaves it out"
 			continue
 		}
-		isSet := func(p mca.Parameter) bool { return env.MCA.Source(p.Name) != "" }
-		if component.OnRequest && !list.asksFor(component.Name) && !slices.ContainsFunc(component.Parameters, isSet) {
+		if component.OnRequest && !list.asksFor(component.Name) && !f.isSetUp(component) {
 			f.absent[i], f.onlyIfPreferred[i] = "it loads only when it is named", true
 			if !slices.Contains(preferred, component.Name) {
 				continue
@@ -76,6 +75,11 @@ func (l *Library) Open(env Env, placement *machine.Placement, contexts *ranks.Co
 		}
 	}
 	return f, nil
+}
+
+// isSetUp reports whether the user has set some parameter of a component.
+func (f *Framework) isSetUp(c *Component) bool {
+	return slices.ContainsFunc(c.Parameters, func(p mca.Parameter) bool { return f.env.MCA.Source(p.Name) != "" })
 }
 
 // Select enables the components that bid for a communicator, from the lowest

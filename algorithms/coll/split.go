@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -96,6 +97,24 @@ func (f *Framework) split(whole *ranks.Group, component string) *parts {
 	}
 	f.splits[key] = p
 	return p
+}
+
+// MayShareParts reports whether the parts of a split may get shared segments.
+// No component maps one unless the user has set a parameter of it.
+func (f *Framework) MayShareParts() bool {
+	return slices.ContainsFunc(f.components, func(c *Component) bool { return c.Segment != "" && f.isSetUp(c) })
+}
+
+// SharedBytesOfParts is the memory that may be mapped on the parts of all splits so far.
+func (f *Framework) SharedBytesOfParts() (total sim.Bytes) {
+	for _, p := range f.splits {
+		for _, part := range slices.Concat(p.nodes, p.across) {
+			if table, err := f.Select(part, ""); err == nil {
+				total += table.SharedBytes()
+			}
+		}
+	}
+	return total
 }
 
 // byNode lists a group's ranks on each node, the nodes in order of their lowest rank.

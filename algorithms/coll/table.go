@@ -50,8 +50,11 @@ func (t *Table) Standing(component string) Standing {
 // Owner is the component that serves a collective.
 func (t *Table) Owner(k Collective) string { return t.entries[k].component }
 
-// SharedBytes is the memory that the owners of its collectives may map.
+// SharedBytes is the memory that the owners of its collectives may map, on its own side too if it has two.
 func (t *Table) SharedBytes() (total sim.Bytes) {
+	if t.local != nil {
+		total = t.local.SharedBytes()
+	}
 	for _, s := range t.Standings {
 		if s.module.SharedBytes > 0 && slices.ContainsFunc(t.entries[:], func(e entry) bool { return e.component == s.Component }) {
 			total += s.module.SharedBytes

@@ -18,6 +18,7 @@ import (
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 func load(t testing.TB, path string) *script.Script {
@@ -108,7 +109,7 @@ func TestEachCallGetsANewSegment(t *testing.T) {
 
 func TestKnobsDocstringsAndPrint(t *testing.T) {
 	s, err := script.Parse("dir/mine.star", "def barrier(c, radix, fanout = 7, segment_size = 1):\n"+
-		"  '''Two\n  lines.\n\n  More.'''\n  print(radix, fanout, segment_size)")
+		"  '''Two\n  lines.\n\n  More.'''\n  print(radix, fanout, segment_size)", nil)
 	require.NoError(t, err)
 	a := s.Algorithms[0]
 	assert.Equal(t, []any{"mine", "Two lines.", coll.Radix | coll.Fanout | coll.SegmentSize}, []any{a.Name, a.Idea, a.Knobs})
@@ -240,4 +241,24 @@ func BenchmarkBinomial(b *testing.B) {
 		_, err := run.Run(b.Context(), call, run.Options{})
 		require.NoError(b, err)
 	}
+}
+
+func TestAScriptStopsWhenTheMemoryIsUsedUp(t *testing.T) {
+	const growing = "kept = []\n  table = {i: i for i in range(100)}\n  while True: kept.append(table.items())"
+	asked := 0
+	memory := func(sim.Bytes) error {
+		if asked++; asked > 100 {
+			return quota.ErrExceeded
+		}
+		return nil
+	}
+	s, err := script.Parse("x.star", "def allreduce(c):\n  "+growing, memory)
+	require.NoError(t, err)
+	_, err = run.Run(quota.With(t.Context(), memory), callOf(s.Algorithms[0], 3), run.Options{})
+	assert.ErrorIs(t, err, quota.ErrExceeded)
+	assert.ErrorContains(t, err, "rank 0 (x.star:4) stops")
+	assert.NotErrorAs(t, err, new(*run.Failure))
+
+	_, err = script.Parse("x.star", "if True:\n  "+growing, memory)
+	assert.ErrorContains(t, err, quota.ErrExceeded.Error())
 }

@@ -59,7 +59,7 @@ func (s *sweep) effortOf(ctx context.Context, point int) run.Effort {
 	if effort, isTiny := tinyEffort(scenario); isTiny {
 		return effort
 	}
-	plan, err := run.Prepare(scenario, run.Options{Detail: s.Run.Detail, Trace: s.Run.Trace})
+	plan, err := run.Prepare(scenario, run.Options{Detail: s.Run.Detail, Trace: s.Run.Trace, DataBudget: s.Run.DataBudget})
 	if err != nil {
 		return run.Effort{}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/quota"
 )
 
 // mixed has points of very different costs, and some that fail.
@@ -205,4 +206,33 @@ func TestALongRunIsAnnouncedBeforeItStarts(t *testing.T) {
 	_, err := Run(ctx, points, Options{Memory: sim.TiB, Notice: func(text string) { notice = text; interrupt() }})
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Regexp(t, `about \S+e\+10 messages, which may take \d+ hours`, notice)
+}
+
+// hungry is points that run out of memory a number of times each.
+type hungry struct {
+	Points
+	refusals []atomic.Int32
+}
+
+func (hungry) Effort(int) run.Effort { return run.Effort{} }
+
+func (h hungry) Do(_ context.Context, i int, _ func(int64)) (results.Run, error) {
+	if h.refusals[i].Add(-1) >= 0 {
+		return results.Run{}, quota.ErrExceeded
+	}
+	return results.Run{Ranks: 1}, nil
+}
+
+func TestAPointThatRunsOutOfMemoryGetsASecondTry(t *testing.T) {
+	points := hungry{pointsOf(t, "steps: [{collective: bcast}]\nsweep: {ranks: [2, 3, 4]}"), make([]atomic.Int32, 3)}
+	points.refusals[0].Store(1)
+	points.refusals[1].Store(2)
+	options := Options{Workers: 2, Progress: new(Progress), Checkpoint: &Checkpoint{Dir: t.TempDir()}}
+	runs := mustRun(t, points, options).Runs
+	assert.Equal(t, []int{1, 0, 1}, []int{runs[0].Ranks, runs[1].Ranks, runs[2].Ranks})
+	assert.Equal(t, results.BadInput, runs[1].ErrorKind)
+	assert.EqualValues(t, 3, options.Progress.PointsDone.Load())
+	kept, err := options.Checkpoint.Save()
+	require.NoError(t, err)
+	assert.Equal(t, 2, kept, "another machine may have the memory")
 }

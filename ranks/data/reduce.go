@@ -89,7 +89,7 @@ func applyInteger[T integer](o Op, in, inout []T) {
 		}
 	case Affine:
 		for i, x := range in {
-			inout[i] = T(compose(uint64(x), uint64(inout[i])))
+			inout[i] = T(Compose(uint64(x), uint64(inout[i])))
 		}
 	default:
 		applyArithmetic(o, in, inout)
@@ -103,8 +103,8 @@ func truth[T integer](holds bool) T {
 	return 0
 }
 
-// compose is the map that applies inner, then outer.
-func compose(outer, inner uint64) uint64 {
+// Compose is Affine on two elements: the map that applies inner, then outer.
+func Compose(outer, inner uint64) uint64 {
 	a := uint32(outer >> 32)
 	return uint64(a*uint32(inner>>32))<<32 | uint64(a*uint32(inner)+uint32(outer))
 }

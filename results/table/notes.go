@@ -94,6 +94,9 @@ func (n *notes) write(w io.Writer, runs []results.Run, lines []line) {
 	if slices.ContainsFunc(lines, func(l line) bool { return l.Range.IsWide() }) {
 		texts = append(texts, rangeMeaning)
 	}
+	if text := describeFollowed(lines); text != "" {
+		texts = append(texts, text)
+	}
 	if text := describeUnchecked(runs); text != "" {
 		texts = append(texts, text)
 	}
@@ -105,13 +108,37 @@ func (n *notes) write(w io.Writer, runs []results.Run, lines []line) {
 	}
 }
 
+func describeFollowed(lines []line) string {
+	var followed, checked int
+	for _, l := range lines {
+		if l.CheckedBy == results.ByContributions {
+			followed++
+		}
+		if l.CheckedBy != "" {
+			checked++
+		}
+	}
+	const how = "collsim followed each rank's contribution to the result."
+	switch followed {
+	case 0:
+		return ""
+	case checked:
+		return "check: the buffers are too large for real data, so " + how
+	}
+	return fmt.Sprintf("check: in %d of the rows the buffers are too large for real data, so %s", followed, how)
+}
+
 func describeUnchecked(runs []results.Run) string {
 	unchecked := slices.DeleteFunc(slices.Clone(runs), func(r results.Run) bool { return r.Unchecked == "" })
+	opening := "No data was checked"
+	if slices.ContainsFunc(unchecked, results.Run.SaysHowChecked) {
+		opening = "Some steps were not checked"
+	}
 	switch {
 	case len(unchecked) == 0:
 		return ""
 	case len(unchecked) == len(runs) && unchecked[0].Unchecked == unchecked[len(runs)-1].Unchecked:
-		return "No data was checked: " + unchecked[0].Unchecked + "."
+		return opening + ": " + unchecked[0].Unchecked + "."
 	}
-	return fmt.Sprintf("No data was checked at %d of %d points. At the first of them, %s.", len(unchecked), len(runs), unchecked[0].Unchecked)
+	return fmt.Sprintf("%s at %d of %d points. At the first of them, %s.", opening, len(unchecked), len(runs), unchecked[0].Unchecked)
 }

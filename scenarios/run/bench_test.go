@@ -48,3 +48,23 @@ func BenchmarkTypicalRuns(b *testing.B) {
 		}
 	}
 }
+
+// Each run is too large for real data, so auto follows the contributions.
+func BenchmarkFollowing(b *testing.B) {
+	for name, text := range map[string]string{
+		"tree":     "ranks: 100000\nsteps: [{collective: bcast, size: 1KiB}]",
+		"halving":  "ranks: 8192\nsteps: [{collective: allreduce, algorithm: rabenseifner, size: 1MiB}]",
+		"ring":     "ranks: 700\nsteps: [{collective: allreduce, algorithm: ring, size: 2MiB}]",
+		"alltoall": "ranks: 500\nsteps: [{collective: alltoall, size: 32KiB}]",
+	} {
+		for _, mode := range []string{"none", "auto"} {
+			s := simtest.Scenario(b, text+"\nmachine: ib-hdr\ndata: "+mode)
+			b.Run(name+"/"+mode, func(b *testing.B) {
+				for b.Loop() {
+					_, err := run.Run(b.Context(), s, run.Options{})
+					require.NoError(b, err)
+				}
+			})
+		}
+	}
+}

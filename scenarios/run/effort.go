@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
@@ -11,52 +10,6 @@ import (
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
 )
-
-const (
-	// DataBudget is the most that `data: auto` spends on the buffers of a step.
-	DataBudget = 256 * sim.MiB
-	// DataLimit is the most that `data: real` may ask for.
-	DataLimit = 8 * sim.GiB
-	// dataPerRank is about what it takes to track a rank's buffers, however small.
-	dataPerRank = 8 * sim.KiB
-)
-
-// chooseData says why the run goes without real data, or "" if it has them.
-func (p *Plan) chooseData() (string, error) {
-	if p.Scenario.Data == scenarios.DataNone {
-		return "data is none", nil
-	}
-	need := p.dataBytes()
-	switch {
-	case p.Scenario.Data == scenarios.DataAuto && need > DataBudget:
-		return fmt.Sprintf("real data would take %v, and data: auto allows %v", need, DataBudget), nil
-	case need > DataLimit:
-		return "", fmt.Errorf("real data would take %v, more than the limit of %v; use data: none, which gives the same times", need, DataLimit)
-	}
-	return "", nil
-}
-
-// dataBytes is the memory for the buffers that can be in use at once, and for shared segments.
-func (p *Plan) dataBytes() sim.Bytes {
-	var most, all, shared float64
-	counted := map[*coll.Table]bool{}
-	for _, step := range p.Steps {
-		var bytes float64
-		for _, g := range step.groups {
-			for rank := range g.Table.Group().Size() {
-				bytes += float64(g.call.Memory(rank))
-			}
-			if mapped := g.Table.SharedBytes(); mapped > 0 && !counted[g.Table] {
-				shared, counted[g.Table] = shared+float64(mapped), true
-			}
-		}
-		most, all = max(most, bytes), all+bytes
-	}
-	if p.Scenario.Measure == scenarios.Flow {
-		most = all
-	}
-	return sim.Bytes(min(most+shared, 1<<62)) + sim.Bytes(p.Scenario.Ranks)*dataPerRank
-}
 
 // Effort is roughly what it takes to simulate a scenario.
 type Effort struct {
@@ -78,37 +31,45 @@ const (
 	rehearsedIterations = 32
 )
 
-// Estimate rehearses a few ranks, and scales up. It is usually right within a
-// factor of two.
-func (p *Plan) Estimate(ctx context.Context) (Effort, error) {
+// rehearse runs the programs of a few ranks, each up to a limit of operations, and returns that of a typical one.
+func rehearse(ctx context.Context, scenario scenarios.Scenario, limit int64) (*simulation, ranks.Rehearsal, error) {
 	// A rehearsal changes components' state, so it gets a plan of its own.
-	scenario := *p.Scenario
-	scenario.Data, scenario.Iterations = scenarios.DataNone, min(scenario.Iterations, rehearsedIterations)
-	scenario.Noise, scenario.Bottleneck = nil, false
+	scenario.Data, scenario.Noise, scenario.Bottleneck = scenarios.DataNone, nil, false
 	spare, err := Prepare(&scenario, Options{})
 	if err != nil {
-		return Effort{}, err
+		return nil, ranks.Rehearsal{}, err
 	}
-	s, err := newSimulation(spare)
+	s, err := newSimulation(ctx, spare)
 	if err != nil {
-		return Effort{}, err
-	}
-	unchecked, err := p.chooseData()
-	if err != nil {
-		return Effort{}, err
+		return nil, ranks.Rehearsal{}, err
 	}
 
 	// The median is that of a typical rank, even if one of the three is a root.
 	size := int64(scenario.Ranks)
 	var samples [3]ranks.Rehearsal
 	for i, rank := range []int64{size / 3, size * 4 / 7, size * 5 / 6} {
-		samples[i] = ranks.Rehearse(ctx, p.Placement, s.allSteps, int(rank), rehearsalLimit)
+		samples[i] = ranks.Rehearse(ctx, spare.Placement, s.allSteps, int(rank), limit)
 		if samples[i].OutOfMemory { // the run will soon end in the same way
-			return Effort{Memory: sim.Bytes(size) * memoryPerRank}, nil
+			return s, samples[i], nil
 		}
 	}
 	slices.SortFunc(samples[:], func(a, b ranks.Rehearsal) int { return cmp.Compare(a.Operations, b.Operations) })
-	typical := samples[1]
+	return s, samples[1], nil
+}
+
+// Estimate rehearses a few ranks, and scales up. It is usually right within a
+// factor of two.
+func (p *Plan) Estimate(ctx context.Context) (Effort, error) {
+	scenario, size := *p.Scenario, int64(p.Scenario.Ranks)
+	scenario.Iterations = min(scenario.Iterations, rehearsedIterations)
+	s, typical, err := rehearse(ctx, scenario, rehearsalLimit)
+	if err != nil {
+		return Effort{}, err
+	}
+	check, err := p.chooseMethod(ctx)
+	if err != nil {
+		return Effort{}, err
+	}
 	if typical.Operations >= rehearsalLimit {
 		typical.Operations = max(typical.Operations, s.segmentOperations())
 	}
@@ -120,9 +81,7 @@ func (p *Plan) Estimate(ctx context.Context) (Effort, error) {
 		perRank += sim.Bytes(typical.Operations * memoryPerOperation)
 	}
 	effort := Effort{Messages: int64(min(float64(size)*float64((typical.Operations+1)/2), 1<<61)), Memory: sim.Bytes(size) * perRank}
-	if unchecked == "" {
-		effort.Memory += 2 * p.dataBytes() // algorithms have scratch buffers too
-	}
+	effort.Memory += check.memory
 	messages := float64(effort.Messages) * float64(iterations(p.Scenario)) / float64(iterations(&scenario))
 	if p.options.Trace {
 		effort.Memory += sim.Bytes(min(messages*memoryPerDrawn, 1<<61))

@@ -50,7 +50,10 @@ func (r *Runner) retrace(ctx context.Context, s scenarios.Scenario) *trace.Trace
 
 func (j *judge) explain(recording *trace.Trace, script string) string {
 	m, t := j.mismatch, j.input.Type
-	text := fmt.Sprintf("element %d of rank %d is %s, not %s", m.Element, j.wrongRank, t.Format(m.Got), t.Format(m.Want))
+	text := fmt.Sprintf("element %d of rank %d does not hold what it should", m.Element, j.wrongRank)
+	if m.Got != nil {
+		text = fmt.Sprintf("element %d of rank %d is %s, not %s", m.Element, j.wrongRank, t.Format(m.Got), t.Format(m.Want))
+	}
 	if j.wrongRanks > 1 {
 		text += fmt.Sprintf(" (%d ranks are wrong)", j.wrongRanks)
 	}

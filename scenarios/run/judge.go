@@ -9,14 +9,19 @@ import (
 	"strconv"
 
 	"github.com/collsim/collsim/ranks/data"
+	"github.com/collsim/collsim/ranks/origin"
 	"github.com/collsim/collsim/scenarios/run/internal/mpispec"
 )
 
 // judge gives the ranks of a step their input, and checks their results.
-// A nil judge, in a run without data, does neither.
+// A nil judge, in a run that is not checked, does neither.
 type judge struct {
-	input   mpispec.Input
+	input mpispec.Input
+	// It has one of the two checkers.
 	checker *mpispec.Checker
+	origins *mpispec.OriginChecker
+	// incomplete: the contributions were not followed to the end.
+	incomplete bool
 
 	wrongRanks int
 	// The mistake of the lowest world rank that made one.
@@ -28,9 +33,13 @@ type judge struct {
 	outputs   []json.RawMessage
 }
 
-func newJudge(p *Plan, index int) *judge {
+func newJudge(p *Plan, index int, tracker *origin.Tracker) *judge {
 	step := p.Steps[index]
 	j := &judge{input: mpispec.Input{Step: index, Type: step.Type, Given: step.Input}}
+	if tracker != nil {
+		j.origins = mpispec.NewOriginChecker(index, tracker)
+		return j
+	}
 	j.checker = mpispec.NewChecker(j.input, step.Op)
 	if p.options.Detail {
 		j.checksums = make([]*string, p.Scenario.Ranks)
@@ -44,7 +53,7 @@ func newJudge(p *Plan, index int) *judge {
 // retire frees the reference results, once all ranks are judged.
 func (j *judge) retire() {
 	if j != nil {
-		j.checker = nil
+		j.checker, j.origins = nil, nil
 	}
 }
 
@@ -62,13 +71,22 @@ func (j *judge) inspector(worldRank int, call *mpispec.Call, rank int) func([]by
 		}
 		for piece := range call.Result(rank) {
 			if mismatch := j.checker.Check(result, piece); mismatch != nil {
-				if j.wrongRanks++; j.mismatch == nil || worldRank < j.wrongRank {
-					j.mismatch, j.wrongRank = mismatch, worldRank
+				if j.countWrong(worldRank) {
+					j.mismatch = mismatch
 				}
 				return
 			}
 		}
 	}
+}
+
+// countWrong notes a wrong rank, and reports whether it is the lowest so far.
+func (j *judge) countWrong(worldRank int) bool {
+	if j.wrongRanks++; j.wrongRanks > 1 && worldRank > j.wrongRank {
+		return false
+	}
+	j.wrongRank = worldRank
+	return true
 }
 
 func elementsAsJSON(t data.Type, memory []byte) json.RawMessage {

@@ -32,7 +32,7 @@ func (s *simulation) recording() *results.Recording {
 	}
 	for _, move := range s.trace.Moves {
 		step := &s.steps[move.Step]
-		if move.Motion == trace.Input && step.judge != nil && move.Bytes <= maxRecordedElements*step.Type.Size() {
+		if move.Motion == trace.Input && s.hasData() && move.Bytes <= maxRecordedElements*step.Type.Size() {
 			input := make([]byte, move.Bytes)
 			step.judge.filler(int(move.Rank))(input)
 			r.Calls[move.Step].Inputs[move.Rank] = input

@@ -101,7 +101,6 @@ func describeCalls(calls []*coll.Call) []results.Call {
 
 func (s *simulation) result() results.Run {
 	r := s.plan.Describe()
-	r.Unchecked = s.unchecked
 	if s.trace != nil {
 		r.Recording = s.recording()
 	}
@@ -148,11 +147,7 @@ func (s *simulation) stepResult(index int) results.Step {
 	if t := step.tally.Shared; t.SegmentBytes > 0 {
 		r.Shared = &results.Shared{Fragments: t.Fragments, FlagWrites: t.FlagWrites, BytesCopied: t.BytesCopied, MappedBytes: t.SegmentBytes}
 	}
-	if step.judge != nil {
-		if r.Check = results.OK; step.judge.mismatch != nil {
-			r.Check = results.Wrong
-		}
-	}
+	s.verdict(step, &r)
 	if s.plan.options.Detail {
 		r.Detail = step.detail()
 	}
@@ -166,7 +161,7 @@ func (s *stepState) detail() *results.Detail {
 		CRC32: make([]*string, size), Components: make([]string, size),
 		SegmentBytes: s.segmentBytes, SegmentDataCRC32: s.segmentCRC32,
 	}
-	if s.judge != nil {
+	if s.judge != nil && s.judge.checksums != nil {
 		d.CRC32, d.Output = s.judge.checksums, s.judge.outputs
 	}
 	for rank := range size {

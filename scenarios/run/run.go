@@ -25,6 +25,8 @@ type Options struct {
 	Log func(line string)
 	// Progress is called now and then with the messages sent so far.
 	Progress func(messages int64)
+	// DataBudget, if not 0, is what `data: auto` may spend on real data, in place of the usual 256 MiB.
+	DataBudget sim.Bytes
 
 	repetition int // of a noisy run
 }
@@ -85,7 +87,7 @@ func (r *Runner) RunPlan(ctx context.Context, plan *Plan, deadline sim.Time) (re
 }
 
 func (r *Runner) simulate(ctx context.Context, plan *Plan, deadline sim.Time) (*simulation, results.Run, error) {
-	simulation, err := newSimulation(plan)
+	simulation, err := newSimulation(ctx, plan)
 	if err == nil {
 		simulation.deadline = deadline
 		err = simulation.run(ctx, r.world)
@@ -97,15 +99,17 @@ func (r *Runner) simulate(ctx context.Context, plan *Plan, deadline sim.Time) (*
 	}
 	result := simulation.result()
 	r.explainFaults(ctx, simulation, &result)
+	if err := r.checkAlone(ctx, plan, &result); err != nil {
+		return nil, plan.Describe(), err
+	}
+	result.Unchecked = simulation.whyUnchecked(result.Steps)
 	return simulation, result, nil
 }
-
-const howToSaveMemory = "use fewer ranks, iterations or segments, or keep less data"
 
 // classify marks the errors that are the simulated program's own.
 func classify(err error) error {
 	if errors.Is(err, quota.ErrExceeded) {
-		return fmt.Errorf("%w; %s", err, howToSaveMemory)
+		return fmt.Errorf("%w; use fewer ranks, iterations or segments", err)
 	}
 	_, isCall := errors.AsType[*coll.CallError](err)
 	_, isMPI := errors.AsType[*coll.MPIError](err)

@@ -51,18 +51,18 @@ func TestABenchmarksLoopCountsOneCall(t *testing.T) {
 	assert.Equal(t, results.OK, step.Check)
 }
 
-func TestDataIsDroppedOrRefusedWhenItDoesNotFit(t *testing.T) {
+func TestRealDataIsDroppedOrRefusedWhenItDoesNotFit(t *testing.T) {
 	const huge = "ranks: 4\nsteps: [{collective: bcast, size: 1TiB, algorithm: binomial}]\n"
 	result := resultOf(t, huge)
-	assert.Equal(t, results.Skipped, result.Steps[0].Check)
+	assert.Equal(t, results.ByContributions, result.Steps[0].CheckedBy)
 	assert.Equal(t, 3*sim.TiB, result.Steps[0].Bytes)
-	assert.Contains(t, result.Unchecked, "4 TiB")
 
 	_, err := run.Run(t.Context(), simtest.Scenario(t, huge+"data: real"), run.Options{})
 	assert.ErrorContains(t, err, "limit of 8 GiB")
 
 	const sm = "ranks: 4\nsteps: [{collective: bcast, component: sm}]\n"
-	assert.Contains(t, resultOf(t, sm+"mca: {coll_sm_fragment_size: 64M}").Unchecked, "2 GiB")
+	assert.Equal(t, results.ByData, resultOf(t, sm).Steps[0].CheckedBy)
+	assert.Equal(t, results.ByContributions, resultOf(t, sm+"mca: {coll_sm_fragment_size: 64M}").Steps[0].CheckedBy)
 	_, err = run.Run(t.Context(), simtest.Scenario(t, sm+"mca: {coll_sm_fragment_size: 32, coll_sm_control_size: 32, coll_sm_comm_num_segments: 4M}"), run.Options{})
 	assert.ErrorContains(t, err, "limit of 1048576 fragments")
 }

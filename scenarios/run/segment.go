@@ -34,7 +34,7 @@ func (s *simulation) noteSegment(step *stepState, segment *shmmodel.Segment) {
 		return
 	}
 	step.segmentBytes = segment.Bytes
-	if s.hasData {
+	if s.hasData() {
 		step.segmentCRC32 = fmt.Sprintf("%08x", segment.DataCRC32())
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/ranks/origin"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
@@ -22,8 +23,8 @@ type simulation struct {
 	watch        stopwatch
 	barrier      *coll.Table // the world's, for a benchmark's loop
 	barrierCalls coll.Call
-	hasData      bool
-	unchecked    string // why it has none
+	method       method
+	tracker      *origin.Tracker // if the contributions are followed
 	trace        *trace.Trace
 	noise        *noise.Source // nil without noise
 	rendezvous   []int64       // by step, over all its calls
@@ -35,7 +36,7 @@ type stepState struct {
 	*PlannedStep
 	tally ranks.Tally
 	calls []coll.Call // dummy root of the tree of nested calls, one for each group
-	judge *judge      // nil without data
+	judge *judge      // nil if the run is not checked
 
 	paused       sim.Duration // what withPauses added
 	busiestLink  *results.LinkTraffic
@@ -43,10 +44,10 @@ type stepState struct {
 	segmentCRC32 string
 }
 
-func newSimulation(p *Plan) (*simulation, error) {
+func newSimulation(ctx context.Context, p *Plan) (*simulation, error) {
 	s := &simulation{plan: p, steps: make([]stepState, len(p.Steps)), watch: newStopwatch(p.Scenario), rendezvous: make([]int64, len(p.Steps))}
 	var err error
-	if s.unchecked, err = p.chooseData(); err != nil {
+	if s.method, err = p.chooseMethod(ctx); err != nil {
 		return nil, err
 	}
 	if err = p.Check(); err != nil {
@@ -55,7 +56,10 @@ func newSimulation(p *Plan) (*simulation, error) {
 	if s.barrier, err = p.loopBarrier(); err != nil {
 		return nil, err
 	}
-	if s.hasData = s.unchecked == ""; p.options.Trace {
+	if s.method.by == results.ByContributions {
+		s.tracker = origin.NewTracker(follower{s}, p.allowance().Budget)
+	}
+	if p.options.Trace {
 		s.trace = new(trace.Trace)
 	}
 	if c := p.Scenario.Noise; c != nil {
@@ -74,12 +78,14 @@ func newSimulation(p *Plan) (*simulation, error) {
 		if p.options.Detail {
 			step.tally.Sends, step.tally.Receives = make([][]ranks.Posting, p.Scenario.Ranks), make([][]ranks.Posting, p.Scenario.Ranks)
 		}
-		if s.hasData && !step.IsCompute {
-			step.judge = newJudge(p, i)
+		if s.method.by != "" && !step.IsCompute {
+			step.judge = newJudge(p, i, s.tracker)
 		}
 	}
 	return s, nil
 }
+
+func (s *simulation) hasData() bool { return s.method.by == results.ByData }
 
 func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	p := s.plan
@@ -88,7 +94,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 		return err
 	}
 	err = world.Configure(ranks.Config{
-		Placement: p.Placement, Model: s.noise.Disturb(model), Data: s.hasData, Trace: s.trace,
+		Placement: p.Placement, Model: s.noise.Disturb(model), Data: s.hasData(), Origins: s.tracker, Trace: s.trace,
 		Rendezvous: s.rendezvous, OnMark: s.onMark(world), Progress: p.options.Progress, Deadline: s.deadline,
 		Log: p.options.Log, Script: p.script,
 	})
@@ -130,7 +136,7 @@ func (s *simulation) perform(c ranks.Comm, index, occasion int, counts bool) {
 	selection.call.Allocate(c, rank, &part)
 	c.BeginCall()
 
-	examined := counts && (s.hasData || s.trace != nil)
+	examined := counts && (step.judge != nil || s.trace != nil)
 	if examined && part.Sends {
 		c.Provide(part.Args.Send, step.judge.filler(c.Rank()))
 	}

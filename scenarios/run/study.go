@@ -39,9 +39,8 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 	// Times do not depend on data, so one iteration with data checks them all.
 	var checked *results.Run
 	if iterations(&shown) > 1 {
-		single := shown
-		single.Iterations, single.Noise, single.Bottleneck = 1, nil, false
-		_, result, err := st.simulate(ctx, &single, Options{Detail: options.Detail})
+		single := oneIteration(&shown)
+		_, result, err := st.simulate(ctx, &single, Options{Detail: options.Detail, DataBudget: options.DataBudget})
 		if err != nil {
 			return result, err
 		}
@@ -83,7 +82,8 @@ func (st *study) run(ctx context.Context) (results.Run, error) {
 	if checked != nil {
 		result.Unchecked = checked.Unchecked
 		for i, step := range checked.Steps {
-			result.Steps[i].Check, result.Steps[i].Fault, result.Steps[i].Detail = step.Check, step.Fault, step.Detail
+			copyVerdict(&result.Steps[i], &step)
+			result.Steps[i].Detail = step.Detail
 		}
 	}
 	return result, nil

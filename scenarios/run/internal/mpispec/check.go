@@ -37,7 +37,7 @@ func (s Sources) WorldRanks() []int {
 type Mismatch struct {
 	Piece
 	Element   int64
-	Got, Want []byte
+	Got, Want []byte // nil without real data
 }
 
 // Checker judges the results of one step.
