@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
@@ -25,7 +26,7 @@ type Job struct {
 // Launch starts a valid scenario. The components report to warn and to log.
 func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
 	job := Job{Library: s.library(), Contexts: new(ranks.Contexts)}
-	for _, text := range s.Warnings {
+	for _, text := range slices.Concat(s.Warnings, s.Machine.Warnings) {
 		warn(text)
 	}
 	var err error

@@ -116,6 +116,9 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // makeRoom lets ranks beyond a node's cores share its L3 caches, as hardware threads do.
 func makeRoom(m *machine.Machine, ranks int) {
+	if ranks > m.Node.Cores() {
+		m.Node = m.Node.Even()
+	}
 	if cores := m.Node.Cores(); ranks > cores {
 		sharers := ceilDiv(ranks, cores/m.Node.CoresPerL3)
 		m.Memory.CachePerCore = m.Memory.CachePerCore * sim.Bytes(m.Node.CoresPerL3) / sim.Bytes(sharers)
@@ -133,7 +136,7 @@ func placePairs(node machine.Node, s *measured.Setup) (*machine.Placement, error
 		}
 		return request.Place(node)
 	}
-	level := node.Innermost(s.Level)
+	node, level := node.Even(), node.Innermost(s.Level)
 	if node.CoresPerL3 = s.Pairs; level == machine.SameL3 {
 		node.CoresPerL3 *= 2
 	}

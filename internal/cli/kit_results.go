@@ -12,7 +12,6 @@ import (
 	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results/table"
-	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -30,7 +29,7 @@ func (e *experiment) loadStart(a *app, given string, arguments []string) (files 
 	case folders == 0 && given == "":
 		return nil, errors.New("name a preset or a file with --machine; only the folder of a kit (see collsim measure) needs none")
 	case folders == 0:
-		e.machine, err = machines.Load(a.files, given)
+		e.machine, err = loadMachine(a, given)
 		return files, err
 	}
 	if e.kit, err = kit.Read(a.files, arguments[slices.IndexFunc(arguments, isFolder)]); err != nil {

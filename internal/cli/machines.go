@@ -14,15 +14,15 @@ func machinesCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "machines [MACHINE]",
 		Short: "List the preset machines, or show one in full",
-		Long: `Machines lists the presets. Given a preset or a file, it writes that machine as
-a file that has every parameter, with what each means.`,
+		Long: `Machines lists the presets. Given a preset, a file or lstopo's XML, it writes that
+machine as a file that has every parameter, with what each means.`,
 		Example: "  collsim machines\n  collsim machines ib-hdr",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, names []string) error {
 			if len(names) == 0 {
 				return a.print(func(w io.Writer) error { return listMachines(w, a.style()) })
 			}
-			m, err := machines.Load(a.files, names[0])
+			m, err := loadMachine(a, names[0])
 			if err != nil {
 				return err
 			}
@@ -31,6 +31,13 @@ a file that has every parameter, with what each means.`,
 			})
 		},
 	}
+}
+
+// loadMachine reads a preset or a file, and shows its warnings.
+func loadMachine(a *app, nameOrPath string) (machine.Machine, error) {
+	m, err := machines.Load(a.files, nameOrPath)
+	a.warn(m.Warnings...)
+	return m, err
 }
 
 func listMachines(w io.Writer, style table.Style) error {

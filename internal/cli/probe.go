@@ -30,7 +30,7 @@ all its cores.`,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
 			m := machine.Default()
 			if start != "" {
-				if m, err = machines.Load(a.files, start); err != nil {
+				if m, err = loadMachine(a, start); err != nil {
 					return err
 				}
 			}

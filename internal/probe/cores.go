@@ -3,6 +3,8 @@ package probe
 import (
 	"runtime"
 
+	"github.com/collsim/collsim/internal/lists"
+	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -37,20 +39,13 @@ func (c core) levelTo(other core) machine.Level {
 	return machine.SameL3
 }
 
-// layoutOf counts the domains, and reports whether each holds as many as the next.
-func layoutOf(cores []core) (node machine.Node, even bool) {
-	var domains [4]map[[4]string]bool
-	for depth := range domains {
-		domains[depth] = map[[4]string]bool{}
-		for _, c := range cores {
-			path := [4]string{c.socket, c.numa, c.l3, c.physical}
-			clear(path[depth+1:])
-			domains[depth][path] = true
-		}
-	}
-	per := func(depth int) int { return len(domains[depth]) / len(domains[depth-1]) }
-	node = machine.Node{Sockets: len(domains[0]), NumaPerSocket: per(1), L3PerNuma: per(2), CoresPerL3: per(3)}
-	return node, node.Cores() == len(domains[3])
+// layoutOf counts the cores, not the threads, of each L3 cache.
+func layoutOf(cores []core) machine.Node {
+	physical := lists.GroupBy(cores, func(c core) [2]string { return [2]string{c.socket, c.physical} })
+	node, _ := machines.Arrange(physical, func(threads []core) (socket, numa, l3 string) {
+		return threads[0].socket, threads[0].numa, threads[0].l3
+	})
+	return node
 }
 
 // pairsOf picks a cpu, and for each level one on another core at that level from it.

@@ -28,9 +28,8 @@ func TestCoresAreReadFromSys(t *testing.T) {
 		}
 	}
 
-	node, even := layoutOf(readCores(sys, func(int) bool { return false }))
+	node := layoutOf(readCores(sys, func(int) bool { return false }))
 	assert.Equal(t, machine.Node{Sockets: 2, NumaPerSocket: 2, L3PerNuma: 2, CoresPerL3: 2}, node)
-	assert.True(t, even)
 
 	first, partners := pairsOf(readCores(sys, func(int) bool { return true }))
 	assert.Equal(t, 0, first)

@@ -24,10 +24,7 @@ type Figures struct {
 func Measure(ctx context.Context) (*Figures, error) {
 	cores, warnings := findCores()
 	f := &Figures{Between: map[machine.Level]machine.CacheLink{}, Warnings: warnings}
-	var even bool
-	if f.Node, even = layoutOf(cores); !even {
-		f.Warnings = append(f.Warnings, "this node's cores do not divide evenly among its caches and sockets: check the layout under node")
-	}
+	f.Node = layoutOf(cores)
 	first, partners := pairsOf(cores)
 	if len(partners) == 0 {
 		return nil, errors.New("probe needs two cores, but may run on only one; in a batch job, ask for the whole node")

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/document"
-	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -78,26 +77,8 @@ var sectionDocs = map[string]string{
 
 func sectionKey(name, path string) key {
 	section := document.Section(name, sectionDocs[path], keysUnder(path+"."), func(d *decoder) *decoder { return d })
-	if path != "node" {
-		return section
-	}
-	readMapping := section.Read
-	section.Schema["type"] = []string{"object", "string"}
-	section.Read = func(d *decoder, n *document.Node) error {
-		if n.Kind != document.Scalar {
-			return readMapping(d, n)
-		}
-		if err := n.ExpectName(); err != nil {
-			return err
-		}
-		if preset(n.Text) != nil {
-			return n.Errorf("%s is a preset: list it under %q", n.Text, presetKey)
-		}
-		node, err := readLstopo(d.files, input.Resolve(d.dir, n.Text))
-		if err == nil {
-			node.layOver(&d.machine) // memory is read after node, so a cache_per_core beside it wins
-		}
-		return n.Wrap(err)
+	if path == nodeKey {
+		return asNodeKey(section)
 	}
 	return section
 }
@@ -123,6 +104,10 @@ func parameterKey(name string, p *machine.Parameter) key {
 		k = textKey(p)
 	case *machine.Curve:
 		k = curveKey(p)
+	case *machine.Layout:
+		k = nodeLayoutKey()
+	case *machine.Scales:
+		k = scalesKey(p)
 	}
 	return key{Name: name, Doc: p.Doc, Schema: k.Schema, Read: func(d *decoder, n *document.Node) error {
 		if !p.AppliesTo(d.machine.Model) {

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -34,16 +33,16 @@ func TestLstopoGivesTheCachePerCore(t *testing.T) {
 		want             sim.Bytes
 		problem          string
 	}{
-		"once for two NUMA domains": {objects: l3("6000", ""), machine: alone, want: 3000},
-		"hwloc 1":                   {objects: cacheOver(`type="Cache" depth="3" cache_size="6000"`, ""), machine: alone, want: 3000},
-		"the mean of unequal ones":  {objects: l3("6000", "") + l3("2000", "0"), machine: alone, want: 2000},
-		"over a preset's":           {objects: l3("6000", ""), machine: overBase, want: 3000},
-		"not if stated before":      {objects: l3("6000", ""), machine: stated + alone, want: 7},
-		"not if stated after":       {objects: l3("6000", ""), machine: alone + "\n" + stated, want: 7},
-		"not from an L2":            {objects: cacheOver(`type="Cache" depth="2" cache_size="6000"`, ""), machine: overBase, want: 7},
-		"not if one is unknown":     {objects: l3("6000", "") + l3("0", "0"), machine: overBase, want: 7},
-		"too large":                 {objects: l3("18446744073709551615", ""), machine: alone, problem: "cache_size of more than 1 TiB"},
-		"negative":                  {objects: l3("-1", ""), machine: alone, problem: "this is not the XML"},
+		"once for two NUMA domains":   {objects: l3("6000", ""), machine: alone, want: 3000},
+		"hwloc 1":                     {objects: cacheOver(`type="Cache" depth="3" cache_size="6000"`, ""), machine: alone, want: 3000},
+		"the largest of unequal ones": {objects: l3("6000", "") + l3("2000", "0"), machine: alone, want: 3000},
+		"over a preset's":             {objects: l3("6000", ""), machine: overBase, want: 3000},
+		"not if stated before":        {objects: l3("6000", ""), machine: stated + alone, want: 7},
+		"not if stated after":         {objects: l3("6000", ""), machine: alone + "\n" + stated, want: 7},
+		"not from an L2":              {objects: cacheOver(`type="Cache" depth="2" cache_size="6000"`, ""), machine: overBase, want: 7},
+		"not if one is unknown":       {objects: l3("6000", "") + l3("0", "0"), machine: overBase, want: 7},
+		"too large":                   {objects: l3("18446744073709551615", ""), machine: alone, problem: "cache_size of more than 1 TiB"},
+		"negative":                    {objects: l3("-1", ""), machine: alone, problem: "this is not the XML"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, err := Load(fstest.MapFS{
@@ -79,9 +78,12 @@ func TestRealLstopoFiles(t *testing.T) {
 		"v2-power8-restricted":  {[4]int{2, 1, 4, 1}, 8 * sim.MiB},
 		"v3-2x6-westmere-pci":   {[4]int{2, 1, 1, 6}, 12 * sim.MiB},
 	} {
-		n, err := readLstopo(input.From(nil), filepath.Join(folder, name+".xml"))
+		m, err := Load(nil, filepath.Join(folder, name+".xml"))
 		require.NoError(t, err)
+		n := m.Node
+		assert.Equal(t, n.Even(), n, name)
+		assert.Empty(t, m.Warnings, name)
 		assert.Equal(t, want.layout, [4]int{n.Sockets, n.NumaPerSocket, n.L3PerNuma, n.CoresPerL3}, name)
-		assert.Equal(t, want.l3/sim.Bytes(n.CoresPerL3), n.cachePerCore, name)
+		assert.Equal(t, want.l3/sim.Bytes(n.CoresPerL3), m.Memory.CachePerCore, name)
 	}
 }

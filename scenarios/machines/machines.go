@@ -40,7 +40,9 @@ func Decode(fsys fs.FS, n *document.Node, dir string) (machine.Machine, error) {
 // With is a machine with one value changed, at a path such as "network",
 // "nics". N may be nil, and is left as it was.
 func With(n, value *document.Node, path ...string) *document.Node {
-	if len(path) > 0 && n != nil && n.Kind != document.Mapping {
+	node := n.Get(nodeKey)
+	changesXML := len(path) > 1 && path[0] == nodeKey && node != nil && node.Kind == document.Scalar
+	if len(path) > 0 && n != nil && n.Kind != document.Mapping || changesXML {
 		n = (*document.Node)(nil).With(n, presetKey)
 	}
 	return n.With(value, path...)
@@ -91,12 +93,26 @@ func (d *decoder) applyNamed(n *document.Node) error {
 		return d.apply(builtIn)
 	}
 	path := input.Resolve(d.dir, n.Text)
-	file, err := document.ReadFile(d.files, path)
+	text, err := d.files.Text(path, input.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(n.Text, `./\`) {
 		return n.Wrap(suggest.Unknown("machine", n.Text, presetNames()))
 	} else if errors.Is(err, fs.ErrNotExist) {
 		return n.Wrap(err)
 	} else if err != nil {
+		return err
+	}
+	return d.applyFile(path, text)
+}
+
+// applyFile takes a machine file, or lstopo's XML, which gives only the node.
+func (d *decoder) applyFile(path, text string) error {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if isXML(text) {
+		d.machine.Name = name
+		return applyLstopo(&d.machine, path, text)
+	}
+	file, err := document.Parse(path, text)
+	if err != nil {
 		return err
 	}
 	if err := file.Expect(document.Mapping); err != nil {
@@ -108,7 +124,7 @@ func (d *decoder) applyNamed(n *document.Node) error {
 		return err
 	}
 	if file.Get("name") == nil {
-		d.machine.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		d.machine.Name = name
 	}
 	return nil
 }

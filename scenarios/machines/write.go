@@ -3,6 +3,7 @@ package machines
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,8 @@ func writeUnder(file *strings.Builder, m *machine.Machine, prefix string, commen
 			continue
 		}
 		value := Show(m, p)
-		if value == "" || !p.Matters(m) {
+		isInLayout := m.Node.Layout != "" && prefix == nodeKey+"." && slices.Contains(countKeys, k.Name)
+		if value == "" || !p.Matters(m) || isInLayout {
 			continue
 		}
 		first, rest, _ := strings.Cut(value, "\n")
@@ -79,6 +81,10 @@ func Show(m *machine.Machine, p *machine.Parameter) string {
 			return *value
 		}
 		return strconv.Quote(*value)
+	case *machine.Layout:
+		return string(*value)
+	case *machine.Scales:
+		return string(*value)
 	case *machine.Curve:
 		var lines strings.Builder
 		for _, s := range *value {

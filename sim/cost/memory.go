@@ -9,8 +9,9 @@ import (
 // Hold works out how much of a rank's data is out of cache, taking the ranks
 // that share its L3 cache to hold as much.
 func (h *hierarchical) Hold(rank int32, n sim.Bytes) bool {
-	sharers := h.placement.SharingL3(h.placement.Address(int(rank)))
-	fits := float64(h.machine.Memory.CachePerCore) * float64(h.machine.Node.CoresPerL3) / (float64(n) * float64(sharers))
+	at := h.placement.Address(int(rank))
+	cache := float64(h.machine.Memory.CachePerCore) * float64(h.machine.Node.CoresPerL3) * h.placement.L3Scale(at)
+	fits := cache / (float64(n) * float64(h.placement.SharingL3(at)))
 	if h.ranks[rank].uncached = 0; n >= HoldsFrom && fits < 1 {
 		h.ranks[rank].uncached = float32(1 - fits*fits)
 	}

@@ -23,6 +23,8 @@ type Machine struct {
 	Source      string
 	Model       Model
 	Node        Node
+	// Warnings are about how the node's layout was read.
+	Warnings []string
 
 	Latency   sim.Duration // between nodes; hockney's α, and loggops' L
 	Bandwidth sim.Rate     // between nodes; hockney's 1/β
@@ -120,25 +122,4 @@ func Default() Machine {
 		OS:  OS{Interval: 20 * sim.Second},
 		MPI: Library{CallOverhead: 30 * ns, Skew: 4000 * ns},
 	}
-}
-
-// Node is the layout of one node.
-type Node struct {
-	Sockets       int
-	NumaPerSocket int
-	L3PerNuma     int
-	CoresPerL3    int
-}
-
-// Cores is the number of cores in the node.
-func (n Node) Cores() int { return n.Sockets * n.NumaPerSocket * n.L3PerNuma * n.CoresPerL3 }
-
-// Innermost is the nearest level that covers the same cores as l. Where a
-// socket has one L3 cache, for instance, socket, numa and l3 are all l3.
-func (n Node) Innermost(l Level) Level {
-	parts := [LevelCount]int{SameNuma: n.L3PerNuma, SameSocket: n.NumaPerSocket, SameNode: n.Sockets}
-	for parts[l] == 1 {
-		l--
-	}
-	return l
 }

@@ -20,12 +20,12 @@ func TestDefaultsAreWithinBounds(t *testing.T) {
 }
 
 func TestLevelsThatCoincide(t *testing.T) {
-	xeon, epyc := Node{2, 1, 1, 12}, Node{2, 4, 4, 4}
+	xeon, epyc := Node{2, 1, 1, 12, "", ""}, Node{2, 4, 4, 4, "", ""}
 	assert.Equal(t, SameL3, xeon.Innermost(SameSocket))
 	assert.Equal(t, SameNode, xeon.Innermost(SameNode))
 	assert.Equal(t, SameSocket, epyc.Innermost(SameSocket))
-	assert.Equal(t, SameNuma, Node{1, 1, 8, 8}.Innermost(SameNode))
-	assert.Equal(t, Network, Node{1, 1, 1, 1}.Innermost(Network))
+	assert.Equal(t, SameNuma, Node{1, 1, 8, 8, "", ""}.Innermost(SameNode))
+	assert.Equal(t, Network, Node{1, 1, 1, 1, "", ""}.Innermost(Network))
 }
 
 func TestBusiestLink(t *testing.T) {

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -155,24 +156,9 @@ func (p Policy) FillsNodes() bool { return p.PerResource == 0 && !p.deals() && !
 
 // PerNode is how many ranks a policy puts on a node if nothing else limits them.
 func (p Policy) PerNode(n Node) int {
-	cores := n.coresOf(p.Resource)
-	if p.PerResource > 0 {
-		return n.Cores() / cores * p.PerResource
+	resources, ranks := n.domains(p.Resource), 0
+	for i := range resources.count() {
+		ranks += cmp.Or(p.PerResource, max(1, resources.size(i)/max(1, p.CoresPerRank)))
 	}
-	return n.Cores() / cores * max(1, cores/max(1, p.CoresPerRank))
-}
-
-// coresOf is the number of cores in one resource. A slot may lie anywhere in its node.
-func (n Node) coresOf(resource Mapping) int {
-	switch resource {
-	case ByCore:
-		return 1
-	case ByL3:
-		return n.CoresPerL3
-	case ByNuma:
-		return n.CoresPerL3 * n.L3PerNuma
-	case BySocket:
-		return n.Cores() / n.Sockets
-	}
-	return n.Cores()
+	return ranks
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,9 +22,59 @@ import (
 
 // launch is a job on some nodes that have a number of slots each.
 type launch struct {
-	node                machine.Node
+	cores               [][][]int // of a node, as for NodeOf
 	ranks, nodes, slots int
 	mapBy               machine.Mapping
+}
+
+func (l launch) node() machine.Node { return machine.NodeOf(l.cores) }
+
+// seats has the seat of each core.
+func (l launch) seats() (seats []machine.Seat) {
+	var next machine.Seat
+	for _, socket := range l.cores {
+		for _, numa := range socket {
+			for _, cores := range numa {
+				seats = append(seats, slices.Repeat([]machine.Seat{next}, cores)...)
+				next.L3++
+			}
+			next.Numa++
+		}
+		next.Socket++
+	}
+	return seats
+}
+
+// writeXML describes the node to hwloc, and returns the file's path.
+func (l launch) writeXML(t *testing.T) string {
+	seats := l.seats()
+	object := func(kind string, index int32, has func(core int) bool, inside string) string {
+		cpus, numas := 0, 0
+		for core, seat := range seats {
+			if has(core) {
+				cpus, numas = cpus|1<<core, numas|1<<seat.Numa
+			}
+		}
+		return fmt.Sprintf(`<object type=%s os_index="%d" cpuset="%#x" complete_cpuset="%#[3]x" allowed_cpuset="%#[3]x" `+
+			`nodeset="%#x" complete_nodeset="%#[4]x" allowed_nodeset="%#[4]x">%s</object>`, kind, index, cpus, numas, inside)
+	}
+	var l3, numa, socket, node string
+	for i, seat := range seats {
+		isThis, isLast := func(core int) bool { return core == i }, i == len(seats)-1
+		l3 += object(`"Core"`, int32(i), isThis, object(`"PU"`, int32(i), isThis, ""))
+		if isLast || seats[i+1].L3 != seat.L3 {
+			numa, l3 = numa+object(`"L3Cache" depth="3"`, seat.L3, func(core int) bool { return seats[core].L3 == seat.L3 }, l3), ""
+		}
+		if inNuma := func(core int) bool { return seats[core].Numa == seat.Numa }; isLast || !inNuma(i+1) {
+			socket, numa = socket+object(`"Group"`, seat.Numa, inNuma, object(`"NUMANode"`, seat.Numa, inNuma, "")+numa), ""
+		}
+		if inSocket := func(core int) bool { return seats[core].Socket == seat.Socket }; isLast || !inSocket(i+1) {
+			node, socket = node+object(`"Package"`, seat.Socket, inSocket, socket), ""
+		}
+	}
+	path, root := filepath.Join(t.TempDir(), "node.xml"), object(`"Machine"`, 0, func(int) bool { return true }, node)
+	require.NoError(t, os.WriteFile(path, []byte(`<topology version="2.0">`+root+"</topology>"), 0o600))
+	return path
 }
 
 // binding is where mpirun puts a rank: on which node, and on any of which cores.
@@ -54,8 +105,7 @@ func askMpirun(t *testing.T, l launch, flags ...string) string {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	command := exec.CommandContext(ctx, "mpirun", slices.Concat(args, flags, []string{"true"})...)
-	command.Env = append(os.Environ(), "TMPDIR="+t.TempDir(), "HWLOC_THISSYSTEM=1", fmt.Sprintf("HWLOC_SYNTHETIC=pack:%d numa:%d l3:%d core:%d pu:1",
-		l.node.Sockets, l.node.NumaPerSocket, l.node.L3PerNuma, l.node.CoresPerL3))
+	command.Env = append(os.Environ(), "TMPDIR="+t.TempDir(), "HWLOC_THISSYSTEM=1", "HWLOC_XMLFILE="+l.writeXML(t))
 	output, _ := command.CombinedOutput() // even a good dry run ends with an error
 	require.NoError(t, ctx.Err())
 	return string(output)
@@ -75,10 +125,10 @@ func readMap(t *testing.T, l launch, output string) []binding {
 			rank, _ = strconv.Atoi(match[1])
 		case cores == "":
 			node++
-		case len(cores) == l.node.Cores() && strings.Trim(cores, "B.") == "":
+		case len(cores) == l.node().Cores() && strings.Trim(cores, "B.") == "":
 			bindings[rank] = binding{node, strings.Index(cores, "B"), strings.LastIndex(cores, "B")}
 		default:
-			bindings[rank] = binding{node, 0, l.node.Cores() - 1}
+			bindings[rank] = binding{node, 0, l.node().Cores() - 1}
 		}
 	}
 	return bindings
@@ -99,13 +149,14 @@ func compare(t *testing.T, l launch) {
 	if strings.HasPrefix(string(l.mapBy), "ppr") {
 		request.PerNode = 0
 	}
-	p, err := request.Place(l.node)
+	p, err := request.Place(l.node())
 	if want == nil {
 		assert.Error(t, err, "mpirun refuses this")
 		return
 	}
 	require.NoError(t, err)
 
+	cores := l.seats()
 	loads := map[binding][]int{} // of the caches that some ranks share
 	for rank, b := range want {
 		node, seat := p.Locate(rank)
@@ -113,25 +164,26 @@ func compare(t *testing.T, l launch) {
 		if node > 0 || !hasSeats {
 			continue
 		}
-		first, last, l3 := b.firstCore/l.node.CoresPerL3, b.lastCore/l.node.CoresPerL3, int(seat.L3)
+		first, last, l3 := int(cores[b.firstCore].L3), int(cores[b.lastCore].L3), int(seat.L3)
 		require.True(t, first <= l3 && l3 <= last, "rank %d is on cache %d, and bound to %d to %d", rank, l3, first, last)
-		assert.EqualValues(t, l3/l.node.L3PerNuma, seat.Numa)
-		assert.EqualValues(t, l3/l.node.L3PerNuma/l.node.NumaPerSocket, seat.Socket)
+		assert.Contains(t, cores, seat)
 		if loads[b] == nil {
 			loads[b] = make([]int, last-first+1)
 		}
 		loads[b][l3-first]++
 	}
 	for b, load := range loads {
-		assert.LessOrEqual(t, slices.Max(load)-slices.Min(load), 1, "the ranks of %v are spread as %v", b, load)
+		if l.node().Layout == "" {
+			assert.LessOrEqual(t, slices.Max(load)-slices.Min(load), 1, "the ranks of %v are spread as %v", b, load)
+		}
 	}
 }
 
 // launches has two ranks, a node that is not full, and three nodes of which the last is not.
-func launches(node machine.Node, mapBy machine.Mapping) []launch {
-	cores := node.Cores()
+func launches(node [][][]int, mapBy machine.Mapping) []launch {
+	cores := machine.NodeOf(node).Cores()
 	if policy, _ := mapBy.Policy(); policy.PerResource > 0 {
-		perNode := policy.PerNode(node)
+		perNode := policy.PerNode(machine.NodeOf(node))
 		return []launch{
 			{node, 2, (perNode + 1) / perNode, cores, mapBy},
 			{node, min(cores-1, perNode), 1, cores, mapBy},
@@ -153,9 +205,12 @@ func TestSeatsEqualThoseOfMpirun(t *testing.T) {
 		t.Skip("needs the mpirun of Open MPI 4.1")
 	}
 	// With one socket, mpirun prints rubbish for a rank that is bound to it.
-	nodes := []machine.Node{{2, 2, 2, 2}, {2, 1, 1, 6}, {2, 3, 2, 1}, {3, 1, 3, 2}}
+	even := func(sockets, numas, l3s, cores int) [][][]int {
+		return slices.Repeat([][][]int{slices.Repeat([][]int{slices.Repeat([]int{cores}, l3s)}, numas)}, sockets)
+	}
+	nodes := [][][][]int{even(2, 2, 2, 2), {{{1, 3}, {2}}, {{3, 2, 1}}}, even(2, 1, 1, 6), even(2, 3, 2, 1), even(3, 1, 3, 2)}
 	if testing.Short() {
-		nodes = nodes[:1]
+		nodes = nodes[:2]
 	}
 	for _, node := range nodes {
 		for _, mapBy := range []machine.Mapping{

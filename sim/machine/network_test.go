@@ -52,7 +52,7 @@ func TestACurveSetsTheNetworksFigures(t *testing.T) {
 
 // fabric is of 16 full nodes of two sockets, with four nodes on a switch and two switches in a group.
 func fabric(t *testing.T, change func(*Interconnect)) *Fabric {
-	m := Machine{Node: Node{2, 1, 1, 3}, Bandwidth: sim.GBps, Network: Interconnect{
+	m := Machine{Node: Node{2, 1, 1, 3, "", ""}, Bandwidth: sim.GBps, Network: Interconnect{
 		NICs: 1, NICCapacity: 1, Topology: FatTree, NodesPerSwitch: 4, SwitchesPerGroup: 2, Oversubscription: 1, GroupOversubscription: 1,
 	}}
 	change(&m.Network)

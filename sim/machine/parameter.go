@@ -17,7 +17,7 @@ type Parameter struct {
 	// Models are those that read it; nil is all.
 	Models []Model
 	// Field points to its value: a *sim.Duration, *sim.Rate, *sim.Pace, *sim.Bytes,
-	// *PerSecond, *float64, *int, *string or *Curve.
+	// *PerSecond, *float64, *int, *string, *Curve, *Layout or *Scales.
 	Field func(*Machine) any
 	// Min and Max bound a number, in the unit of its type.
 	Min, Max float64
@@ -102,14 +102,10 @@ func Lookup(path string) *Parameter {
 	return nil
 }
 
-// MaxCores is the most cores that a node may have.
-const MaxCores = 1 << 20
-
 // Check finds what is wrong between parameters that are each within bounds.
 func (m *Machine) Check() error {
-	n := m.Node
-	if cores := float64(n.Sockets) * float64(n.NumaPerSocket) * float64(n.L3PerNuma) * float64(n.CoresPerL3); cores > MaxCores {
-		return fmt.Errorf("a node has at most %d cores, not %.0f", MaxCores, cores)
+	if err := m.Node.check(); err != nil {
+		return err
 	}
 	if m.Network.Topology == Dragonfly && m.Network.SwitchesPerGroup == 0 {
 		return fmt.Errorf("a dragonfly needs network.switches_per_group")

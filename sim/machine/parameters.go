@@ -34,6 +34,10 @@ func general() []*Parameter {
 		count("node.numa_per_socket", "NUMA domains in a socket.", 1, 64, func(m *Machine) *int { return &m.Node.NumaPerSocket }),
 		count("node.l3_per_numa", "L3 caches in a NUMA domain.", 1, 1024, func(m *Machine) *int { return &m.Node.L3PerNuma }),
 		count("node.cores_per_l3", "Cores that share an L3 cache.", 1, MaxCores, func(m *Machine) *int { return &m.Node.CoresPerL3 }),
+		number("node.layout", "For an uneven node, in place of the four counts: the cores of each L3 cache, by socket and NUMA domain.", 0, 0, 0,
+			func(m *Machine) *Layout { return &m.Node.Layout }),
+		number("node.l3_scale", "If L3 caches differ in size: each, as a multiple of memory.cache_per_core × the most cores on one.", 0, 0, 0,
+			func(m *Machine) *Scales { return &m.Node.L3Scale }),
 	}
 }
 

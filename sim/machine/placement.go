@@ -23,9 +23,10 @@ type Placement struct {
 	// The first nodes have most ranks each, the next has some, and the others have least.
 	fullNodes, most, some, least uint32
 
-	dealt   bool    // ranks go to the nodes in turn
-	seats   []Seat  // by position within a node
-	sharers []int32 // the seats on each L3 cache
+	dealt   bool      // ranks go to the nodes in turn
+	seats   []Seat    // by position within a node
+	sharers []int32   // the seats on each L3 cache
+	l3Scale []float64 // nil if the caches are of one size
 	policy  Policy
 }
 
@@ -78,6 +79,14 @@ func (p *Placement) Seat(a Address) Seat { return p.seats[a.Position] }
 
 // SharingL3 is the number of ranks on an address's L3 cache, in a node as full as the first.
 func (p *Placement) SharingL3(a Address) int { return int(p.sharers[p.Seat(a).L3]) }
+
+// L3Scale is the size of an address's L3 cache, as a multiple of CachePerCore × CoresPerL3.
+func (p *Placement) L3Scale(a Address) float64 {
+	if p.l3Scale == nil {
+		return 1
+	}
+	return p.l3Scale[p.Seat(a).L3]
+}
 
 // Locate returns a rank's node and its seat there.
 func (p *Placement) Locate(rank int) (node int, seat Seat) {

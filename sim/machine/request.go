@@ -50,7 +50,8 @@ func (r Request) Place(node Node) (*Placement, error) {
 	if p.seats, err = node.seats(p.RanksOn(0), policy, bindTo); err != nil {
 		return nil, err
 	}
-	p.sharers = make([]int32, node.Cores()/node.CoresPerL3)
+	p.sharers = make([]int32, node.domains(ByL3).count())
+	p.l3Scale = fromText[float64](string(node.L3Scale))
 	for _, seat := range p.seats {
 		p.sharers[seat.L3]++
 	}
@@ -76,7 +77,7 @@ func (r Request) share(p *Placement, node Node) error {
 	isLimited := r.Nodes == 0 || r.PerNode > 0 || policy.PerResource > 0
 	switch {
 	case policy.spans():
-		p.divide(nodes, node.Cores()/node.coresOf(policy.Resource))
+		p.divide(nodes, node.domains(policy.Resource).count())
 		if p.RanksOn(0) > slots {
 			return fmt.Errorf("%s puts %d ranks on the first node, which has room for %d; remove span, or allow more ranks on a node",
 				policy.Mapping(), p.RanksOn(0), slots)

@@ -14,15 +14,6 @@ import (
 	"github.com/collsim/collsim/internal/files/input"
 )
 
-// ReadFile reads a YAML or JSON file.
-func ReadFile(files *input.Files, path string) (*Node, error) {
-	text, err := files.Text(path, MaxSize)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, text)
-}
-
 // Parse reads a document's text. Name is for errors.
 func Parse(name, text string) (*Node, error) {
 	return (&converter{file: name, hasLines: true}).parse(text)
