@@ -119,7 +119,9 @@ func TestTheStartIsTheKitsNodeUnderTheGivenMachine(t *testing.T) {
 	assert.Equal(t, 20*sim.GBps, m.Memory.CopyRate, "the upper quartile of 10, 30, 20 and 15")
 	assert.Equal(t, sim.MiB, m.Memory.CachePerCore)
 	assert.Equal(t, 2, m.Network.NICs)
-	assert.ElementsMatch(t, []string{"node.sockets", "node.cores_per_l3", "memory.copy_rate"}, results.MeasuredIn(&m))
+	assert.Subset(t, results.MeasuredIn(&m), []string{"node.sockets", "memory.copy_rate"})
+	assert.NotContains(t, results.MeasuredIn(&m), "memory.cache_per_core")
+	assert.NotContains(t, results.MeasuredIn(&m), "memory.reduce_rate")
 	assert.Empty(t, results.Warnings)
 
 	_, err = results.Start("epyc")
@@ -144,7 +146,7 @@ func TestAFileThatIsCutAnywhereGivesNoWrongRow(t *testing.T) {
 
 func TestARunThatWasCutShortSaysWhatIsMissing(t *testing.T) {
 	folder := saveRun(t, t.TempDir(), map[string]string{
-		"node.yaml":   "# library: Open MPI v5.0.3\nnode: {sockets: 2, cores_per_l3: 2}\n",
+		"node.yaml":   "# library: Open MPI v5.0.3\nnode: {sockets: 2, cores_per_l3: 2}\n# cores in all: 6\n",
 		"latency.csv": library + "level,bytes,latency_us\nl3,8,0.25\nnode,8,0",
 	})
 	results := read(t, folder)
@@ -153,6 +155,7 @@ func TestARunThatWasCutShortSaysWhatIsMissing(t *testing.T) {
 	assert.Equal(t, []string{
 		filepath.Join(round, "latency.csv") + ":4: this line has no end, so it may be cut short, and is left out",
 		round + " did not finish: the run was cut short, or is still going",
+		"the run used only 4 of a node's 6 cores, and the machine has only those; for all, give the job whole nodes",
 		"not measured: the ping-pong at level node, memory, mbw_mr, bcast/binomial, allreduce/ring",
 		"there is no ping-pong between two nodes, so the network was not measured",
 		`the kit ran on the library "Open MPI v5.0.3", whose algorithms may differ from those of Open MPI 4.1 that the fit simulates`,

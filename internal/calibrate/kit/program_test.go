@@ -94,6 +94,14 @@ func TestTheProgramFindsEachLevelAndPlacement(t *testing.T) {
 	assert.Contains(t, string(placement), "\n23,1,host1,7,0,1,6\n")
 }
 
+func TestTheProgramRecordsAnUnevenNodeAsItIs(t *testing.T) {
+	folder, said, err := newPretendedCluster(t).run(5, "m.csv latency - 8 8")
+	require.NoError(t, err, said)
+	m, err := read(t, folder).Start("")
+	require.NoError(t, err)
+	assert.Equal(t, machine.NodeOf([][][]int{{{2, 2}, {1}}}), m.Node)
+}
+
 // Open MPI's own count of bytes shows who got the data from the root.
 func TestTheProgramRunsTheAlgorithmThatItNames(t *testing.T) {
 	cluster := newPretendedCluster(t)

@@ -84,6 +84,9 @@ func (r *Results) adoptNode(rounds []round) (err error) {
 		return err
 	}
 	r.own, err = machines.Decode(r.files, r.start, "")
+	if used, all := r.own.Node.Cores(), rounds[first].cores; used < all {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the run used only %d of a node's %d cores, and the machine has only those; for all, give the job whole nodes", used, all))
+	}
 	return err
 }
 
@@ -121,8 +124,10 @@ func statedIn(n *document.Node) (stated []*machine.Parameter) {
 
 // MeasuredIn has the paths at which a machine has the layout or a rate that the kit saw.
 func (r *Results) MeasuredIn(m *machine.Machine) (paths []string) {
-	for _, p := range statedIn(r.start) {
-		if machines.Show(m, p) == machines.Show(&r.own, p) {
+	stated := statedIn(r.start)
+	for _, p := range machine.Parameters() {
+		isOurs := strings.HasPrefix(p.Path, "node.") || slices.Contains(stated, p)
+		if isOurs && machines.Show(m, p) == machines.Show(&r.own, p) {
 			paths = append(paths, p.Path)
 		}
 	}

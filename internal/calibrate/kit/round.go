@@ -29,6 +29,7 @@ const (
 var (
 	contentLine = regexp.MustCompile(`(?m)^[ \t]*[^#\s]`)
 	libraryLine = regexp.MustCompile(`(?m)^# library: (.+)$`)
+	coresLine   = regexp.MustCompile(`(?m)^# cores in all: (\d+)$`)
 )
 
 // round is what one start of the program left.
@@ -36,6 +37,7 @@ type round struct {
 	folder   string
 	finished bool
 	library  string
+	cores    int // of the first node, used or not; 0 if unknown
 	// layout and memory are parts of a machine file, or nil.
 	layout, memory *document.Node
 	samples        []sample
@@ -106,6 +108,9 @@ func (r *round) read(files *input.Files, name string) error {
 	case name == layoutFile && lines > 0:
 		if match := libraryLine.FindStringSubmatch(text); match != nil {
 			r.library = match[1]
+		}
+		if match := coresLine.FindStringSubmatch(text); match != nil {
+			r.cores, _ = strconv.Atoi(match[1])
 		}
 		r.layout, err = document.Parse(path, text)
 	case name == memoryFile && lines > 0:

@@ -148,29 +148,45 @@ static int ranks_within(enum level level) {
     return count;
 }
 
-/* The L3 cache of rank 0, divided by the ranks that use it. It is 0 if Linux does not say. */
+/* The size of an L3 cache, divided by the most ranks that share one. It is 0 if Linux does not say. */
 static int cache_kib_per_core(void) {
-    int sharers = 0;
-    for (int rank = 0; rank < world_size; rank++)
-        sharers += strcmp(seats[rank].host, seats[0].host) == 0 && seats[rank].socket == seats[0].socket &&
-                   seats[rank].l3 == seats[0].l3;
-    return seats[0].l3_kib / sharers;
+    int most = 1;
+    for (int rank = 1, sharers = 1; rank < world_size && strcmp(seats[rank].host, seats[0].host) == 0; rank++) {
+        sharers = seats[rank].socket == seats[rank - 1].socket && seats[rank].l3 == seats[rank - 1].l3 ? sharers + 1 : 1;
+        most = MAX(most, sharers);
+    }
+    return seats[0].l3_kib / most;
 }
 
-static void record_layout(void) {
+/* All the cores of this computer, also those that the job may not use. */
+static int cores_here(void) {
+    int count = 0;
+    for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) count += cpu_number(cpu, "topology/thread_siblings_list") == cpu;
+    return count;
+}
+
+static void record_placement(void) {
     for (int rank = 0; rank < world_size; rank++) {
         const struct seat *s = &seats[rank];
         append("placement.csv", "rank,node,host,cpu,socket,numa,l3", "%d,%d,%s,%d,%d,%d,%d\n",
                rank, s->node, s->host, s->cpu, s->socket, s->numa, s->l3);
     }
-    int domains[NETWORK] = {1, 1, 1, 1}; /* of each level, in the first node */
-    for (int rank = 1; rank < ranks_within(NODE); rank++)
-        for (enum level level = L3; level < level_between(rank - 1, rank); level++) domains[level]++;
-    append("node.yaml", "# The first node, as far as the job could use it.",
-           "node: {sockets: %d, numa_per_socket: %d, l3_per_numa: %d, cores_per_l3: %d}\n", domains[SOCKET],
-           domains[NUMA] / domains[SOCKET], domains[L3] / domains[NUMA], ranks_within(NODE) / domains[L3]);
-    if (cache_kib_per_core() > 0) append("node.yaml", "", "memory: {cache_per_core: %dKiB}\n", cache_kib_per_core());
-    if (loopback) append("node.yaml", "", "preset: tcp-10g\n");
+}
+
+/* Writes the first node as a machine file: the ranks on each L3 cache, by socket and NUMA domain. */
+static void record_node(void) {
+    static const char *const after_cache[] = {[NUMA] = ", ", [SOCKET] = "], [", [NODE] = "]], [[", [NETWORK] = "]]]}\n"};
+    const char *file = "node.yaml";
+    append(file, "# The first node, as far as the job could use it.", "node: {layout: [[[");
+    for (int rank = 0, sharers = 1, ranks = ranks_within(NODE); rank < ranks; rank++, sharers++) {
+        enum level to_next = rank + 1 < ranks ? level_between(rank, rank + 1) : NETWORK;
+        if (to_next == L3) continue;
+        append(file, "", "%d%s", sharers, after_cache[to_next]);
+        sharers = 0;
+    }
+    if (cache_kib_per_core() > 0) append(file, "", "memory: {cache_per_core: %dKiB}\n", cache_kib_per_core());
+    if (loopback) append(file, "", "preset: tcp-10g\n");
+    else append(file, "", "# cores in all: %d\n", cores_here());
 }
 
 /* A communicator of the ranks that take part. The others get MPI_COMM_NULL. */
@@ -496,13 +512,14 @@ int main(int argc, char **argv) {
     FILE *plan = fopen(argv[1], "r");
     if (!plan) fail(argv[1], "every node must be able to read this file");
     if (me == 0 && chdir(argv[2]) != 0) fail(argv[2], strerror(errno));
-    if (world_size < 2) fail("one rank", "the measurements need at least two cores");
+    if (world_size < 2) fail("one rank", "at least two cores are needed; after --host, give each host its cores, as in a:64,b:64");
 
     input = allocate(BUFFER);
     result = allocate(BUFFER);
     loopback = argc > 3 && strcmp(argv[3], "loopback") == 0;
     find_seats();
-    record_layout();
+    if (me == 0) record_placement();
+    if (me == 0) record_node();
     follow(plan);
 
     fclose(plan);
