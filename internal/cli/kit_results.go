@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
@@ -21,21 +22,23 @@ func isFolder(path string) bool {
 }
 
 // loadStart reads the machine, and the kit if an argument is a folder. It returns the other arguments.
-func (e *experiment) loadStart(a *app, given string, arguments []string) (files []string, err error) {
+func (e *experiment) loadStart(a *app, f *measurementFlags, arguments []string) (files []string, err error) {
 	files = slices.DeleteFunc(slices.Clone(arguments), isFolder)
 	switch folders := len(arguments) - len(files); {
 	case folders > 1:
 		return nil, errors.New("name only one folder: runs on different nodes or transports are different machines")
-	case folders == 0 && given == "":
-		return nil, errors.New("name a preset or a file with --machine; only the folder of a kit (see collsim measure) needs none")
+	case folders == 0 && f.machine == "":
+		return nil, fmt.Errorf("%s is not the folder of a kit (see collsim measure), so name a preset or a file with --machine", arguments[0])
+	case len(files) == 0 && len(f.facts) > 0:
+		return nil, fmt.Errorf("--%s describes files of measurements, but a kit records its own facts; remove it", slices.Sorted(maps.Keys(f.facts))[0])
 	case folders == 0:
-		e.machine, err = loadMachine(a, given)
+		e.machine, err = loadMachine(a, f.machine)
 		return files, err
 	}
 	if e.kit, err = kit.Read(a.files, arguments[slices.IndexFunc(arguments, isFolder)]); err != nil {
 		return nil, err
 	}
-	if e.machine, err = e.kit.Start(given); err != nil {
+	if e.machine, err = e.kit.Start(f.machine); err != nil {
 		return nil, err
 	}
 	a.note(fmt.Sprintf("read %s: %s with %s", e.kit.Folder, table.Plural(e.kit.Rounds, "round"), e.kit.Library))
