@@ -73,6 +73,9 @@ func (d *draft) addMCAFiles(files []*document.Node) error {
 		if err != nil {
 			return err
 		}
+		if strings.TrimSpace(text) == "" {
+			d.warn(n.Position, "the MCA file %s is empty", path)
+		}
 		for _, setting := range parsed {
 			d.MCA = append(d.MCA, d.locate(setting, n.Position))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/files/document"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 // mpirun's flags for placement only set MCA parameters, so a site's file can do the same.
@@ -68,6 +69,16 @@ func (d *draft) withMCAPlacement(root *document.Node) (*document.Node, error) {
 		}
 	}
 	return d.withEquivalent(d.withEquivalent(root, values, mapping, "map_by"), values, limit, "ranks_per_node"), nil
+}
+
+// MappingIn is the mapping that some settings ask for, or "", and the settings that are not about placement.
+func MappingIn(settings []mca.Setting) (mapping machine.Mapping, others []mca.Setting, err error) {
+	d := &draft{Scenario: Scenario{MCA: settings, Machine: machine.Default()}}
+	keys, err := d.withMCAPlacement(&document.Node{Kind: document.Mapping})
+	if n := keys.Get("map_by"); n != nil {
+		mapping, err = mappingType().Read(n)
+	}
+	return mapping, d.MCA, err
 }
 
 func mappingOf(values *mca.Values) (equivalent, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
+	"github.com/collsim/collsim/sim/machine"
 )
 
 const oneStep = "\nsteps: [{collective: bcast, size: 8KiB, algorithm: basic_linear}]"
@@ -71,6 +72,12 @@ func TestMCASettingsMoveTheEagerLimit(t *testing.T) {
 		assert.Contains(t, strings.Join(r.Warnings, "\n"), want.warning, keys)
 		assert.Equal(t, want.warning == "", len(r.Warnings) == 0, "%s: %v", keys, r.Warnings)
 	}
+}
+
+func TestAnEagerLimitHoldsForBothKindsOfSend(t *testing.T) {
+	s, err := first("ranks: 2\nmachine: tcp-10g\nmca: {btl_tcp_eager_limit: 8k}" + oneStep)
+	require.NoError(t, err)
+	assert.Equal(t, machine.Protocol{Transport: machine.TCP, RendezvousFrom: 8192, BlockingRendezvousFrom: 8192}, s.Machine.Network.Protocol)
 }
 
 func TestBadMCASettingsAreNamed(t *testing.T) {

@@ -141,8 +141,9 @@ func TestBadSteps(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	const steps = "\nsteps: [{collective: barrier}]"
 	for text, want := range map[string]string{
-		"":    "a scenario is a mapping",
-		steps: `"ranks" is missing`,
+		"":        "s.yaml: the file is empty",
+		"[ranks]": "a scenario is a mapping",
+		steps:     `"ranks" is missing`,
 		"sweep: {ranks: 1..900000 step 1}\nsteps: [{compute: 0}, {compute: 0}, {compute: 0}]": "limit of 2000000 results",
 		"ranks: 2.5" + steps:                                           "s.yaml:1:8: ranks: 2.5 is not a whole number",
 		"sweep: {ranks: [2, 2.5]}" + steps:                             "s.yaml:1:20: ranks: 2.5 is not a whole number",

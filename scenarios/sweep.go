@@ -11,6 +11,7 @@ import (
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/internal/suggest"
+	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -76,7 +77,8 @@ func parseTarget(at document.Position, key string) (target, error) {
 		return t, at.Wrap(suggest.Unknown("key", t.path[0], names))
 	}
 	takesNames := t.path[0] == "mca" && !takesOneValue(strings.TrimPrefix(name, "mca."))
-	t.isList = schema["type"] == "array" || takesNames || t.path[0] == "communicators"
+	t.isList = schema["type"] == "array" || takesNames || t.path[0] == "communicators" ||
+		t.path[0] == machineName && machines.TakesList(strings.Join(t.path[1:], "."))
 	return t, nil
 }
 

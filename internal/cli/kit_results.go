@@ -42,7 +42,7 @@ func (e *experiment) loadStart(a *app, f *measurementFlags, arguments []string) 
 		return nil, err
 	}
 	a.note(fmt.Sprintf("read %s: %s with %s", e.kit.Folder, table.Plural(e.kit.Rounds, "round"), e.kit.Library))
-	a.warn(e.kit.Warnings...)
+	a.warn(slices.Concat(e.machine.Warnings, e.kit.Warnings)...)
 	return files, nil
 }
 

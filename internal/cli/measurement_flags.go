@@ -55,10 +55,10 @@ func (f *measurementFlags) load(a *app, arguments []string) (e experiment, err e
 		}
 		e.options.MCA = append(e.options.MCA, mca.Setting{Name: name, Value: value, Source: "--mca"})
 	}
-	if arguments, err = e.loadStart(a, f, arguments); err != nil || len(arguments) == 0 {
+	if arguments, err = e.loadStart(a, f, arguments); err != nil {
 		return e, err
 	}
-	if e.options.MCA, err = applyMCA(a, &e.machine, e.options.MCA); err != nil {
+	if e.options.MCA, err = applyMCA(a, &e.machine, f.facts, e.options.MCA); err != nil || len(arguments) == 0 {
 		return e, err
 	}
 	if e.Data, err = measured.Read(a.files, arguments, f.facts); err != nil {

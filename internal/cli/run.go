@@ -52,6 +52,11 @@ the data came out right.`,
 			if sweeping.shard != "" && (len(report.pictures) > 0 || report.timeline) {
 				return errors.New("a shard has too little to draw: ask collsim merge for the picture")
 			}
+			if c.Flags().Changed("shards") { // under submit
+				if err := checkSomeCanStart(points); err != nil {
+					return err
+				}
+			}
 			traced, err = report.wantsTrace(c.Context(), points)
 			return err
 		},

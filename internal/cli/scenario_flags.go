@@ -6,12 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/algorithms/mca"
-	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/host"
 	"github.com/collsim/collsim/scenarios"
-	"github.com/collsim/collsim/scenarios/machines"
-	"github.com/collsim/collsim/sim/machine"
 )
 
 // scenarioFlags are those of every command that reads scenarios.
@@ -46,19 +42,6 @@ func splitMCA(text string) (name, value string, err error) {
 		return "", "", fmt.Errorf("--mca takes NAME VALUE, but %q has no value", text)
 	}
 	return name, value, nil
-}
-
-// applyMCA is for a command that has no scenario file. It gives the machine the settings that
-// concern it, and returns the others. It also reads the files that they name, so that no output is one of them.
-func applyMCA(a *app, m *machine.Machine, settings []mca.Setting) ([]mca.Setting, error) {
-	for _, s := range settings {
-		if s.NamesFile() {
-			_, _ = a.files.Raw(s.Value, input.MaxSize) // a missing file is the component's to report
-		}
-	}
-	others, warnings, err := machines.ApplyMCA(m, settings)
-	a.warn(warnings...)
-	return others, err
 }
 
 func (f *scenarioFlags) options(a *app) (options scenarios.Options, err error) {

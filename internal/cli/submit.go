@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/collsim/collsim/internal/host/slurm"
 	"github.com/collsim/collsim/internal/sweep"
+	"github.com/collsim/collsim/scenarios/run"
 )
 
 func submitCommand(a *app) *cobra.Command {
@@ -75,6 +77,21 @@ func submitted(a *app, c *cobra.Command, help string) *cobra.Command {
 		})
 	}
 	return c
+}
+
+// checkSomeCanStart keeps a sweep out of the queue if all its points are bad input, as with a missing rules file.
+func checkSomeCanStart(points sweep.Points) (first error) {
+	for i := range points.Len() {
+		scenario, err := points.Scenario(i)
+		if err == nil {
+			_, err = run.Prepare(scenario, run.Options{})
+		}
+		if err == nil {
+			return nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return first
 }
 
 // splitFlags gives merge the flags that it has, and the tasks the rest.

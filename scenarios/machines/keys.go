@@ -23,6 +23,12 @@ func Schema() document.Schema {
 // FileSchema describes a machine file.
 func FileSchema() document.Schema { return keys().Schema() }
 
+// TakesList reports whether one value of the parameter at a path is a list.
+func TakesList(path string) bool {
+	p := machine.Lookup(path)
+	return p != nil && parameterKey("", p).Schema["type"] == "array"
+}
+
 func nameSchema() document.Schema {
 	return document.Schema{"type": "string", "examples": presetNames()}
 }

@@ -21,7 +21,6 @@ func TestParse(t *testing.T) {
 		"a:\n- # first\n  b: 1\n-\n  - 2":            "{a: [{b: 1}, [2]]}",
 		"[64,128,0,0.5,\n  256,512]":                 "[64, 128, 0, 0.5, 256, 512]",
 		"[[0,100], [1,2,3, 4], ['1','024']]":         "[[0, 100], [1, 2, 3, 4], [1, 024]]",
-		"# nothing\n":                                "",
 	} {
 		n, err := Parse("f", text)
 		require.NoError(t, err, text)
@@ -56,6 +55,7 @@ func TestParseErrors(t *testing.T) {
 		"a: [16,384, 8]":                 "the comma in 16,384 is ambiguous",
 		"a: [8, 1,234,567B]":             "the comma in 1,234,567B is ambiguous",
 		"a: [1,5KiB, 2KiB]":              "the comma in 1,5KiB is ambiguous",
+		"# nothing\n":                    "f: the file is empty",
 		"a: 1\n---\nb: 2":                "second document",
 		"a:\n\t- b":                      "f:2:1: this is not valid YAML: the line is indented with a tab",
 		"a: &x [*x]":                     "f:1:8: a: no anchor &x",

@@ -12,7 +12,7 @@ import (
 // Kind is the shape of a node.
 type Kind uint8
 
-// The kinds. Only an empty document is Null.
+// The kinds. No value that Parse returns holds a Null.
 const (
 	Null Kind = iota
 	Scalar

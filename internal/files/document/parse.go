@@ -90,6 +90,9 @@ func (c *converter) parse(text string) (*Node, error) {
 		}
 		body = doc.Body
 	}
+	if body == nil {
+		return nil, c.at(nil).Errorf("the file is empty, or has only comments")
+	}
 	c.anchors = map[string]anchor{}
 	return c.convert(body, "", 0)
 }
