@@ -89,14 +89,21 @@ func thinned(c machine.Curve) machine.Curve {
 }
 
 // showsRate reports whether a network's curve ends where the bytes set the time: it goes far
-// enough, and its last slope is near its mean slope.
+// enough, and its last slope is near the mean slope up to its last long messages.
 func showsRate(c machine.Curve) bool {
 	end := c[len(c)-1]
 	if !c.ShowsBandwidth() || len(c) < 2 || end.Time < 2*c[0].Time {
 		return false
 	}
 	half := max(end.Size/2, c[0].Size)
-	return factor(lineThrough(machine.Sample{Size: half, Time: c.At(half)}, end, 2*end.Size)-end.Time, lineThrough(c[0], end, 2*end.Size)-end.Time) < oddPair
+	rise := func(from, to machine.Sample) sim.Duration {
+		return (to.Time - from.Time).Scale(float64(end.Size) / float64(to.Size-from.Size))
+	}
+	final := rise(machine.Sample{Size: half, Time: c.At(half)}, end)
+	if before := c[len(c)-2]; len(c) > 2 && before.Size >= tailFrom/2 && factor(final, rise(c[0], before)) >= oddPair {
+		return false
+	}
+	return factor(final, rise(c[0], end)) < oddPair
 }
 
 func (r *Result) adoptNetwork(curve machine.Curve) {

@@ -83,6 +83,15 @@ func TestWhatIsAnOutlier(t *testing.T) {
 	}
 }
 
+func TestASlowEndOfASparseCurveIsAnOutlier(t *testing.T) {
+	rows := slices.DeleteFunc(straight(), func(row measured.Row) bool {
+		return !slices.Contains([]sim.Bytes{8, 64 * sim.KiB, sim.MiB, 4 * sim.MiB}, row.Bytes)
+	})
+	rows[3].Time *= 2
+	kept, _ := withoutOutliers(rows)
+	assert.Equal(t, rows[:3], kept)
+}
+
 func TestAnOutlierAmongRepeatsIsNamed(t *testing.T) {
 	odd := pair(measured.PingPong, machine.Network, 8, 30*us)
 	odd.Where = "odd:1"
@@ -103,6 +112,7 @@ func TestWhatTheDataCannotShowIsAskedFor(t *testing.T) {
 		"only short messages":          {short, "bandwidth"},
 		"the latency hides the rate":   {[]measured.Row{network(8, 20000*us), network(256*sim.KiB, 20100*us)}, "bandwidth"},
 		"the curve falls at its end":   {[]measured.Row{network(8, us), network(2*sim.MiB, 500*us), network(4*sim.MiB, 350*us)}, "bandwidth"},
+		"two slopes disagree":          {[]measured.Row{network(8, us), network(sim.MiB, 101*us), network(4*sim.MiB, 1000*us)}, "bandwidth"},
 		"only long messages":           {[]measured.Row{network(sim.MiB, 101*us), network(4*sim.MiB, 401*us)}, "latency"},
 		"a collective of a few bytes ": {[]measured.Row{call(coll.Bcast, "", 2, 2, 8)}, "bandwidth"},
 	} {

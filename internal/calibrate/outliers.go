@@ -89,7 +89,7 @@ func expectedAt(c machine.Curve, i int, s *measured.Setup) (expected sim.Duratio
 		} else if i >= 3 && fits(i-3, i-2, i-1, 1.05) {
 			odd = oddTail * oddTail // nothing comes after it to show a step, so it must be further off
 		}
-		isSettled := i >= 3 && this.Size >= tailFrom && c[i-2].Size >= this.Size/16 && fits(i-3, i-2, i-1, oddPair)
+		isSettled := i >= 3 && this.Size >= tailFrom && c[i-1].Size >= tailFrom/2 && fits(i-3, i-2, i-1, oddPair)
 		return on(i-2, i-1, i), isSettled && !fits(i-2, i-1, i, odd)
 	}
 	between, fromLeft := on(i-1, i+1, i), on(i-2, i-1, i)

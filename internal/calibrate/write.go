@@ -79,7 +79,7 @@ var essentials = []struct{ path, example, sizes string }{
 
 // askForUnknowns asks for the network's essentials, if the rows use the network but do not show them.
 func (r *Result) askForUnknowns(rows []measured.Row) {
-	if r.Machine.Model != machine.Hierarchical || !slices.ContainsFunc(rows, usesNetwork) {
+	if r.Machine.Model == machine.LogGOPS || !slices.ContainsFunc(rows, usesNetwork) {
 		return
 	}
 	for _, e := range essentials {

@@ -19,9 +19,9 @@ const separators = ",;\t| "
 var (
 	loopComment = input.Pattern(`(?i)^\W*benchmark\s*[:=]\s*(\w+)\W*$`)
 	// commentLabel is the start of a header that stands in a comment, as in "# columns: size,time".
-	commentLabel = input.Pattern(`^\s*#[^,;\t|:]*:`)
-	// blankRow also matches the line under a Markdown table's header.
-	blankRow = input.Pattern(`^[\s:=-]*$`)
+	commentLabel = input.Pattern(`^\s*#[^:]*:`)
+	// blankRow also matches the lines that Markdown draws.
+	blankRow = input.Pattern(`^[\s:=\x60-]*$`)
 )
 
 // section is a header of CSV, and how the rows below it are split.
@@ -48,11 +48,14 @@ func splitLine(line string, separator rune) []string {
 
 // headerAt reads a line as a header.
 func (f *file) headerAt(i int, separator rune) section {
-	line := commentLabel().ReplaceAllString(f.lines[i], "")
-	if separator == ' ' {
-		return section{f.newHeader(i+1, splitHeadings(line)), separator, i + 1}
+	headings := splitLine(f.lines[i], separator)
+	for k := range headings {
+		headings[k] = commentLabel().ReplaceAllString(headings[k], "")
 	}
-	return section{f.newHeader(i+1, splitLine(line, separator)), separator, i + 1}
+	if separator == ' ' {
+		headings = splitHeadings(commentLabel().ReplaceAllString(f.lines[i], ""))
+	}
+	return section{f.newHeader(i+1, headings), separator, i + 1}
 }
 
 // findKnownHeader looks among the first lines for one with usual names of columns.

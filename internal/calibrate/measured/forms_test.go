@@ -78,6 +78,8 @@ func TestUnitsOfTimeAndSizeAreReadWhereverTheyAre(t *testing.T) {
 		"# OSU MPI Latency Test\n# Size Latency (ms)\n8 0.0015\n4096 2",
 		"# OSU MPI Latency Test v7\nSize,Latency (us)\n8,1.5\n4096,2000",
 		"Size Latency(ms)\n8 0.0015\n4096 2",
+		"```\n\"t[usec]\",\"#header: #bytes\"\n1.5,8\n2000,4096\n```",
+		"# OSU MPI LATENCY TEST V7\n8 1.5\n4096 2000",
 		"8 1.5 us\n4K 2 ms",
 		`"","X.bytes","X.repetitions","t.usec.","Mbytes.sec"` + "\n\"1\",8,1000,1.5,5\n\"2\",4096,40,2000,2",
 		"#note: two nodes\n#header: #bytes ,#repetitions , t[usec] , Mbytes/sec\n8,1000,1.5,5\n4096,40,2000,2",
@@ -117,6 +119,7 @@ func TestBitsAreNotBytes(t *testing.T) {
 	))
 	checkRefused(t, []form{
 		{"bytes,bw_mbps\n1000,1000", onNetwork, "may mean bytes or bits"},
+		{"Bytes,Bandwidth Mb/S\n1000,1000", onNetwork, "may mean bytes or bits"},
 		{"bytes,bandwidth\n1000,1000", onNetwork, "--unit"},
 	})
 }
@@ -147,6 +150,7 @@ func TestRowsThatDifferInAnUnreadColumnAreNotRepeats(t *testing.T) {
 	checkRefused(t, []form{
 		{labelled, latency, `f:3: this row and line 2 differ in the column "Placement"`},
 		{labelled, latency, "--where 'Placement=other socket'"},
+		{"place,size,us\nnear,8,0.2\nnear,4096,1\nfar,16,1.4\nfar,8192,4", latency, `column "place"`},
 		{"mapping,size,us\ncore,8,0.2\nnode,8,1.4", latency, `column "mapping"`},
 		{"nodes,size,us\n1,8,0.2\n2,8,1.4", latency, `column "nodes"`},
 		{",size,us\nucx,8,0.2\ntcp,8,1.4", latency, "--column 1=ignore"},
@@ -164,6 +168,7 @@ func TestRowsThatDifferInAnUnreadColumnAreNotRepeats(t *testing.T) {
 		{labelled, latency + ":column=Placement=run:run=2", "latency 8 B 500 ns"},
 		{labelled, latency + ":column=Placement=ignore:where=1=same cache,other node", "latency 8 B 120 ns, latency 8 B 1.4 µs"},
 		{",size,us,std,iterations\n0,8,1,0.1,10\n1,8,2,0.2,20", latency, "latency 8 B 1 µs, latency 8 B 2 µs"},
+		{"protocol,size,us\neager,8,1\neager,16,1\nrndv,4096,2", latency, "latency 8 B 1 µs, latency 16 B 1 µs, latency 4 KiB 2 µs"},
 		{"size,us\n8,1\n4096,2", latency + ":where=size=4KiB", "latency 4 KiB 2 µs"},
 		{imbSuite, "nodes=1:algorithm=0:where=benchmark=barrier", "barrier 0 B 4 µs"},
 	})

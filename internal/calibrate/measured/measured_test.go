@@ -211,7 +211,7 @@ func TestRealFiles(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, text := range []string{osuLatency, osuRate, osuBcast, osuBarrier, imbSuite, layout} {
+	for _, text := range []string{osuLatency, osuRate, osuBcast, osuBarrier, imbSuite, layout, labelled, "bytes;t\n(B);(ms)\n4.096;1,5", "np size us\n2 8 1.5", "8 1.5\n16 2\n"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -22,6 +22,9 @@ type Data struct {
 // MaxRows is the most measurements that one file may hold.
 const MaxRows = 1_000_000
 
+// mostNotes is how many notes on one file are shown.
+const mostNotes = 50
+
 // Read reads files in order. Given says what they do not; an argument such as
 // "bcast.txt:ranks=64:nodes=2" says it for one file.
 func Read(fsys fs.FS, arguments []string, given Facts) (Data, error) {
@@ -47,6 +50,9 @@ func Read(fsys fs.FS, arguments []string, given Facts) (Data, error) {
 		}
 		if len(rows) == 0 {
 			f.notes = slices.Insert(f.notes, 0, path+": no measurements that collsim can use")
+		}
+		if more := len(f.notes) - mostNotes; more > 1 {
+			f.notes = append(f.notes[:mostNotes], fmt.Sprintf("%s: and %d more warnings, most of them on lines that were skipped", path, more))
 		}
 		read = append(read, f)
 		data.Paths, data.Rows, data.Notes = append(data.Paths, path), append(data.Rows, rows...), append(data.Notes, f.notes...)
@@ -109,7 +115,7 @@ func (f *file) read(text string) ([]Row, error) {
 	}
 	if len(f.tables) == 0 {
 		if len(f.notes) > 0 {
-			return nil, fmt.Errorf("%s: no measurements that collsim can use\n  %s", f.path, strings.Join(f.notes, "\n  "))
+			return nil, fmt.Errorf("%s: no measurements that collsim can use\n  %s", f.path, strings.Join(f.notes[:min(len(f.notes), mostNotes)], "\n  "))
 		}
 		return nil, fmt.Errorf("%s: no measurements: expected the output of an OSU or Intel MPI benchmark, or CSV with a header", f.path)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	osuTitle  = input.Pattern(`#\s*OSU[\s\x{a0}]+(.+?)(?: Test\b.*| v\d.*)?$`)
+	osuTitle  = input.Pattern(`(?i)#\s*OSU (?:MPI )?(.+?)(?: Latency)?(?: Test\b.*| v\d.*)?$`)
 	osuType   = input.Pattern(`#\s*Datatype:\s*(\w+)`)
 	osuPairs  = input.Pattern(`#\s*\[ pairs: (\d+) \](?: \[ window size: (\w+))?`)
 	osuWidths = input.Pattern(`^#( \d+)+$`)
@@ -21,12 +21,12 @@ var (
 
 // osuTitles has the titles that do not just name their benchmark.
 var osuTitles = map[string]string{
-	"Multi":                             "multi_lat",
-	"Bi-Directional Bandwidth":          "bibw",
-	"Multiple Bandwidth / Message Rate": "mbw_mr",
-	"All-to-All Personalized Exchange":  "alltoall",
-	"All-to-Allv Personalized Exchange": "alltoallv",
-	"All-to-Allw Personalized Exchange": "alltoallw",
+	"multi":                             "multi_lat",
+	"bi-directional bandwidth":          "bibw",
+	"multiple bandwidth / message rate": "mbw_mr",
+	"all-to-all personalized exchange":  "alltoall",
+	"all-to-allv personalized exchange": "alltoallv",
+	"all-to-allw personalized exchange": "alltoallw",
 }
 
 // titleOf is the benchmark that a line announces, or "".
@@ -36,8 +36,7 @@ func titleOf(line string) string {
 	}
 	line = strings.Join(strings.Fields(line), " ")
 	if match := osuTitle().FindStringSubmatch(line); match != nil {
-		name := strings.TrimSuffix(strings.TrimPrefix(match[1], "MPI "), " Latency")
-		return cmp.Or(osuTitles[name], name)
+		return cmp.Or(osuTitles[strings.ToLower(match[1])], match[1])
 	}
 	if match := imbTitle().FindStringSubmatch(line); match != nil {
 		return match[1]

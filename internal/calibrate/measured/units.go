@@ -72,8 +72,8 @@ func picosecondsIn(unit string) (sim.Duration, error) {
 func bytesPerSecondIn(unit string) (sim.Rate, error) {
 	match := rateUnit().FindStringSubmatch(unit)
 	amount := match[1] + match[2]
-	if len(amount) > 1 && strings.HasSuffix(amount, "b") && amount == strings.ToLower(amount) {
-		// A name that is all in lower case has lost the difference.
+	if len(amount) > 1 && strings.HasSuffix(amount, "b") && (amount == strings.ToLower(amount) || strings.HasSuffix(unit, "S")) {
+		// In mb/s and Mb/S, a change of letter case has wiped out the difference.
 		prefix := strings.ToUpper(amount[:1]) + amount[1:len(amount)-1]
 		return 0, fmt.Errorf("%q may mean bytes or bits; say which with --unit %sB/s or --unit %[2]sbit/s", unit, prefix)
 	}
