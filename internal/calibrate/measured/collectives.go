@@ -24,7 +24,7 @@ func (r *reading) readCollective() error {
 	}
 	statistic, statisticErr := choose(Facts{statisticFact: r.fact(statisticFact)}, statisticFact, "avg", "max")
 	loop, loopErr := choose(r.facts, loopFact, "osu", "pico", imbLoop)
-	r.Slowest, r.PICO = r.Slowest || statistic == "max", loop == "pico"
+	r.Slowest, r.PICO = statistic == "max", loop == "pico"
 	if err := cmp.Or(r.readMapping(), r.readKnobs(), statisticErr, loopErr); err != nil {
 		return err
 	}

@@ -73,8 +73,8 @@ type column struct {
 	heading, meaning, unit string
 	// doubt orders the columns that could have one meaning: the least is read.
 	doubt int
-	// slowest: it has the time of the slowest rank.
-	slowest bool
+	// statistic is avg or max, if the heading says.
+	statistic string
 }
 
 // The doubt of a meaning that does not come from the heading.
@@ -108,7 +108,7 @@ func understand(heading string) column {
 	}
 	if match := valueName().FindStringSubmatch(name); match != nil && of != ofSize {
 		centre := match[1] + match[4]
-		c.meaning, c.slowest = timeColumn, centre == "max"
+		c.meaning, c.statistic = timeColumn, map[string]string{"avg": "avg", "max": "max"}[centre]
 		if of == ofRate || match[3] != "" {
 			c.meaning = rateColumn
 		}
@@ -269,7 +269,31 @@ func (h *header) valueFor(s *Setup) int {
 	return -1
 }
 
-var bareNumber = input.Pattern(`(?:^|[\s,;|"])\d[\d.]*(?:$|[\s,;|"])`)
+// mayBeHeader is a quick test that rules out rows, and most sentences: no word of a
+// header is a number, and no other text stands for long between it and its rows.
+func (f *file) mayBeHeader(i int) bool {
+	if line := f.lines[i]; strings.TrimSpace(line) == "" || hasNumber(commentLabel().ReplaceAllString(line, "")) {
+		return false
+	}
+	const mostBetween, lookAhead = 3, 8
+	between := 0
+	for _, line := range f.lines[i+1 : min(i+lookAhead, len(f.lines))] {
+		if hasNumber(line) {
+			return true
+		}
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			between++
+		}
+	}
+	return between <= mostBetween
+}
 
-// mayBeHeader is a quick test that rules out rows of numbers.
-func mayBeHeader(line string) bool { return line != "" && !bareNumber().MatchString(line) }
+// hasNumber reports whether a word of a line is made of digits, marks and an exponent.
+func hasNumber(line string) bool {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(separators+`"`, r) }) {
+		if '0' <= word[0] && word[0] <= '9' && strings.Trim(word, "0123456789.eE+-") == "" {
+			return true
+		}
+	}
+	return false
+}

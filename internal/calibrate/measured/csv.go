@@ -53,7 +53,7 @@ func (f *file) headerAt(i int, separator rune) section {
 		headings[k] = commentLabel().ReplaceAllString(headings[k], "")
 	}
 	if separator == ' ' {
-		headings = splitHeadings(commentLabel().ReplaceAllString(f.lines[i], ""))
+		headings = splitHeadings(f.lines[i])
 	}
 	return section{f.newHeader(i+1, headings), separator, i + 1}
 }
@@ -61,11 +61,14 @@ func (f *file) headerAt(i int, separator rune) section {
 // findKnownHeader looks among the first lines for one with usual names of columns.
 func (f *file) findKnownHeader(lines int) (section, bool) {
 	for i := range lines {
+		if !f.mayBeHeader(i) {
+			continue
+		}
 		for _, separator := range separators {
-			if !mayBeHeader(f.lines[i]) || !strings.ContainsRune(f.lines[i], separator) {
+			if !strings.ContainsRune(f.lines[i], separator) {
 				continue
 			}
-			if s := f.headerAt(i, separator); s.isKnown() && (separator != ' ' || f.isOwnTable(s)) {
+			if s := f.headerAt(i, separator); s.isKnown() && (separator != ' ' || f.isOwnTable(s)) || f.headsOnlyRows(s) {
 				return s, true
 			}
 		}
@@ -83,6 +86,22 @@ func (f *file) isOwnTable(s section) bool {
 	return len(cells) == len(s.columns) && isNumber(cells[s.firstValue()]) && !s.isOfBenchmark()
 }
 
+// headsOnlyRows keeps a table with spaces or tabs under unknown names from being read as bare sizes and times.
+func (f *file) headsOnlyRows(s section) bool {
+	if s.separator != '\t' && (s.separator != ' ' || len(s.of) == 0) || s.isOfBenchmark() || s.line > 1 && hasNumber(f.lines[s.line-2]) {
+		return false
+	}
+	rows := 0
+	for _, line := range f.lines[s.firstRow:] {
+		if cells := strings.Fields(line); len(cells) == len(s.columns) && hasNumber(line) {
+			rows++
+		} else if len(cells) > 0 {
+			return false
+		}
+	}
+	return rows > 0
+}
+
 // findAnyHeader looks for the first row with numbers, and takes the line above it if that has as many cells.
 func (f *file) findAnyHeader() (section, bool) {
 	for i, line := range f.lines {
@@ -94,6 +113,9 @@ func (f *file) findAnyHeader() (section, bool) {
 			}
 			if i > 0 && len(splitLine(f.lines[i-1], separator)) == len(cells) {
 				return f.headerAt(i-1, separator), true
+			}
+			if above := f.headerAt(max(i-1, 0), ' '); len(above.columns) == len(cells) && above.isKnown() { // only the rows were converted
+				return section{above.header, separator, i}, true
 			}
 			if numbers == len(cells) {
 				return section{f.newHeader(i+1, make([]string, len(cells))), separator, i}, true
@@ -111,7 +133,7 @@ func (f *file) readCSV(s section) error {
 	for end := s.firstRow; end <= len(f.lines); end++ {
 		var next section
 		if end < len(f.lines) {
-			if !mayBeHeader(f.lines[end]) {
+			if !f.mayBeHeader(end) {
 				continue
 			}
 			if next = f.headerAt(end, s.separator); !next.isKnown() || s.separator == ' ' && !f.isOwnTable(next) {

@@ -80,6 +80,8 @@ func TestUnitsOfTimeAndSizeAreReadWhereverTheyAre(t *testing.T) {
 		"Size Latency(ms)\n8 0.0015\n4096 2",
 		"```\n\"t[usec]\",\"#header: #bytes\"\n1.5,8\n2000,4096\n```",
 		"# OSU MPI LATENCY TEST V7\n8 1.5\n4096 2000",
+		"#header: #bytes #repetitions t[usec]\n8 1000 1.5\n4096 40 2000",
+		"#bytes #repetitions t[usec]\n8,1000,1.5\n4096,40,2000",
 		"8 1.5 us\n4K 2 ms",
 		`"","X.bytes","X.repetitions","t.usec.","Mbytes.sec"` + "\n\"1\",8,1000,1.5,5\n\"2\",4096,40,2000,2",
 		"#note: two nodes\n#header: #bytes ,#repetitions , t[usec] , Mbytes/sec\n8,1000,1.5,5\n4096,40,2000,2",
@@ -96,9 +98,13 @@ func TestUnitsOfTimeAndSizeAreReadWhereverTheyAre(t *testing.T) {
 	checkRefused(t, []form{
 		{"Size (KB),time_us\n4,2", latency, "--column 'Size (KB)=size KiB'"},
 		{"size,time\n8,1.5e-6", latency, "--unit s"},
+		{"size,time_s\n8,1e14", latency, "too long a time"},
+		{"# Benchmarking PingPong\n8 1000 1.50 5.33", latency, "--column 1=size"},
 		{"size,time,unit\n8,3,cycles", latency, `"cycles" is not a unit of time`},
 		{"size,time_us\n8,3 MB/s", latency, "not a unit of time"},
 		{"size,rtt_us\n8,3", latency, "--column 'rtt_us=time us'"},
+		{"Cores Latency(ms)\n2 1.5\n4 2.5\n8 3.5", latency, "--size"},
+		{"Kerne\tDauer\n2\t1.5\n4\t2.5\n8\t3.5", latency, "which column has the measurements"},
 		{"size,times\n8,3", latency, "which column has the measurements"},
 		{"size,time_us,latency_us\n8,3,4", latency, "both hold a time"},
 	})
@@ -201,6 +207,11 @@ func TestFactsFromColumnsAndFlags(t *testing.T) {
 	row := rowsOf(t, "hosts,ppn,size,max_us\n4,8,8,1", "benchmark=bcast:algorithm=0:column=hosts=nodes")[0]
 	assert.Equal(t, []any{32, 4, 8, true}, []any{row.Ranks, row.Nodes, row.RanksPerNode, row.Slowest})
 
+	for text, want := range map[string]Row{osuBcast: {Time: 3 * sim.Microsecond, Slowest: true}, osuBarrier: {Time: 1750 * sim.Nanosecond}} {
+		row = rowsOf(t, text, "ranks=4:nodes=1:algorithm=0:statistic=max")[0]
+		assert.Equal(t, want, Row{Time: row.Time, Slowest: row.Slowest})
+	}
+
 	checkRead(t, []form{
 		{"benchmark,np,size,us\nmy_bcast,4,8,1", bcast + ":algorithm=0", "bcast 8 B 1 µs"},
 		{"benchmark,np,size,us\nibcast,4,8,1\nbcast,4,8,2", bcast + ":algorithm=0", "bcast 8 B 2 µs"},
@@ -220,6 +231,7 @@ func TestNoRowIsDroppedUnsaid(t *testing.T) {
 
 	for text, note := range map[string]string{
 		"bytes,us\n8,1\n16,NA\n32,\n":                                     "f:3: skipped 2 rows, up to line 4: there is no measured value",
+		osuRate + "[n1:77] warning 2000 600.00\n":                         "f:4: skipped \"[n1:77] warning",
 		"bytes,MB/s\n0,0\n8,1\n":                                          "f:2: skipped: a rate of 0",
 		"level,bytes,us,host\nnetwork,8,1,a\n":                            `f:1: the column "host" is not read`,
 		"7 1.5\n" + osuRate:                                               "f:1: skipped numbers without a header",

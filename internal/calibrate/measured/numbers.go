@@ -27,6 +27,9 @@ type numeral struct {
 
 // parseNumeral takes a cell apart. A whole number, such as one of bytes, has no decimals but zeros.
 func parseNumeral(cell string, whole bool) (n numeral, ok bool) {
+	if cell != "" && strings.Trim(cell, "0123456789") == "" { // the most common case, without a search
+		return numeral{digits: cell}, true
+	}
 	parts := numberCell().FindStringSubmatch(cell)
 	if parts == nil {
 		return n, false

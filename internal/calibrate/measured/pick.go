@@ -45,6 +45,9 @@ func (f *file) pick(tables []*table) error {
 
 // isSame reports whether two texts are one value, as 4096 and 4KiB are.
 func isSame(a, b string) bool {
+	if a == b {
+		return true
+	}
 	sizeA, errA := sim.ParseBytes(a)
 	sizeB, errB := sim.ParseBytes(b)
 	return errA == nil && errB == nil && sizeA == sizeB || benchmarkName(document.Canonical(a)) == benchmarkName(document.Canonical(b))

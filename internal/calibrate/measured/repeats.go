@@ -35,7 +35,7 @@ func (f *file) checkRepeats(readings []*reading) error {
 			if other.header != r.header {
 				j = other.header.find(r.header.name(i))
 			}
-			if j >= 0 && (r.isUnread(i) || other.isUnread(j)) && r.at(i) != other.at(j) && !isSame(r.at(i), other.at(j)) {
+			if j >= 0 && (r.isUnread(i) || other.isUnread(j)) && !isSame(r.at(i), other.at(j)) {
 				return f.notRepeats(other, r, i, readings)
 			}
 			if c.meaning == unread && c.heading != "" && r.at(i) != "" && f.given[whereFact+"="+c.heading] == "" {

@@ -37,7 +37,7 @@ func (r *reading) read(t *table, ownNames map[string]string) error {
 func (r *reading) takeCells(t *table, ownNames map[string]string) error {
 	for _, fact := range cellFacts {
 		cell, given := r.cell(fact), r.given[fact]
-		if noValue().MatchString(cell) {
+		if cell != "" && noValue().MatchString(cell) {
 			cell = ""
 		}
 		if cell == "" || given == "" || r.knows(fact, cell) {

@@ -15,6 +15,7 @@ var (
 	osuType   = input.Pattern(`#\s*Datatype:\s*(\w+)`)
 	osuPairs  = input.Pattern(`#\s*\[ pairs: (\d+) \](?: \[ window size: (\w+))?`)
 	osuWidths = input.Pattern(`^#( \d+)+$`)
+	endsInRow = input.Pattern(`^[^#].*\d (?:\d+ )*\d+\.\d+(?: [\d.]+)*$`)
 	// oneHeading is a heading in a line with spaces: a word, what qualifies it, and its unit.
 	oneHeading = input.Pattern(`(?i)(?:(?:avg|min|max|p\d+ tail) (?:lat|time|bandwidth|bw)|(?:transmit|message|msg) (?:size|rate))?[^\s(\[]*(?: ?[(\[][^)\]]*[)\]])?`)
 )
@@ -48,7 +49,7 @@ func isTitle(line string) bool { return titleOf(line) != "" }
 
 // splitHeadings splits a header that has spaces between its columns, and also inside their names.
 func splitHeadings(line string) []string {
-	headings := oneHeading().FindAllString(strings.Join(strings.Fields(line), " "), -1)
+	headings := oneHeading().FindAllString(strings.Join(strings.Fields(commentLabel().ReplaceAllString(line, "")), " "), -1)
 	return slices.DeleteFunc(headings, func(heading string) bool { return strings.Trim(heading, "#") == "" })
 }
 
@@ -119,8 +120,10 @@ func (s *scanner) readHeading(at int, line string) {
 		// The second such table has the same measurements, as messages a second.
 		s.ignored = s.ignored || s.windows != nil && s.table != nil
 		s.windows, s.table = strings.Fields(line)[1:], nil
-	} else if mayBeHeader(line) {
+	} else if s.mayBeHeader(at - 1) {
 		s.readColumns(at, line)
+	} else if s.table != nil && !s.ignored && endsInRow().MatchString(line) {
+		s.skipf(at, "skipped %.60q, in which other output stands before a row", line)
 	}
 }
 
@@ -185,7 +188,7 @@ func (s *scanner) readRow(line int, cells []string) {
 	case slices.Contains(cells, "Fail"):
 		s.skipf(line, "skipped: the benchmark's validation failed")
 	case !hasValue || !isSure || isCut || startsAgain && !hasSize:
-		if s.table != nil || s.header != nil {
+		if s.table != nil || s.header != nil || len(s.stated) > 0 {
 			s.skipf(line, "skipped %.60q, which is not a whole row of the table", text)
 		}
 	default:
@@ -199,14 +202,14 @@ func (s *scanner) readRow(line int, cells []string) {
 
 func isOtherText(cell string) bool { return !isNumber(cell) && cell != "Pass" }
 
-// isStray reports whether numbers without a title or a header are too little like a benchmark's.
+// isStray reports whether numbers without a header are too little like a benchmark's.
 func (s *scanner) isStray(t *table, isAlone bool) bool {
 	h := t.records[0].header
-	if len(t.stated) > 0 || h.columns[0].heading != "" || h.firstValue() >= 0 && h.columns[h.firstValue()].doubt == saidByUser {
+	if h.columns[0].heading != "" || h.firstValue() >= 0 && h.columns[h.firstValue()].doubt == saidByUser {
 		return false
 	}
 	hasDecimals := slices.ContainsFunc(t.records, func(r record) bool { return strings.ContainsAny(r.cell(valueColumn), ".,") })
-	isLong := len(t.records) >= leastBareRows
+	isLong := len(t.records) >= leastBareRows || len(t.stated) > 0
 	if hasDecimals && (isLong || isAlone) || isLong && len(h.columns) == 2 {
 		return false
 	}

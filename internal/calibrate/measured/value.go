@@ -3,6 +3,8 @@ package measured
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/sim"
@@ -10,7 +12,7 @@ import (
 
 // readValue reads the row's size, and its time or rate.
 func (r *reading) readValue() (err error) {
-	column := r.header.valueFor(&r.Setup)
+	column := r.columnToRead()
 	switch {
 	case column < 0 && r.IsStream():
 		return fmt.Errorf("these are times, and %s needs a rate such as MB/s", r.Benchmark())
@@ -42,8 +44,25 @@ func (r *reading) readValue() (err error) {
 	if r.IsStream() {
 		return r.setRate(value, unit, column)
 	}
-	r.Slowest = r.Kind == Collective && r.header.columns[column].slowest
 	return r.setTime(value, unit, column)
+}
+
+// columnToRead has the measurement, or is -1. A heading that names a statistic settles that fact.
+func (r *reading) columnToRead() int {
+	usual, columns := r.header.valueFor(&r.Setup), r.header.columns
+	if usual < 0 || r.Kind != Collective {
+		return usual
+	}
+	wanted := document.Canonical(r.facts[statisticFact])
+	if i := slices.IndexFunc(columns, func(c column) bool { return c.meaning == timeColumn && c.statistic == wanted }); i >= 0 && wanted != "" && columns[usual].doubt != saidByUser {
+		return i
+	}
+	if own := columns[usual].statistic; own != "" && r.cell(statisticFact) == "" {
+		if r.facts[statisticFact] = own; wanted != "" && wanted != own {
+			r.notef(r.line, "the file gives its own statistic, so --statistic %s does not apply here", wanted)
+		}
+	}
+	return usual
 }
 
 // unitOf finds a column's unit. The nearest one counts: that in the cell, in a column of units, in the heading, or elsewhere.
@@ -83,7 +102,7 @@ func (r *reading) bytes(fact string) (sim.Bytes, error) {
 	}
 	size, err := sim.ParseBytes(number + cmp.Or(inCell, unit))
 	if _, unitErr := sim.ParseBytes("1" + unit); unitErr != nil && inCell == "" {
-		return 0, fmt.Errorf("%w. Give the column's unit as in %s", err, flag(columnFact, r.header.name(column), fact+" KiB"))
+		return 0, fmt.Errorf("%w. Give the column's unit as in %s", err, flag(columnFact, r.header.name(column), fact+" "+strings.ToUpper(unit[:1])+"iB"))
 	}
 	return size, err
 }
@@ -102,6 +121,12 @@ func (r *reading) setTime(value float64, inCell string, column int) error {
 	length, err := picosecondsIn(cmp.Or(unit, "us"))
 	if r.Time = length.Scale(value); unit == "" && value > 0 && r.Time < shortestTime {
 		return fmt.Errorf("%s is too short a time in microseconds; give the unit, as in --unit s", r.at(column))
+	}
+	if r.Time >= sim.Horizon {
+		return fmt.Errorf("%s is too long a time; check its unit", r.at(column))
+	}
+	if given := r.given[unitFact]; quantityOf(given) == ofTime && given != unit {
+		r.notef(r.line, "the file gives its own unit, so --unit %s does not apply here", given)
 	}
 	if r.Time == 0 && r.Bytes > 0 {
 		r.notef(r.line, "the value is 0; such rows are neither fitted nor scored")
