@@ -92,6 +92,16 @@ func TestASlowEndOfASparseCurveIsAnOutlier(t *testing.T) {
 	assert.Equal(t, rows[:3], kept)
 }
 
+func TestAnOutlierAmongRankCounts(t *testing.T) {
+	var rows []measured.Row
+	for i, time := range []sim.Duration{us, 2 * us, 90 * us, 4 * us} {
+		rows = append(rows, call(coll.Barrier, "", 2<<i, 1, 0))
+		rows[i].Time = time
+	}
+	kept, _ := withoutOutliers(rows)
+	assert.Equal(t, slices.Delete(rows, 2, 3), kept)
+}
+
 func TestAnOutlierAmongRepeatsIsNamed(t *testing.T) {
 	odd := pair(measured.PingPong, machine.Network, 8, 30*us)
 	odd.Where = "odd:1"

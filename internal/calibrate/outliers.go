@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,27 +33,9 @@ const mostNamed = 10
 
 // withoutOutliers leaves out the rows that the others contradict, and names them.
 func withoutOutliers(rows []measured.Row) (kept []measured.Row, warnings []string) {
-	type series struct {
-		measured.Setup
-		slowest bool
-	}
 	expected := map[measured.Row]sim.Duration{}
-	for _, sizes := range lists.GroupBy(rows, func(row measured.Row) series {
-		row.Bytes = 0
-		return series{row.Setup, row.Slowest}
-	}) {
-		curve := curveOf(sizes)
-		for i, repeats := range lists.GroupBy(sizes, func(row measured.Row) sim.Bytes { return row.Bytes }) {
-			time, isOdd := expectedAt(curve, i, &repeats[0].Setup)
-			for _, row := range repeats {
-				if isOdd && row.Time == curve[i].Time || isOdd && len(repeats) > 1 && factor(row.Time, time) > oddPair {
-					expected[row] = time
-				} else if !isOdd && len(repeats) > 1 && row.Kind != measured.Collective && factor(row.Time, curve[i].Time) > oddRepeat {
-					expected[row] = curve[i].Time
-				}
-			}
-		}
-	}
+	findAlongSizes(rows, expected)
+	findAlongRanks(rows, expected)
 	for _, row := range rows {
 		time, isOdd := expected[row]
 		if !isOdd {
@@ -66,6 +49,56 @@ func withoutOutliers(rows []measured.Row) (kept []measured.Row, warnings []strin
 		warnings = append(warnings, fmt.Sprintf("left out %d more outliers; was the machine busy with other work?", more))
 	}
 	return kept, warnings
+}
+
+// series is what the rows of one curve have in common.
+type series struct {
+	measured.Setup
+	slowest bool
+}
+
+// findAlongSizes notes the expected time of each row that the other sizes, or its repeats, contradict.
+func findAlongSizes(rows []measured.Row, expected map[measured.Row]sim.Duration) {
+	for _, sizes := range lists.GroupBy(rows, func(row measured.Row) series {
+		row.Bytes = 0
+		return series{row.Setup, row.Slowest}
+	}) {
+		curve, tolerance := curveOf(sizes), float64(oddRepeat)
+		if sizes[0].Kind == measured.Collective {
+			tolerance = oddCollective
+		}
+		for i, repeats := range lists.GroupBy(sizes, func(row measured.Row) sim.Bytes { return row.Bytes }) {
+			median := curve[i].Time
+			time, medianIsOdd := expectedAt(curve, i, &repeats[0].Setup)
+			for _, row := range repeats {
+				switch {
+				case medianIsOdd && (row.Time == median || factor(row.Time, time) > oddPair):
+					expected[row] = time
+				case !medianIsOdd && factor(row.Time, median) > tolerance:
+					expected[row] = median
+				}
+			}
+		}
+	}
+}
+
+// findAlongRanks does the same for a collective that is far slower than on both fewer and more ranks.
+func findAlongRanks(rows []measured.Row, expected map[measured.Row]sim.Duration) {
+	for _, jobs := range lists.GroupBy(rows, func(row measured.Row) series {
+		row.Ranks, row.Nodes, row.Waiting = 0, 0, 0
+		return series{row.Setup, row.Slowest}
+	}) {
+		slices.SortStableFunc(jobs, func(a, b measured.Row) int { return cmp.Compare(a.Ranks, b.Ranks) })
+		for i := 1; i+1 < len(jobs); i++ {
+			fewer, this, more := jobs[i-1], jobs[i], jobs[i+1]
+			isBetween := fewer.Ranks < this.Ranks && this.Ranks < more.Ranks && fewer.Nodes <= this.Nodes && this.Nodes <= more.Nodes
+			// With no algorithm forced, the library may choose a poor one for just these ranks; but hardly for a barrier.
+			isOneAlgorithm := this.Algorithm != "" || this.Bytes == 0
+			if isBetween && isOneAlgorithm && this.Time > max(fewer.Time, more.Time).Scale(oddCollective) {
+				expected[this] = (fewer.Time + more.Time) / 2
+			}
+		}
+	}
 }
 
 // expectedAt is the time that the other samples point to, if sample i is an outlier.
@@ -111,7 +144,7 @@ func expectedAt(c machine.Curve, i int, s *measured.Setup) (expected sim.Duratio
 	}
 	odd *= factor(between, fromLeft) // beside a step, less is known of what to expect
 	// Noise only adds time, so a sample between two slow ones is not too fast.
-	return between, this.Time > slices.Max(lines).Scale(odd) || this.Time.Scale(odd) < min(slices.Min(lines), c[max(i-2, 0)].Time)
+	return between, this.Time > slices.Max(lines).Scale(odd) || i >= 2 && this.Time.Scale(odd) < min(slices.Min(lines), c[i-2].Time)
 }
 
 // lineThrough is the time at a size, on a straight line that does not fall with size beyond its two samples.
