@@ -19,6 +19,13 @@ type Strides struct {
 	Order func(run, runs int) int
 }
 
+// CommitDatatype takes the time of making a derived datatype with gaps, and of freeing it again.
+func (c Comm) CommitDatatype() {
+	if cost := c.recorder.env.traits.DatatypeCost; cost > 0 {
+		c.Compute(cost)
+	}
+}
+
 // CopyStrided copies runs of elements, the first from the start of src to the
 // start of dst. It takes as long as one Copy of them all, and a start for each run.
 func (c Comm) CopyStrided(dst, src data.Buffer, strides Strides) {

@@ -65,6 +65,7 @@ func alltoallModifiedBruck(c coll.Comm, a coll.Args) {
 		pack := ranks.Strides{Total: outgoing.Count(), Run: run, From: 2 * run, To: run}
 		unpack := ranks.Strides{Total: incoming.Count(), Run: run, From: run, To: 2 * run}
 
+		c.CommitDatatype()
 		c.CopyStrided(outgoing, moving, pack)
 		c.Sendrecv(outgoing, destination, incoming, source)
 		c.CopyStrided(moving, incoming, unpack)

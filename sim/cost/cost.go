@@ -58,6 +58,8 @@ type Traits struct {
 	FreeWork bool
 	// WorkStart is added to Work for each stretch that an algorithm copies or reduces.
 	WorkStart sim.Duration
+	// DatatypeCost is the time to make, commit and free a derived datatype with gaps.
+	DatatypeCost sim.Duration
 	// MapsFrom, if not 0, is the size from which a scratch buffer comes without pages.
 	MapsFrom sim.Bytes
 }

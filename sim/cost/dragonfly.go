@@ -40,7 +40,7 @@ func (h *hierarchical) crossGroups(way *passage, route *machine.Route, n sim.Byt
 	need := d.pairPace.Time(n)
 	available := max(way.end+d.patience-max(sim.Time(link), way.start), 0)
 	if available > 0 {
-		way.use(&link, name, min(need, available))
+		way.waitFor(name, link.Reserve(way.start, min(need, available)))
 		d.direct[[2]uint32{from, to}] = link
 	}
 	if need <= available {

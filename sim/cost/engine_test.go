@@ -82,6 +82,12 @@ func TestEachStretchOfWorkHasAStart(t *testing.T) {
 	}.check(t, m)
 }
 
+func TestADerivedDatatypeTakesTime(t *testing.T) {
+	m := round()
+	m.MPI.DatatypeCost = 700 * ns
+	localRules{"each time": {func(c ranks.Comm) { c.CommitDatatype(); c.CommitDatatype() }, 1400}}.check(t, m)
+}
+
 func TestAllBuffersOfAStepCountAgainstTheCache(t *testing.T) {
 	m := round()
 	m.Memory.CachePerCore, m.Memory.UncachedRate = 64*sim.KiB, nsPerByte(5)
@@ -323,8 +329,7 @@ func TestARankGoesOnWhileItsNICFetches(t *testing.T) {
 		c.Compute(100 * us)
 		c.Wait(request)
 	}
-	// The empty message waits for the first chunk to leave the NIC, and has 800 ns to go from there.
-	const received = 1000 + long/4 + 800
+	const received = 2000 + 1000 // the empty message passes the chunks
 	assert.Equal(t, received*ns+100*us, ends(t, round(), 3, 1, receiver, sends(long, 0), after(2*us, sends(0, 0)))[0])
 }
 

@@ -20,9 +20,9 @@ type hierarchical struct {
 
 	ranks     []rankState
 	inFlight  inFlight
-	memories  []sim.Resource // by node, then NUMA domain
-	links     []sim.Resource
-	nics      []sim.Resource // both directions together; nil if they are independent
+	memories  []channel // by node, then NUMA domain
+	links     []channel
+	nics      []channel // both directions together; nil if they are independent
 	dragonfly *dragonfly
 	traffic   []traffic // by node
 
@@ -56,6 +56,7 @@ type price struct {
 }
 
 // A transfer is cut into chunks, which take turns with those of other transfers.
+// After them comes an empty one, which waits for whatever passed the last: see channel.
 const chunks = 4
 
 func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
@@ -70,14 +71,14 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 		memoryPace:   m.Memory.Bandwidth.Pace(),
 		dramPace:     m.Memory.DRAMBandwidth.Pace() * sim.Pace(m.Node.NumaPerSocket),
 	}
-	h.memories = make([]sim.Resource, p.Nodes()*numas)
+	h.memories = make([]channel, p.Nodes()*numas)
 	h.dragonfly, h.messageGap = newDragonfly(m, h.fabric), m.Network.MessageRate.Interval()
 	if p.Nodes() < p.Ranks() {
 		h.traffic = make([]traffic, p.Nodes())
 	}
-	h.links = make([]sim.Resource, h.fabric.Links())
+	h.links = make([]channel, h.fabric.Links())
 	if m.Network.Duplex < 2 {
-		h.nics = make([]sim.Resource, p.Nodes()*m.Network.NICs)
+		h.nics = make([]channel, p.Nodes()*m.Network.NICs)
 	}
 	for tier := range machine.TierCount {
 		h.linkPace[tier] = h.fabric.Capacity(tier).Pace()
@@ -91,7 +92,7 @@ func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
 }
 
 func (h *hierarchical) Traits() Traits {
-	return Traits{WorkStart: h.machine.Memory.WorkStart, MapsFrom: h.machine.Memory.MapFrom}
+	return Traits{WorkStart: h.machine.Memory.WorkStart, DatatypeCost: h.machine.MPI.DatatypeCost, MapsFrom: h.machine.Memory.MapFrom}
 }
 
 func (h *hierarchical) Reset() {
@@ -174,27 +175,4 @@ func (h *hierarchical) Receive(m *Message, now sim.Time, ledger *trace.Ledger) L
 	}
 	m.Legs++
 	return leg
-}
-
-// passage is one use of several resources at once. It ends when the slowest has served it.
-type passage struct {
-	start, end sim.Time
-	unhindered sim.Time
-	bottleneck string
-}
-
-func newPassage(start sim.Time, duration sim.Duration) passage {
-	return passage{start: start, end: start + duration, unhindered: start + duration}
-}
-
-func (p *passage) use(r *sim.Resource, name string, need sim.Duration) {
-	if end := r.Reserve(p.start, need); end > p.end {
-		p.end, p.bottleneck = end, name
-	}
-}
-
-// finish notes the time lost in queues, and returns the end.
-func (p *passage) finish(ledger *trace.Ledger) sim.Time {
-	ledger.AddQueueing(p.bottleneck, p.end-p.unhindered)
-	return p.end
 }

@@ -29,7 +29,7 @@ func (h *hierarchical) Work(rank int32, what trace.Activity, n sim.Bytes, now si
 	}
 	end := now + h.slowedByMisses(rank, n, rate.Time(n))
 	if uncached := h.ranks[rank].uncached; uncached > 0 {
-		end = max(end, h.memoryAt(h.placement.Address(int(rank))).Reserve(now, h.dramPace.Time(n).Scale(float64(uncached))))
+		end = max(end, h.memoryAt(h.placement.Address(int(rank))).reserveWhole(now, h.dramPace.Time(n).Scale(float64(uncached))))
 	}
 	return end
 }
@@ -43,11 +43,15 @@ func (h *hierarchical) slowedByMisses(rank int32, n sim.Bytes, cached sim.Durati
 	return cached + max(h.machine.Memory.UncachedRate.Time(n)-cached, 0).Scale(float64(uncached))
 }
 
-// memoryNeed is how long a message of n bytes to a rank occupies its NUMA domain.
-func (h *hierarchical) memoryNeed(rank int32, n sim.Bytes) sim.Duration {
-	return (h.memoryPace + max(h.dramPace-h.memoryPace, 0)*sim.Pace(h.ranks[rank].uncached)).Time(n)
+// memoryNeed is how long one copy of a message occupies its receiver's NUMA domain.
+func (h *hierarchical) memoryNeed(m *Message, level machine.Level) sim.Duration {
+	uncached := sim.Pace(h.ranks[m.Dst].uncached)
+	if level > machine.SameL3 { // the lines change caches by way of the memory
+		uncached = 1
+	}
+	return (h.memoryPace + max(h.dramPace-h.memoryPace, 0)*uncached).Time(m.Bytes)
 }
 
-func (h *hierarchical) memoryAt(a machine.Address) *sim.Resource {
+func (h *hierarchical) memoryAt(a machine.Address) *channel {
 	return &h.memories[a.Node*h.numasPerNode+uint32(h.placement.Seat(a).Numa)]
 }

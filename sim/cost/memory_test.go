@@ -118,11 +118,12 @@ func TestEagerMessagesShareTheReceiversMemory(t *testing.T) {
 	}
 }
 
-func TestAnEagerMessageChangesCachesByWayOfTheDRAM(t *testing.T) {
+func TestAMessageChangesCachesByWayOfTheDRAM(t *testing.T) {
 	m := round()
 	m.Memory.DRAMBandwidth = nsPerByte(2) // 4 ns for each NUMA domain
 	assert.Equal(t, (100+5000*4/10)*ns, fullNodes(t, m).receive(eager(0, 1, 5000)).End, "not within a cache")
 	assert.Equal(t, 4*5000*ns, fullNodes(t, m).receive(eager(0, 4, 5000)).End, "between two")
+	assert.Equal(t, (200+2000-800+4*long+80)*ns, fullNodes(t, m).receive(rendezvous(0, 4)).End, "a single copy too")
 	m.Memory.Bandwidth = nsPerByte(5)
 	assert.Equal(t, 5*5000*ns, fullNodes(t, m).receive(eager(0, 4, 5000)).End, "the slower of the two rates")
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/collsim/collsim/sim/trace"
 )
 
-// Each end's CPU takes at most this share of a message's one-way time.
+// The receiver takes at most this share of a message's one-way time, and the sender's
+// copy at most this share of what the bytes add. A TCP sender's overhead is nearly all of it.
 const maxOverheadShare = 0.45
 
 func (h *hierarchical) quoteNetwork(n sim.Bytes) price {
@@ -18,7 +19,7 @@ func (h *hierarchical) quoteNetwork(n sim.Bytes) price {
 	receive := min(m.Network.ReceiveOverhead+copying, most, whole-transfer)
 	return price{
 		size:     n,
-		send:     min(m.Network.SendOverhead+copying, most),
+		send:     min(m.Network.SendOverhead, whole) + min(copying, (whole-m.Latency).Scale(maxOverheadShare)),
 		flight:   whole - receive,
 		receive:  receive,
 		setup:    whole - m.Latency - transfer,
@@ -42,13 +43,13 @@ func (h *hierarchical) distance(e ends, route *machine.Route) sim.Duration {
 // cross queues n bytes on each link of a route. Each NIC is busy for at least gap.
 func (h *hierarchical) cross(way *passage, route *machine.Route, n sim.Bytes, gap sim.Duration) {
 	for tier := range route.Tiers {
-		need := h.linkPace[tier].Time(n)
+		need := max(h.linkPace[tier].Time(n), gap)
 		if tier == machine.NIC && h.nics != nil {
 			both := need.Scale(1 / h.machine.Network.Duplex)
 			way.use(&h.nics[route.Out[tier]/2], tier.String(), both)
 			way.use(&h.nics[route.In[tier]/2], tier.String(), both)
 		}
-		need, gap = max(need, gap), 0
+		gap = 0
 		way.use(&h.links[route.Out[tier]], tier.String(), need)
 		way.use(&h.links[route.In[tier]], tier.String(), need)
 	}
@@ -68,7 +69,7 @@ func (h *hierarchical) sendOverNetwork(e ends, n sim.Bytes, now sim.Time, ledger
 	alone := min(max(p.transfer, h.linkPace[machine.NIC].Time(onWire), h.messageGap), p.flight)
 	way := newPassage(now+min(p.send, p.flight-alone), alone)
 	h.cross(&way, &route, onWire, h.messageGap)
-	ledger.AddWire(min(p.transfer, p.flight-p.send))
+	ledger.AddWire(min(p.transfer, max(p.flight-p.send, 0)))
 	d := Departure{Free: now + p.send, Done: now + p.send}
 	d.Arrival = now + p.flight + distance + way.finish(ledger) - way.unhindered
 	return d
@@ -91,10 +92,15 @@ func (h *hierarchical) receiveFromNetwork(m *Message, e ends, now sim.Time, ledg
 		return Leg{End: now + h.empty[machine.Network].receive, Busy: true}
 	case m.Legs == 1:
 		return Leg{End: now + p.setup + 2*h.fabric.Delay(&route)}
+	case m.Legs > chunks+1:
+		way := newPassage(now, 0)
+		h.cross(&way, &route, 0, 0)
+		end := way.finish(ledger)
+		return Leg{End: end, Last: true, Acked: end + reply}
 	}
 	way := newPassage(now, p.transfer/chunks)
+	way.comesBack = true
 	h.cross(&way, &route, (m.Bytes+chunks-1)/chunks, 0)
 	ledger.AddWire(p.transfer / chunks)
-	end := way.finish(ledger)
-	return Leg{End: end, Last: m.Legs == chunks+1, Acked: end + reply}
+	return Leg{End: way.finish(ledger)}
 }

@@ -20,7 +20,8 @@ func TestEachEndPaysAnOverheadAndCopies(t *testing.T) {
 	}{
 		"overheads":           {0, 0, 200, 1000, 100},
 		"copying":             {0, 1000, 200 + 1000/10, 2000, 100 + 1000/10},
-		"at most 45 per cent": {us, 1000, 2000 * 45 / 100, 2000, 2000 * 45 / 100},
+		"at most 45 per cent": {us, 1000, 1200 + 1000/10, 2000, 2000 * 45 / 100},
+		"at most all of it":   {us, 0, 1000, 1000, 1000 * 45 / 100},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := round()
@@ -31,6 +32,12 @@ func TestEachEndPaysAnOverheadAndCopies(t *testing.T) {
 			assert.Equal(t, cost.Leg{End: test.receive * ns, Busy: true, Last: true}, model.receive(message))
 		})
 	}
+}
+
+func TestASendersCopyOverlapsTheTransfer(t *testing.T) {
+	m := round()
+	m.Network.CopyRate = nsPerByte(1)
+	assert.Equal(t, (200+1000*45/100)*ns, fullNodes(t, m).send(eager(0, 32, 1000)).Free)
 }
 
 func TestLatencyGrowsWithHops(t *testing.T) {
@@ -108,10 +115,20 @@ func TestTheNICFetchesALongMessageInFourChunks(t *testing.T) {
 				{End: (asked + test.chunk) * ns},
 				{End: (asked + 2*test.chunk) * ns},
 				{End: (asked + 3*test.chunk) * ns},
-				{End: (asked + 4*test.chunk) * ns, Last: true},
+				{End: (asked + 4*test.chunk) * ns},
+				{End: (asked + 4*test.chunk) * ns, Last: true}, // nothing has passed it
 			}, legs)
 		})
 	}
+}
+
+// A NIC needs 600 ns for each message, and 400 ns of its time for both directions.
+func TestBothDirectionsShareTheMessageRate(t *testing.T) {
+	m := round()
+	m.Network.MessageRate, m.Network.Duplex = 1e9/600.0, 1.5
+	in, out := eager(1, 0, 0), eager(0, 1, 0)
+	alone := newModel(t, m, 2, 1).send(in).Arrival
+	assert.Equal(t, alone+(4*400-600)*ns, newModel(t, m, 2, 1).send(in, out, in, out).Arrival)
 }
 
 // Two nodes send to a third at once. The second message is late by the time

@@ -10,6 +10,8 @@ const (
 	// receiverLatencyShare of a short message's time is the receiver's. Fitting
 	// it spoils linear barriers.
 	receiverLatencyShare = 0.25
+	// writerTurnShare of the time for an eager message's bytes keeps other writers from its queue.
+	writerTurnShare = 0.4
 	// trafficMemory is about how long a message disturbs others.
 	trafficMemory = 300 * sim.Nanosecond
 )
@@ -43,14 +45,18 @@ func (t *traffic) add(now sim.Time, memory sim.Duration) float64 {
 	return before
 }
 
-// claimQueue is when a rank has taken another's queue over from its last writer. Writers do so in turn.
-func (h *hierarchical) claimQueue(writer, owner int32, level machine.Level, now sim.Time) sim.Time {
+// claimQueue is when a rank has taken another's queue over from its last writer, to
+// put n bytes in it. Writers do so in turn.
+func (h *hierarchical) claimQueue(writer, owner int32, level machine.Level, n sim.Bytes, now sim.Time) sim.Time {
 	queue := &h.ranks[owner]
 	last := queue.lastWriter
 	if queue.lastWriter = writer + 1; last == 0 || last == writer+1 {
 		return now
 	}
-	return queue.writers.Reserve(now, h.machine.Levels[level].Latency.Scale(h.machine.SharedMemory.WriterSwitch))
+	link := &h.machine.Levels[level]
+	takeover := link.Latency.Scale(h.machine.SharedMemory.WriterSwitch)
+	turn := max(takeover, link.EagerBandwidth.Time(n).Scale(writerTurnShare))
+	return queue.writers.Reserve(now, turn) - turn + takeover
 }
 
 // sendInNode copies n bytes into the receiver's queue.
@@ -59,7 +65,7 @@ func (h *hierarchical) sendInNode(m *Message, e ends, n sim.Bytes, now sim.Time)
 	others := float64(h.placement.RanksOn(int(e.to.Node)) - 2) // a ping-pong has none
 	active := min(h.traffic[e.to.Node].add(now, trafficMemory), others)
 	delay := h.machine.Levels[min(e.level, h.socketLevel)].Latency.Scale((shares.Crowding*others + shares.Congestion*active) * h.loadPerRank)
-	start := h.claimQueue(m.Src, m.Dst, e.level, now) + h.slowedByMisses(m.Src, n, p.send) - p.send
+	start := h.claimQueue(m.Src, m.Dst, e.level, n, now) + h.slowedByMisses(m.Src, n, p.send) - p.send
 	d := Departure{Free: start + p.send, Arrival: start + p.flight + delay}
 	d.Done = max(d.Free, h.findSlots(m.Dst, n, start, p.receive))
 	return d
@@ -81,7 +87,7 @@ func (h *hierarchical) acknowledge(m *Message, e ends, now sim.Time) Leg {
 	if !m.Rendezvous && !m.Synchronous {
 		return Leg{End: now, Busy: true, Last: true}
 	}
-	now = h.claimQueue(m.Dst, m.Src, e.level, now)
+	now = h.claimQueue(m.Dst, m.Src, e.level, 0, now)
 	return Leg{End: now + h.empty[e.level].send, Busy: true, Last: true, Acked: now + h.machine.Levels[e.level].Latency}
 }
 
@@ -91,16 +97,18 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 	link, p := &h.machine.Levels[e.level], h.price(e.level, m.Bytes)
 	if !m.Rendezvous {
 		way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.receive))
-		need := h.memoryNeed(m.Dst, m.Bytes).Scale(h.machine.SharedMemory.EagerTraffic)
-		if e.level > machine.SameL3 { // the queue's lines change caches by way of the memory
-			need = max(need, h.dramPace.Time(m.Bytes))
-		}
-		way.use(h.memoryAt(e.to), "memory", need)
+		way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m, e.level).Scale(h.machine.SharedMemory.EagerTraffic))
 		ledger.AddWire(way.unhindered - now - h.empty[e.level].receive)
 		return h.acknowledge(m, e, way.finish(ledger))
 	}
 	if m.Legs == 0 {
 		return Leg{End: now + h.empty[e.level].receive + p.setup, Busy: true}
+	}
+
+	if m.Legs > chunks {
+		way := newPassage(now, 0)
+		way.use(h.memoryAt(e.to), "memory", 0)
+		return h.acknowledge(m, e, way.finish(ledger))
 	}
 
 	shares := &h.machine.SharedMemory
@@ -113,14 +121,11 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 		reading = reading.Scale(shares.CrossSocket)
 	}
 	way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.transfer+dirty)/chunks)
+	way.comesBack = true
 	h.readFrom(m, &way, (reading+dirty.Scale(shares.FreshDataHold)+p.setup.Scale(shares.SetupHold))/chunks)
-	way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m.Dst, m.Bytes)/chunks)
+	way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m, e.level)/chunks)
 	ledger.AddWire(way.unhindered - now)
-	end := way.finish(ledger)
-	if m.Legs < chunks {
-		return Leg{End: end, Busy: true}
-	}
-	return h.acknowledge(m, e, end)
+	return Leg{End: way.finish(ledger), Busy: true}
 }
 
 // readFrom queues a chunk on the sender's memory, which it keeps other readers
@@ -132,6 +137,6 @@ func (h *hierarchical) readFrom(m *Message, way *passage, hold sim.Duration) {
 		sender.readers = min(sender.readers, sim.Resource(way.start))
 	}
 	own := min(hold, way.unhindered-way.start)
-	way.use(&sender.readers, "sender's memory", own)
+	way.waitFor("sender's memory", sender.readers.Reserve(way.start, own))
 	sender.readers, sender.lastReader = sender.readers+sim.Resource(hold-own), m.Dst
 }

@@ -130,6 +130,7 @@ func TestTheReceiverCopiesALongMessageInFourChunks(t *testing.T) {
 		{End: (setup + chunk) * ns, Busy: true},
 		{End: (setup + 2*chunk) * ns, Busy: true},
 		{End: (setup + 3*chunk) * ns, Busy: true},
+		{End: (setup + 4*chunk) * ns, Busy: true},
 		{End: (setup + 4*chunk + writeBack) * ns, Busy: true, Last: true, Acked: (setup + 4*chunk + 400) * ns},
 	}, fullNodes(t, round()).legs(rendezvous(0, 1)))
 }
@@ -191,6 +192,8 @@ func TestWritersToAQueueTakeTurns(t *testing.T) {
 	m := round()
 	m.SharedMemory.WriterSwitch = 0.5
 	assert.Equal(t, (2*400/2+40)*ns, fullNodes(t, m).send(eager(1, 0, 0), eager(2, 0, 0), eager(3, 0, 0)).Free)
+	assert.Equal(t, (0.4*10_000+400/2+40)*ns, fullNodes(t, m).send(eager(1, 0, 0), eager(2, 0, 10_000), eager(3, 0, 0)).Free,
+		"a long message keeps the next writer waiting")
 }
 
 // An empty message takes 40 ns to send and 100 to copy out. One of 10 kB takes

@@ -56,7 +56,7 @@ func (h *hierarchical) Shared() *Shared {
 	s.memory = func(rank int32, n sim.Bytes, now sim.Time) sim.Time {
 		// Work has queued the part that misses the cache.
 		need := h.memoryPace.Time(n).Scale(1 - float64(h.ranks[rank].uncached))
-		return h.memoryAt(h.placement.Address(int(rank))).Reserve(now, need)
+		return h.memoryAt(h.placement.Address(int(rank))).reserve(now, need, false)
 	}
 	for level, link := range c.Between {
 		s.Fetch[level], s.Claim[level], s.FirstLine[level] = link.Latency, link.Latency, link.Latency

@@ -79,6 +79,7 @@ type Memory struct {
 // Library is what the MPI library adds.
 type Library struct {
 	CallOverhead sim.Duration
+	DatatypeCost sim.Duration
 	Skew         sim.Duration
 }
 
@@ -120,6 +121,6 @@ func Default() Machine {
 			MapFrom: 32 * sim.MiB, MapRate: 2.5 * sim.GBps,
 		},
 		OS:  OS{Interval: 20 * sim.Second},
-		MPI: Library{CallOverhead: 30 * ns, Skew: 4000 * ns},
+		MPI: Library{CallOverhead: 30 * ns, DatatypeCost: 3000 * ns, Skew: 4000 * ns},
 	}
 }

@@ -32,6 +32,8 @@ type Parameter struct {
 	// Spread is how much it varies between machines, as the standard deviation of
 	// its logarithm. Calibration fits only parameters that have one.
 	Spread float64
+	// Ceiling: it is a shared rate, which changes nothing until the traffic reaches it.
+	Ceiling bool
 	// Level is set for the parameters of one level inside a node.
 	Level *Level
 }

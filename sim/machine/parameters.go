@@ -19,7 +19,7 @@ var parameters = sync.OnceValue(func() []*Parameter {
 			func(m *Machine) *Curve { return &m.Network.Curve }, (*Machine).SetNetworkCurve)),
 		betweenNodes(),
 		only(LogGOPS, logGOPS()...),
-		only(Hierarchical, slices.Concat(networkProtocol(), network(), topology(), levels(), nodeProtocol(), sharedMemory(), cacheParameters(), memory(), library(), operatingSystem(), evidence())...),
+		only(Hierarchical, slices.Concat(network(), topology(), levels(), nodeProtocol(), sharedMemory(), cacheParameters(), memory(), library(), operatingSystem(), evidence())...),
 	)
 })
 
@@ -77,10 +77,6 @@ func protocol(section string, of func(*Machine) *Protocol, defaults func(Transpo
 	}
 }
 
-func networkProtocol() []*Parameter {
-	return protocol("network", func(m *Machine) *Protocol { return &m.Network.Protocol }, Transport.NetworkProtocol, UCX, TCP, Libfabric)
-}
-
 func nodeProtocol() []*Parameter {
 	return append(protocol("shared_memory", func(m *Machine) *Protocol { return &m.SharedMemory.Protocol }, Transport.NodeProtocol, UCX, Vader),
 		count("shared_memory.queue_slots", "Fragments of about 8 KiB that a rank's queue holds before senders wait; 0 for no limit.", 0, 1<<20,
@@ -88,7 +84,7 @@ func nodeProtocol() []*Parameter {
 }
 
 func network() []*Parameter {
-	return []*Parameter{
+	return append(protocol("network", func(m *Machine) *Protocol { return &m.Network.Protocol }, Transport.NetworkProtocol, UCX, TCP, Libfabric),
 		factor("network.protocol_cost", "Scales the curve's excess over latency + size / bandwidth.", 0, 1000, 1,
 			func(m *Machine) *float64 { return &m.Network.ProtocolCost }),
 		duration("network.send_overhead", "Sender's CPU time for a short message.", 1.5,
@@ -103,10 +99,10 @@ func network() []*Parameter {
 			func(m *Machine) *float64 { return &m.Network.NICCapacity }),
 		factor("network.duplex", "What a NIC carries in both directions together, as a multiple of one direction.", 1, 2, 0.2,
 			func(m *Machine) *float64 { return &m.Network.Duplex }),
-		number("network.message_rate", "Messages a second that one NIC sends, and receives, at most.", 1, 1e15, 0.4,
-			func(m *Machine) *PerSecond { return &m.Network.MessageRate }),
+		ceiling(number("network.message_rate", "Messages a second that one NIC sends, and receives, at most.", 1, 1e15, 3,
+			func(m *Machine) *PerSecond { return &m.Network.MessageRate })),
 		size("network.header", "Bytes that each message adds on the wire.", func(m *Machine) *sim.Bytes { return &m.Network.Header }),
-	}
+	)
 }
 
 func topology() []*Parameter {
@@ -178,13 +174,13 @@ func sharedMemory() []*Parameter {
 
 func memory() []*Parameter {
 	return []*Parameter{
-		rate("memory.bandwidth", "Rate at which all its cores together can copy into a NUMA domain, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.Bandwidth }),
+		ceiling(rate("memory.bandwidth", "Rate at which all its cores together can copy into a NUMA domain, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.Bandwidth })),
 		rate("memory.copy_rate", "Rate at which one core copies, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.CopyRate }),
 		rate("memory.reduce_rate", "Rate at which one core reduces, in cache.", 1, func(m *Machine) *sim.Rate { return &m.Memory.ReduceRate }),
 		duration("memory.work_start", "Fixed time of a copy or a reduction.", 0.7, func(m *Machine) *sim.Duration { return &m.Memory.WorkStart }),
 		number("memory.cache_per_core", "L3 cache, divided by the cores that share it.", 0, 1<<50, 0.7, func(m *Machine) *sim.Bytes { return &m.Memory.CachePerCore }),
 		rate("memory.uncached_rate", "Rate at which one core copies or reduces, out of cache.", 0.5, func(m *Machine) *sim.Rate { return &m.Memory.UncachedRate }),
-		rate("memory.dram_bandwidth", "Rate at which all the cores of a socket together can do so.", 1, func(m *Machine) *sim.Rate { return &m.Memory.DRAMBandwidth }),
+		ceiling(rate("memory.dram_bandwidth", "Rate at which all the cores of a socket together can do so.", 1, func(m *Machine) *sim.Rate { return &m.Memory.DRAMBandwidth })),
 		size("memory.map_from", "Size from which malloc maps new pages for each scratch buffer; 0 for never.", func(m *Machine) *sim.Bytes { return &m.Memory.MapFrom }),
 		rate("memory.map_rate", "Rate at which a rank faults such pages in.", 0.7, func(m *Machine) *sim.Rate { return &m.Memory.MapRate }),
 	}
@@ -195,6 +191,8 @@ func library() []*Parameter {
 		forBothTransports("rendezvous_from", func(p *Protocol) *sim.Bytes { return &p.RendezvousFrom }),
 		forBothTransports("blocking_rendezvous_from", func(p *Protocol) *sim.Bytes { return &p.BlockingRendezvousFrom }),
 		duration("mpi.call_overhead", "What a benchmark adds to each call that it times.", 0, func(m *Machine) *sim.Duration { return &m.MPI.CallOverhead }),
+		duration("mpi.datatype_cost", "Time to make and free a derived datatype with gaps, as Bruck's all-to-all does in each round.", 0.7,
+			func(m *Machine) *sim.Duration { return &m.MPI.DatatypeCost }),
 		duration("mpi.skew", "How late noise makes the last rank at a barrier of PICO's loop.", 1.5, func(m *Machine) *sim.Duration { return &m.MPI.Skew }),
 	}
 }
@@ -211,6 +209,11 @@ func forBothTransports(name string, field func(*Protocol) *sim.Bytes) *Parameter
 	p := size("mpi."+name, "Sets both network."+name+" and shared_memory."+name+".", func(m *Machine) *sim.Bytes { return field(&m.Network.Protocol) })
 	p.Then = func(m *Machine) { *field(&m.SharedMemory.Protocol) = *field(&m.Network.Protocol) }
 	p.Shorthand = true
+	return p
+}
+
+func ceiling(p *Parameter) *Parameter {
+	p.Ceiling = true
 	return p
 }
 
