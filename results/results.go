@@ -256,3 +256,11 @@ type Detail struct {
 	// Output is the rank's result, for a step with input; null where it has none.
 	Output []json.RawMessage `json:"output,omitempty"`
 }
+
+// LinkBound is the part of the slowest rank's time that the busiest link needs, or 0.
+func (s *Step) LinkBound() Time {
+	if s.BusiestLink == nil {
+		return 0
+	}
+	return min(s.BusiestLink.Busy, s.Latency.Max)
+}

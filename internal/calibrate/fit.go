@@ -39,7 +39,9 @@ type Result struct {
 	curves  map[string]machine.Curve // as they were measured, by path
 	unknown []string                 // the essential parameters that are only guessed
 	heldOut []float64
-	misfit  float64 // where the last search ended
+	// knowsNIC: the preset is the measured network, and says more of its NIC than the rows can.
+	knowsNIC bool
+	misfit   float64 // where the last search ended
 }
 
 func (r *Result) mark(origin Origin, paths ...string) {

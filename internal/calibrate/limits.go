@@ -18,13 +18,18 @@ type bend struct {
 
 func (b bend) holds(limit sim.Bytes) bool { return b.after < limit && limit <= b.at }
 
+// No transport changes its protocol outside these sizes.
+const smallestLimit, largestLimit = 2 * sim.KiB, sim.MiB
+
 // bends has one for each sample that follows two others closely, and that the next one confirms.
 func bends(c machine.Curve) (all []bend) {
-	const smallestLimit = 2 * sim.KiB
 	for i := 2; i+1 < len(c); i++ {
 		first, last, this := c[i-2], c[i-1], c[i]
 		if this.Size < smallestLimit || this.Size > 4*first.Size || c[i+1].Time < this.Time {
 			continue
+		}
+		if float64(last.Time)/float64(first.Time) > float64(last.Size)/float64(first.Size) {
+			continue // that was a jump, and points nowhere
 		}
 		pace := sim.Pace(max(last.Time-first.Time, 0)) / sim.Pace(last.Size-first.Size)
 		expected := last.Time + pace.Time(this.Size-last.Size)
@@ -38,7 +43,7 @@ func bends(c machine.Curve) (all []bend) {
 func (r *Result) findNetworkLimit(c machine.Curve) {
 	var found bend
 	for _, b := range bends(c) {
-		if b.surprise >= c.Latency() && b.surprise >= b.expected/3 && b.surprise > found.surprise.Scale(float64(b.expected)/float64(max(found.expected, 1))) {
+		if b.at <= largestLimit && b.surprise >= c.Latency() && b.surprise >= b.expected/3 && b.surprise > found.surprise.Scale(float64(b.expected)/float64(max(found.expected, 1))) {
 			found = b
 		}
 	}

@@ -52,17 +52,19 @@ type problem struct {
 	prior  *mat.SymDense
 	// determined: the parameters are so few that the prior need only break ties.
 	determined bool
+	knowsNIC   bool // as in Result
 
 	x, residuals *mat.VecDense
 	slopes       *mat.Dense
 	heldOut      []float64       // the residuals of rows that a fit did not see; nil if there are too few
 	unfitted     []float64       // the residuals at the start
+	lowered      []int           // the ceilings that lowerCeilings moved
 	related      map[string]bool // families of which a member was measured
 }
 
 // minimize fits the parameters of a section, or all if that is "".
 func (r *Result) minimize(ctx context.Context, pool *pool, probes []probe, section string) error {
-	p := &problem{related: map[string]bool{}, pool: pool, start: r.Machine, probes: probes}
+	p := &problem{related: map[string]bool{}, pool: pool, start: r.Machine, probes: probes, knowsNIC: r.knowsNIC}
 	hasCollectives := slices.ContainsFunc(probes, func(q probe) bool { return q.simulated.Kind == measured.Collective })
 	p.determined = !hasCollectives || r.Machine.Model != machine.Hierarchical
 	for _, parameter := range machine.Parameters() {
@@ -116,6 +118,11 @@ func (p *problem) solve(ctx context.Context) (err error) {
 	for step := 0; step < mostSteps && stalled < 3; step++ {
 		if round := slices.Index(slopesAt, step); round >= 0 {
 			p.pool.stage = stage{fmt.Sprintf("fitting, error %.1f%%", 100*p.typicalError()), roundsEnd[round], roundsEnd[round+1]}
+			if round == 1 {
+				if p.lowered, err = p.lowerCeilings(ctx); err != nil {
+					return err
+				}
+			}
 			if err := p.measureSlopes(ctx, round); err != nil {
 				return err
 			}
@@ -159,9 +166,9 @@ func (p *problem) setPrior() error {
 				known = kinship * kinship
 			}
 			if i == j {
-				covariance.SetSym(i, j, a.Spread*b.Spread*(1-known))
+				covariance.SetSym(i, j, p.spread(a)*p.spread(b)*(1-known))
 			} else if family(a) == family(b) {
-				covariance.SetSym(i, j, a.Spread*b.Spread*(kinship-known))
+				covariance.SetSym(i, j, p.spread(a)*p.spread(b)*(kinship-known))
 			}
 		}
 	}
@@ -179,6 +186,16 @@ func (p *problem) setPrior() error {
 	}
 	p.prior.ScaleSym(firmness, p.prior)
 	return nil
+}
+
+// spread is how far a parameter may be from its start.
+func (p *problem) spread(parameter *machine.Parameter) float64 {
+	const narrower = 8
+	typical := machine.Default()
+	if p.knowsNIC && covers("network", parameter.Path) && parameter.Number(&p.start) != parameter.Number(&typical) {
+		return parameter.Spread / narrower
+	}
+	return parameter.Spread
 }
 
 // family is the same for one figure at different levels, so that a level which
@@ -238,7 +255,8 @@ func (p *problem) bounds(i int) (least, most float64) {
 // worthMeasuring spares the simulations whose slopes were flat. The second round
 // looks again at the cheap ones: the first steps may have moved the bottleneck.
 func (p *problem) worthMeasuring(round, parameter int, probe *probe, row int) bool {
-	return round == 0 || round == 1 && probe.effort < cheapEffort || math.Abs(p.slopes.At(row, parameter)) > flat
+	return round == 0 || round == 1 && (probe.effort < cheapEffort || slices.Contains(p.lowered, parameter)) ||
+		math.Abs(p.slopes.At(row, parameter)) > flat
 }
 
 // measureSlopes nudges each parameter in turn.

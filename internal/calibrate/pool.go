@@ -22,12 +22,14 @@ type job struct {
 	row     *measured.Row
 
 	mean, slowest sim.Duration
+	least         sim.Duration // that the slowest rank can take
 	ran           string
 	failure       error
 }
 
 func (j *job) record(step *results.Step) {
 	j.mean, j.slowest, j.ran = sim.Duration(step.Latency.Avg), sim.Duration(step.Latency.Max), step.Algorithm
+	j.least = sim.Duration(step.LinkBound())
 }
 
 func (j *job) timeOf(row *measured.Row) sim.Duration {

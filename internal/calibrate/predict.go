@@ -44,6 +44,9 @@ type Prediction struct {
 	Ran string
 	// Err is why the call has no time, if it fails in Open MPI too.
 	Err error
+
+	evidence *machine.Evidence // nil if it has no range
+	least    sim.Duration
 }
 
 // Predict simulates each row inside its benchmark's loop.
@@ -78,16 +81,25 @@ func Predict(ctx context.Context, m *machine.Machine, rows []measured.Row, optio
 	for i := range rows {
 		j := done[rows[i].Setup]
 		predictions[i] = Prediction{Row: &rows[i], Predicted: j.timeOf(&rows[i]), Ran: j.ran, Err: j.failure}
-		predictions[i].setRange(m)
+		if rows[i].Slowest {
+			predictions[i].least = j.least
+		}
+		if m.Model == machine.Hierarchical && j.failure == nil {
+			predictions[i].evidence = &m.Evidence
+		}
+		predictions[i].SetRange(machine.UsualWidths())
 	}
 	return predictions, nil
 }
 
-func (p *Prediction) setRange(m *machine.Machine) {
-	doubt, applies := m.Doubt(machine.Call{Collective: p.Benchmark(), Algorithm: p.Ran, Ranks: p.Ranks, Nodes: p.Nodes, Size: p.Bytes})
-	if applies && p.Err == nil {
-		p.Low, p.High = doubt.Range(p.Predicted)
+// SetRange works out Low and High with these widths.
+func (p *Prediction) SetRange(widths machine.Widths) {
+	if p.evidence == nil {
+		return
 	}
+	call := machine.Call{Collective: p.Benchmark(), Algorithm: p.Ran, Ranks: p.Ranks, Nodes: p.Nodes, Size: p.Bytes}
+	p.Low, p.High = p.evidence.Doubt(call, widths).Range(p.Predicted)
+	p.Low = max(p.Low, p.least)
 }
 
 // calls are collectives as the points of a sweep, which minds memory and warns of long runs.

@@ -116,6 +116,9 @@ func (s Summary) Write(w io.Writer, style table.Style) {
 	}
 	grid.Write(w, style)
 	fmt.Fprintln(w, "\nError is |predicted / measured - 1|. A bias above 0 means that predictions are too slow.")
+	if s.Ranges.Span > 0 {
+		fmt.Fprintf(w, "%.0f%% of the measurements lie in their range; it should be about 80%%.\n", 100*s.Ranges.Held)
+	}
 	if s.Picks.Points > 0 {
 		fmt.Fprintf(w, "The algorithm predicted to be best is within %.0f%% of the measured best at %v points.\n", 100*PickTolerance, s.Picks)
 	}

@@ -38,9 +38,36 @@ type Picks struct {
 // PickTolerance is how much slower than the best algorithm a good pick may be.
 const PickTolerance = 0.1
 
+// Ranges says how good the ranges are.
+type Ranges struct {
+	// Held is the share of measurements that lie in their range.
+	Held float64 `json:"held"`
+	// Span is the median of high / low.
+	Span float64 `json:"median_span"`
+}
+
+// RangesOf scores the rows that have a range and a measurement.
+func RangesOf(all []Prediction) Ranges {
+	var held float64
+	var spans []float64
+	for i := range all {
+		if p := &all[i]; p.Low > 0 && p.Time > 0 {
+			spans = append(spans, float64(p.High)/float64(p.Low))
+			if p.Low <= p.Time && p.Time <= p.High {
+				held++
+			}
+		}
+	}
+	if spans == nil {
+		return Ranges{}
+	}
+	return Ranges{held / float64(len(spans)), quantile(0.5, spans)}
+}
+
 // Summary says how good predictions are.
 type Summary struct {
 	Error
+	Ranges Ranges  `json:"ranges,omitzero"`
 	Picks  Picks   `json:"best_algorithm"`
 	Groups []Group `json:"groups"`
 }
@@ -59,7 +86,7 @@ var sizeRanges = []struct {
 // Summarize scores the rows that have both times.
 func Summarize(all []Prediction) Summary {
 	all = slices.DeleteFunc(slices.Clone(all), func(p Prediction) bool { return p.Err != nil || p.Time == 0 })
-	s := Summary{Error: errorOf(all), Picks: picksOf(all), Groups: []Group{}}
+	s := Summary{Error: errorOf(all), Ranges: RangesOf(all), Picks: picksOf(all), Groups: []Group{}}
 	for _, benchmark := range lists.GroupBy(all, func(p Prediction) string { return p.Benchmark() }) {
 		name := benchmark[0].Benchmark()
 		s.Groups = append(s.Groups, Group{name, AllSizes, errorOf(benchmark)})

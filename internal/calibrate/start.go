@@ -22,6 +22,8 @@ const (
 	// mends a wrong latency or bandwidth, but not the wrong shape of a curve.
 	otherNetwork = 0.4
 	usualNetwork = "ib-edr"
+	// sameNetwork is the curveDistance up to which a preset is taken to be the measured network itself.
+	sameNetwork = 0.15
 	// otherCores is for a node preset with e times as many cores, or as few.
 	otherCores = 0.05
 )
@@ -76,6 +78,9 @@ func (r *Result) startFromPresets(ctx context.Context, pool *pool, rows []measur
 		}
 		if nearest != "" {
 			r.Presets = append(r.Presets, nearest)
+			if slices.ContainsFunc(pingPongs, usesNetwork) && curveDistance(&r.Machine, pingPongs) < sameNetwork {
+				r.knowsNIC = !slices.ContainsFunc(rows, measuresNIC)
+			}
 		}
 	}
 	return nil
@@ -86,6 +91,11 @@ func usesNetwork(row measured.Row) bool {
 		return row.Nodes > 1
 	}
 	return row.Level == machine.Network
+}
+
+// measuresNIC reports whether a row is a stream, which shows a NIC's rates directly.
+func measuresNIC(row measured.Row) bool {
+	return row.Kind != measured.Collective && !isPingPong(row) && usesNetwork(row)
 }
 
 func (r *Result) hasTypicalLinks() bool {

@@ -64,10 +64,10 @@ func (p *Plan) stepRange(step *PlannedStep, r *results.Step) *results.Range {
 func linkBound(s *scenarios.Scenario, r *results.Step) results.Time {
 	// In an application a link can be busy for longer than any rank is in the
 	// step: the bytes of early senders move while the receivers still compute.
-	if r.BusiestLink == nil || s.Measure == scenarios.Flow && r.BusiestLink.Busy > r.Latency.Max {
+	if s.Measure == scenarios.Flow && r.BusiestLink != nil && r.BusiestLink.Busy > r.Latency.Max {
 		return 0
 	}
-	return min(r.BusiestLink.Busy, r.Latency.Max)
+	return r.LinkBound()
 }
 
 // iterationRange leaves the computation as it is. It stretches the rest of an

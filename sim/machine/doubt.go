@@ -30,20 +30,30 @@ const (
 	// With no measured collective, even the machine's figures are a guess.
 	presetCommon, presetOwn = 0.5, 0.15
 	// ownShare of the error on held-out rows is taken to differ between algorithms.
-	ownShare = 0.5
-	// For a call that is unlike the measured ones.
-	otherAlgorithm, otherCollective = 0.1, 0.3
-	// For each doubling beyond what was measured.
-	perDoublingOfRanks, perDoublingOfSize = 0.08, 0.04
+	ownShare = 0.7
 )
+
+// Widths are the doubts about a call that is unlike the measured ones.
+type Widths struct {
+	OtherAlgorithm, OtherCollective float64
+	// PerDoubling is for each doubling of the ranks or nodes beyond what was
+	// measured. A doubling of the size counts half.
+	PerDoubling float64
+}
+
+// UsualWidths are those of every range that collsim shows.
+func UsualWidths() Widths {
+	return Widths{OtherAlgorithm: 0.05, OtherCollective: 0.25, PerDoubling: 0.12}
+}
 
 // Doubt is that of a prediction on this machine. The textbook models have none:
 // they are definitions, and describe no real cluster.
 func (m *Machine) Doubt(call Call) (doubt Doubt, applies bool) {
-	return m.Evidence.doubt(call), m.Model == Hierarchical
+	return m.Evidence.Doubt(call, UsualWidths()), m.Model == Hierarchical
 }
 
-func (e *Evidence) doubt(call Call) Doubt {
+// Doubt is that of a prediction which rests on this evidence.
+func (e *Evidence) Doubt(call Call, w Widths) Doubt {
 	if e.Error == 0 {
 		return Doubt{Common: presetCommon, Own: presetOwn}
 	}
@@ -51,17 +61,17 @@ func (e *Evidence) doubt(call Call) Doubt {
 	d := Doubt{Common: seen * math.Sqrt(1-ownShare*ownShare), Own: seen * ownShare}
 	algorithms := strings.Fields(e.Algorithms)
 	if !slices.Contains(algorithms, AlgorithmKey(call.Collective, call.Algorithm)) {
-		d.Own = math.Hypot(d.Own, otherAlgorithm)
+		d.Own = math.Hypot(d.Own, w.OtherAlgorithm)
 	}
 	if !slices.ContainsFunc(algorithms, func(key string) bool { return strings.HasPrefix(key, AlgorithmKey(call.Collective, "")) }) {
-		d.Common = math.Hypot(d.Common, otherCollective)
+		d.Common = math.Hypot(d.Common, w.OtherCollective)
 	}
 	if call.Nodes > 1 && e.MostNodes <= 1 { // no measured call used the network
 		d.Common = math.Hypot(d.Common, presetCommon)
 	}
 	ranks := max(doublings(call.Ranks, e.MostRanks), doublings(call.Nodes, e.MostNodes))
 	sizes := doublings(call.Size, e.MostSize) + doublings(e.LeastSize, max(call.Size, shortMessage))
-	d.Common = math.Hypot(d.Common, math.Hypot(perDoublingOfRanks*ranks, perDoublingOfSize*sizes))
+	d.Common = math.Hypot(d.Common, w.PerDoubling*math.Hypot(ranks, sizes/2))
 	return d
 }
 

@@ -19,7 +19,7 @@ func TestARangeWidensAwayFromTheEvidence(t *testing.T) {
 		{"bcast", "binomial", 8, 1, 32 * sim.KiB}: 0.04 + 0.2*0.2,
 		{"bcast", "binomial", 8, 2, 64}:           0.04 + 0.25 + 0.08*0.08,
 	} {
-		_, high := e.doubt(call).Range(sim.Microsecond)
+		_, high := e.Doubt(call, Widths{OtherAlgorithm: 0.1, OtherCollective: 0.3, PerDoubling: 0.08}).Range(sim.Microsecond)
 		assert.InEpsilon(t, math.Exp(math.Sqrt(squares)), high.Microseconds(), 1e-4, "%v", call)
 	}
 }

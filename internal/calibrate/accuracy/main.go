@@ -11,91 +11,17 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math/bits"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 
-	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/calibrate"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/files/output"
 	"github.com/collsim/collsim/sim/machine"
 )
-
-// set is one cluster's measurements.
-type set struct {
-	name string
-	node machine.Node
-	// job tells apart the rows that get a machine of their own.
-	job func(*measured.Row) string
-	// fitted says which of a job's rows of collectives are fitted.
-	fitted func(job []measured.Row) func(*measured.Row) bool
-}
-
-func is(row *measured.Row, k coll.Collective, algorithms ...string) bool {
-	return row.Collective == k && slices.Contains(algorithms, row.Algorithm)
-}
-
-func always(fitted func(*measured.Row) bool) func([]measured.Row) func(*measured.Row) bool {
-	return func([]measured.Row) func(*measured.Row) bool { return fitted }
-}
-
-func node(sockets, numas, l3s, cores int) machine.Node {
-	return machine.Node{Sockets: sockets, NumaPerSocket: numas, L3PerNuma: l3s, CoresPerL3: cores}
-}
-
-func oneJob(*measured.Row) string { return "" }
-
-var sets = []set{
-	{"orfeo-thin", node(2, 1, 1, 12), oneJob, always(func(r *measured.Row) bool {
-		return r.MapBy == "core" && (is(r, coll.Bcast, "1", "6") || is(r, coll.Barrier, "3"))
-	})},
-	{"orfeo-epyc-rome", node(2, 4, 4, 4), oneJob, always(func(r *measured.Row) bool {
-		return r.Ranks == 2 || r.MapBy == "core" && (is(r, coll.Bcast, "1", "5") || is(r, coll.Barrier, "4"))
-	})},
-	{"orfeo-epyc-rooted", node(2, 4, 4, 4), oneJob, always(func(r *measured.Row) bool { return is(r, coll.Reduce, "4") })},
-	{"leonardo", node(1, 1, 1, 32), func(r *measured.Row) string { return fmt.Sprintf(" %d/%d", r.Ranks, r.Nodes) }, fittedOnLeonardo},
-	{"alaska-ib", node(2, 1, 1, 16), oneJob, always(func(r *measured.Row) bool { return r.Collective == coll.Allgather })},
-	{"aws-c5n-efa", node(2, 1, 1, 18), oneJob, always(func(r *measured.Row) bool { return r.Collective == coll.Allreduce })},
-	{"aws-hpc6a-efa", node(2, 2, 3, 8), oneJob, always(func(r *measured.Row) bool { return r.Nodes == 32 && bits.Len64(uint64(r.Bytes))%2 == 1 })},
-}
-
-// fittedOnLeonardo is allgather and allreduce where that leaves rows to score.
-// Otherwise it is every fifth algorithm that was forced.
-func fittedOnLeonardo(job []measured.Row) func(*measured.Row) bool {
-	usual := func(r measured.Row) bool { return r.Collective == coll.Allgather || r.Collective == coll.Allreduce }
-	if slices.ContainsFunc(job, usual) && slices.ContainsFunc(job, func(r measured.Row) bool { return !usual(r) }) {
-		return func(r *measured.Row) bool { return usual(*r) }
-	}
-	var algorithms []string
-	for _, r := range job {
-		if name := r.Benchmark() + r.Algorithm; r.Algorithm != "" && !slices.Contains(algorithms, name) {
-			algorithms = append(algorithms, name)
-		}
-	}
-	return func(r *measured.Row) bool { return slices.Index(algorithms, r.Benchmark()+r.Algorithm)%5 == 0 }
-}
-
-// choiceBefore41 is what Open MPI 4.0, which alaska-ib ran, selects on 64 ranks.
-func choiceBefore41(r *measured.Row) string {
-	switch {
-	case r.Collective == coll.Allgather && r.Bytes*64 < 50000, r.Collective == coll.Allreduce && r.Bytes < 10000:
-		return "recursive_doubling"
-	case r.Collective == coll.Allgather:
-		return "neighbor"
-	case r.Collective == coll.Allreduce:
-		return "ring"
-	case r.Bytes < 200:
-		return "modified_bruck"
-	case r.Bytes < 3000:
-		return "linear"
-	}
-	return "pairwise"
-}
 
 // trial says what to score.
 type trial struct {
@@ -104,36 +30,18 @@ type trial struct {
 	share   float64 // of the points
 	presets bool    // score the nearest presets alone, in place of the fitted machine
 	keep    string  // a folder for what was fitted and predicted, if any
+
+	scored []scoredSet
 }
 
 // score is a row of the table.
 type score struct {
 	name string
 	calibrate.Summary
-	// inRange is the share of rows that their range holds, and span the median of high / low.
-	inRange, span float64
-}
-
-func scoreOf(name string, predictions []calibrate.Prediction) score {
-	var held float64
-	var spans []float64
-	for _, p := range predictions {
-		if p.Low == 0 || p.Time == 0 {
-			continue
-		}
-		if spans = append(spans, float64(p.High)/float64(p.Low)); p.Low <= p.Time && p.Time <= p.High {
-			held++
-		}
-	}
-	s := score{name: name, Summary: calibrate.Summarize(predictions)}
-	if slices.Sort(spans); spans != nil {
-		s.inRange, s.span = held/float64(len(spans)), spans[len(spans)/2]
-	}
-	return s
 }
 
 func (s score) String() string {
-	return fmt.Sprintf("| %s | %d | %.1f%% | %.0f%% | %v | %.0f%% | %.1f |", s.name, s.Rows, 100*s.Median, 100*s.P90, s.Picks, 100*s.inRange, s.span)
+	return fmt.Sprintf("| %s | %d | %.1f%% | %.0f%% | %v | %.0f%% | %.1f |", s.name, s.Rows, 100*s.Median, 100*s.P90, s.Picks, 100*s.Ranges.Held, s.Ranges.Span)
 }
 
 func main() {
@@ -152,6 +60,9 @@ func main() {
 	if err := t.run(context.Background(), func(s score) { fmt.Println(s) }); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
+	}
+	if len(t.scored) > 2 && !t.presets {
+		printRangesOfEachSetLeftOut(t.scored)
 	}
 }
 
@@ -193,11 +104,14 @@ func (t *trial) scoreSet(ctx context.Context, s *set, report func(score)) error 
 		if err != nil {
 			return err
 		}
-		report(scoreOf(name, predictions))
+		report(score{name, calibrate.Summarize(predictions)})
 		all = append(all, predictions...)
 	}
+	if all != nil {
+		t.scored = append(t.scored, scoredSet{s.name, all})
+	}
 	if len(names) > 1 {
-		report(scoreOf(s.name+", all jobs", all))
+		report(score{s.name + ", all jobs", calibrate.Summarize(all)})
 	}
 	return nil
 }
