@@ -13,8 +13,8 @@ const (
 	// stepsPerPoll is a few turns of a loop, each of which can copy a long list.
 	stepsPerPoll = 50
 	// Bytes that a script may take between two polls: for each element of its
-	// largest value, and for each step, by which a list may have grown.
-	bytesPerElement, bytesPerStep = 64, 2
+	// largest value, and for each step, by which a list or a dict may have grown.
+	bytesPerElement, bytesPerStep = 64, 16
 
 	meterKey = "meter"
 )

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -62,7 +63,7 @@ type Progress struct {
 
 // Run simulates the points, or one shard of them, and returns their results in
 // order. A point that fails has its error in its result. Run itself fails only
-// if the context ends.
+// if the context ends, or if the results fill the memory.
 func Run(ctx context.Context, points Points, options Options) (results.Document, error) {
 	s := &sweep{Options: options, points: points}
 	s.Workers = max(1, min(cmp.Or(s.Workers, host.Cores()), points.Len()))
@@ -76,7 +77,9 @@ func Run(ctx context.Context, points Points, options Options) (results.Document,
 		s.Heap = untouchedHeap{}
 	}
 	guard := host.NewGuard(s.Memory)
-	ctx = quota.With(ctx, guard.Check)
+	if quota.Of(ctx) == nil || s.Memory > 0 {
+		ctx = quota.With(ctx, guard.Check)
+	}
 	s.Heap.Limit(guard.Limit())
 	document := results.Document{Schema: results.Schema}
 	if err := s.estimate(ctx); err != nil {
@@ -146,28 +149,43 @@ func (s *sweep) resume(fingerprint string) (pending []int) {
 // simulate runs the points side by side. Those that run out of memory get a
 // second try alone, since the memory may have gone to another point.
 func (s *sweep) simulate(ctx context.Context, pending []int) error {
-	crowded, err := s.runOn(ctx, s.Workers, pending, len(pending) == 1)
-	for _, place := range crowded {
-		if err == nil {
-			_, err = s.runOn(ctx, 1, []int{place}, true)
+	for len(pending) > 0 {
+		started, crowded := s.runOn(ctx, s.Workers, pending, len(pending) == 1)
+		for _, place := range crowded {
+			s.runOn(ctx, 1, []int{place}, true)
+		}
+		if pending = pending[started:]; ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if len(pending) == 0 {
+			break
+		}
+		if err := quota.Of(ctx).Allows(sim.MiB); err != nil {
+			return fmt.Errorf("the results of %d points fill the memory: %w; use fewer points, or --shard", s.Progress.PointsDone.Load(), err)
 		}
 	}
-	return err
+	return nil
 }
 
-// runOn returns the places that are left for a later try.
-func (s *sweep) runOn(ctx context.Context, workerCount int, places []int, isLastTry bool) (left []int, err error) {
+// runOn runs places in order, and starts no more once one has run out of memory.
+// It returns how many it started, and those that are left for a later try.
+func (s *sweep) runOn(ctx context.Context, workerCount int, places []int, isLastTry bool) (started int, left []int) {
 	workers := make([]*worker, workerCount)
 	for i := range workers {
 		workers[i] = &worker{sweep: s, isLastTry: isLastTry}
 		defer workers[i].retire()
 	}
-	err = parallel.Each(ctx, len(workers), len(places), func(w, i int) error {
-		workers[w].run(ctx, places[i])
-		return nil
+	var count atomic.Int64
+	var lock sync.Mutex
+	_ = parallel.Each(ctx, len(workers), len(places), func(w, i int) error {
+		count.Add(1)
+		err := workers[w].run(ctx, places[i])
+		if err != nil {
+			lock.Lock()
+			defer lock.Unlock()
+			left = append(left, places[i])
+		}
+		return err
 	})
-	for _, w := range workers {
-		left = append(left, w.left...)
-	}
-	return left, err
+	return int(count.Load()), left
 }

@@ -236,3 +236,15 @@ func TestAPointThatRunsOutOfMemoryGetsASecondTry(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 2, kept, "another machine may have the memory")
 }
+
+func TestASweepEndsWhenItsResultsFillTheMemory(t *testing.T) {
+	progress := new(Progress)
+	ctx := quota.With(t.Context(), func(sim.Bytes) error {
+		if progress.PointsDone.Load() >= 5 {
+			return quota.ErrExceeded
+		}
+		return nil
+	})
+	_, err := Run(ctx, pointsOf(t, "steps: [{collective: bcast}]\nsweep: {ranks: 2..30 step 1}"), Options{Workers: 1, Progress: progress})
+	assert.ErrorContains(t, err, "the results of 6 points fill the memory")
+}

@@ -18,13 +18,13 @@ type worker struct {
 	*sweep
 	runner    *run.Runner
 	isLastTry bool
-	left      []int // places that ran out of memory, for a later try
 	// Of the point in hand.
 	place    int
 	reported int64
 }
 
-func (w *worker) run(ctx context.Context, place int) {
+// run fails only for a point that has run out of memory, and is to have another try.
+func (w *worker) run(ctx context.Context, place int) error {
 	point := w.mine[place]
 	c := w.costs[point]
 	w.place, w.reported = place, 0
@@ -36,15 +36,15 @@ func (w *worker) run(ctx context.Context, place int) {
 		result, err = w.runWithinBudget(ctx, point)
 	}
 	if err != nil && ctx.Err() != nil {
-		return
+		return nil //nolint:nilerr // the sweep looks at the context itself
 	}
 	if errors.Is(err, quota.ErrExceeded) {
 		tooLarge = true
 		w.retire() // its pools have the memory
 		if !w.isLastTry {
-			w.left, w.logs[place] = append(w.left, place), nil
+			w.logs[place] = nil
 			w.Progress.WorkDone.Add(-w.reported)
-			return
+			return err
 		}
 	}
 	name, label := w.points.Label(point)
@@ -57,6 +57,7 @@ func (w *worker) run(ctx context.Context, place int) {
 	}
 	w.report(c.work)
 	w.Progress.PointsDone.Add(1)
+	return nil
 }
 
 // SetError makes a result say why its point failed.
