@@ -16,7 +16,7 @@ const (
 	// Past collectAt percent of the limit, the guard collects garbage. It refuses if
 	// more than refuseAt percent is still in use, so collections stay far apart.
 	collectAt, refuseAt = 90, 80
-	// alwaysFits is so little that the guard need not ask for the limits.
+	// alwaysFits is so little that a process which could start has it.
 	alwaysFits = 32 * sim.MiB
 	// A reading of the heap holds for this long, and one of the limits until the heap has grown by this much.
 	readingLasts = 200 * time.Microsecond
@@ -84,13 +84,10 @@ func (g *Guard) limit() sim.Bytes { return min(g.memory, g.addressesUpTo) }
 func (g *Guard) fits(more, percent sim.Bytes) bool {
 	mapped, idle := g.readHeap()
 	inUse := mapped - idle
-	spare := alwaysFits - inUse
-	if more > spare {
-		g.readLimits(mapped)
-		// Go never unmaps its heap, and what is idle may be in pieces.
-		largestBlock := max(g.addressesUpTo-mapped, idle/smallPart)
-		spare = min(g.limit()/100*percent-inUse, largestBlock)
-	}
+	g.readLimits(mapped)
+	// Go never unmaps its heap, and what is idle may be in pieces.
+	largestBlock := max(g.addressesUpTo-mapped, idle/smallPart)
+	spare := max(min(g.limit()/100*percent-inUse, largestBlock), alwaysFits-inUse)
 	if g.overran {
 		spare = -1
 	}

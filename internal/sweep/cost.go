@@ -33,6 +33,8 @@ const (
 	workPerSecond = 4e6 // on one core
 	// longRun is the time from which the user is told before the start.
 	longRun = 20 * time.Minute
+	// memoryPerResult is the least that a finished point keeps.
+	memoryPerResult = 700
 	// smallMemory is what any machine can spare for each worker.
 	smallMemory = 32 * sim.MiB
 )

@@ -86,6 +86,9 @@ func Run(ctx context.Context, points Points, options Options) (results.Document,
 		return document, err
 	}
 	s.mine = s.Shard.choose(s.costs)
+	if err := quota.Of(ctx).Allows(sim.Bytes(len(s.mine)) * memoryPerResult); err != nil {
+		return document, tooManyResults(len(s.mine), err)
+	}
 	s.runs, s.logs = make([]results.Run, len(s.mine)), make([][]string, len(s.mine))
 	fingerprint := ""
 	if s.Shard.Count > 0 || s.Checkpoint != nil {
@@ -161,10 +164,14 @@ func (s *sweep) simulate(ctx context.Context, pending []int) error {
 			break
 		}
 		if err := quota.Of(ctx).Allows(sim.MiB); err != nil {
-			return fmt.Errorf("the results of %d points fill the memory: %w; use fewer points, or --shard", s.Progress.PointsDone.Load(), err)
+			return tooManyResults(int(s.Progress.PointsDone.Load()), err)
 		}
 	}
 	return nil
+}
+
+func tooManyResults(points int, err error) error {
+	return fmt.Errorf("the results of %d points fill the memory: %w; use fewer points, or --shard", points, err)
 }
 
 // runOn runs places in order, and starts no more once one has run out of memory.
