@@ -1,6 +1,8 @@
 package run_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,6 +37,7 @@ func TestARunAsksBeforeItTakesALargeBlock(t *testing.T) {
 		_, err := run.Run(ctx, simtest.Scenario(t, c.text), c.options)
 		assert.ErrorIs(t, err, quota.ErrExceeded, name)
 		assert.NotErrorAs(t, err, new(*run.Failure), name)
+		assert.Equal(t, !strings.Contains(c.text, "data: none"), strings.HasSuffix(fmt.Sprint(err), "try data: none"), name)
 
 		// A runner is as good as new after a refusal.
 		_, _ = runner.Run(ctx, simtest.Scenario(t, c.text))

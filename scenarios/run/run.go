@@ -91,6 +91,9 @@ func (r *Runner) simulate(ctx context.Context, plan *Plan, deadline sim.Time) (*
 	if err == nil {
 		simulation.deadline = deadline
 		err = simulation.run(ctx, r.world)
+		if errors.Is(err, quota.ErrExceeded) && simulation.method.by != "" {
+			err = fmt.Errorf("%w, or try data: none", err)
+		}
 	}
 	if err != nil {
 		result := plan.Describe()
