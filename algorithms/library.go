@@ -3,6 +3,9 @@
 package algorithms
 
 import (
+	"maps"
+	"regexp"
+	"slices"
 	"sync"
 
 	"github.com/collsim/collsim/algorithms/basic"
@@ -12,48 +15,77 @@ import (
 	"github.com/collsim/collsim/algorithms/self"
 	"github.com/collsim/collsim/algorithms/sm"
 	"github.com/collsim/collsim/algorithms/tuned"
-	"github.com/collsim/collsim/sim/machine"
+)
+
+const (
+	namePrefix     = "openmpi-"
+	defaultVersion = "4.1.4"
 )
 
 // Default is the library of a scenario that names none: Open MPI 4.1.4.
-func Default() *coll.Library { return openMPI414() }
+func Default() *coll.Library { return defaultLibrary() }
 
-// Libraries lists the built-in libraries.
-func Libraries() []*coll.Library { return []*coll.Library{openMPI414()} }
+// Libraries lists the built-in libraries, from the oldest.
+func Libraries() []*coll.Library { return slices.Clone(libraries()) }
 
-var openMPI414 = sync.OnceValue(func() *coll.Library {
-	return &coll.Library{
-		Name: "openmpi-4.1.4",
-		// This order settles ties as Debian's build does.
-		Components: []*coll.Component{
-			sm.Component(),
-			tuned.Component(),
-			inter.Component(),
-			self.Component(),
-			basic.Component(),
-			demo.Component(),
-		},
-		Mpirun:     machine.Defaults{MapBy: machine.ByNuma, BindTo: machine.ByNuma},
-		Unmodelled: unmodelled,
-		Bystanders: []string{"libnbc", "cuda", "monitoring"},
-		Needs:      []string{"libnbc"}, // for MPI_Ibcast and the like
-		Elsewhere:  []string{"accelerator", "acoll", "fca", "ftagree", "hierarch", "ml", "portals4", "xhc"},
+// Find is the built-in library of a name.
+func Find(name string) (*coll.Library, error) { return coll.FindLibrary(libraries(), name) }
+
+// Recognize is Find for a name as people and programs write it, such as "Open MPI v4.1.8",
+// "OpenMPI/4.1.5-GCC-12" or "4.1.7rc1".
+func Recognize(text string) (*coll.Library, error) {
+	if match := writtenName().FindStringSubmatch(text); match != nil {
+		if library, err := Find(namePrefix + match[1]); err == nil {
+			return library, nil
+		}
 	}
+	return Find(text)
+}
+
+var writtenName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\W*(?:open[\W_]?mpi[\W_]*)?v?(\d+\.\d+\.\d+)`)
 })
 
-var unmodelled = []coll.Unmodelled{
-	{Name: "adapt", Serves: []coll.Collective{coll.Bcast, coll.Reduce}},
-	{Name: "han", BetweenNodes: true, Serves: []coll.Collective{
-		coll.Allgather, coll.Allreduce, coll.Barrier, coll.Bcast, coll.Gather, coll.Reduce, coll.Scatter,
-	}},
-	{Name: "hcoll", Priority: 90, Switches: []string{"enable"}, SwitchedOn: true, HasThreshold: true, Serves: []coll.Collective{
-		coll.Allgather, coll.Allgatherv, coll.Allreduce, coll.Alltoall, coll.Alltoallv, coll.Barrier, coll.Bcast,
-		coll.Gather, coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatterv,
-	}},
-	{Name: "sync", Priority: 50, Switches: []string{"barrier_before", "barrier_after"}, Serves: []coll.Collective{
-		coll.Bcast, coll.Exscan, coll.Gather, coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.Scan, coll.Scatter, coll.Scatterv,
-	}},
-	{Name: "ucc", Priority: 10, Switches: []string{"enable"}, HasThreshold: true, Serves: []coll.Collective{
-		coll.Allgather, coll.Allgatherv, coll.Allreduce, coll.Alltoall, coll.Alltoallv, coll.Barrier, coll.Bcast, coll.Reduce,
-	}},
+var defaultLibrary = sync.OnceValue(func() *coll.Library {
+	library, _ := Find(namePrefix + defaultVersion)
+	return library
+})
+
+var libraries = sync.OnceValue(func() (all []*coll.Library) {
+	r := firstRelease()
+	for _, next := range history {
+		if r.version = next.version; next.change != nil {
+			next.change(&r)
+		}
+		all = append(all, r.library())
+	}
+	return all
+})
+
+// library builds a release from the shared components. It keeps nothing that a later release changes.
+func (r *release) library() *coll.Library {
+	// This order settles ties as Debian's build does.
+	components := []*coll.Component{
+		sm.Component(),
+		tuned.New(r.tuned),
+		inter.Component(),
+		self.Component(),
+		basic.Component(),
+		demo.Component(),
+	}
+	for _, c := range components {
+		c.Version = r.version
+	}
+	return &coll.Library{
+		Name:       namePrefix + r.version,
+		Title:      "Open MPI " + r.version,
+		Components: components,
+		Mpirun:     r.mpirun,
+		Variants:   maps.Clone(r.variants),
+		Bugs:       slices.Clone(r.bugs),
+		Unmodelled: slices.Clone(r.unmodelled),
+		Bystanders: []string{"libnbc", "cuda", "monitoring"},
+		Needs:      []string{"libnbc"}, // for MPI_Ibcast and the like
+		Elsewhere:  slices.Clone(r.elsewhere),
+	}
 }

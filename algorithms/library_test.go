@@ -126,7 +126,7 @@ func TestAComponentMayReplaceOneThatIsNotModelled(t *testing.T) {
 func TestLibrariesAreToldApartByName(t *testing.T) {
 	const text = "{library: openmpi-9, ranks: 2, steps: [{collective: barrier}]}"
 	_, err := scenarios.Parse("s.yaml", text, scenarios.Options{})
-	assert.ErrorContains(t, err, `unknown library "openmpi-9"; did you mean "openmpi-4.1.4"?`)
+	assert.ErrorContains(t, err, `unknown library "openmpi-9"; choose one of openmpi-4.1.0, openmpi-4.1.1,`)
 	_, err = scenarios.Parse("s.yaml", text, scenarios.Options{Libraries: []*coll.Library{algorithms.Default().With("openmpi-4.1.4")}})
 	assert.ErrorContains(t, err, "two libraries are called openmpi-4.1.4")
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
@@ -54,7 +53,7 @@ func table(k coll.Collective, inter bool) string {
 				continue
 			}
 			owner := component.Name
-			if i := slices.Index(tuned.Algorithms(k), a); i >= 0 && owner == "tuned" {
+			if i := slices.Index(component.AlgorithmsOf(k), a); i >= 0 && owner == "tuned" {
 				owner += fmt.Sprintf(" %d", i+1)
 			}
 			fmt.Fprintf(&rows, "| %s | `%s` | %s | %s | %s | %s |\n", owner, a.Name, a.Idea, a.Cost.Formula, bound(a.Cost), notes(owner, a))

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms"
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
@@ -25,6 +26,21 @@ import (
 
 var catalog = algorithms.Default().Components
 
+// variants are the forms that algorithms have in other versions, under the first that has each.
+func variants() (all []*coll.Component) {
+	seen := map[*coll.Algorithm]bool{}
+	for _, library := range algorithms.Libraries() {
+		own := &coll.Component{Name: library.Name}
+		for _, a := range library.Variants {
+			if !seen[a] {
+				seen[a], own.Algorithms = true, append(own.Algorithms, a)
+			}
+		}
+		all = append(all, own)
+	}
+	return all
+}
+
 // subject is an algorithm under test, with a source of cases of its own.
 type subject struct {
 	*coll.Algorithm
@@ -33,7 +49,7 @@ type subject struct {
 }
 
 func forEachAlgorithm(t *testing.T, test func(*testing.T, subject)) {
-	for _, component := range catalog {
+	for _, component := range slices.Concat(catalog, variants()) {
 		for _, a := range component.Algorithms {
 			name := fmt.Sprintf("%s/%v/%s", component.Name, a.Collective, a.Name)
 			if a.Inter {
@@ -41,7 +57,11 @@ func forEachAlgorithm(t *testing.T, test func(*testing.T, subject)) {
 			}
 			t.Run(name, func(t *testing.T) {
 				seed := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
-				test(t, subject{a, component.Name, rand.New(rand.NewPCG(seed, *firstSeed))})
+				owner := component.Name
+				if !slices.Contains(catalog, component) {
+					owner = "tuned" // a variant is for the communicators that tuned takes
+				}
+				test(t, subject{a, owner, rand.New(rand.NewPCG(seed, *firstSeed))})
 			})
 		}
 	}
@@ -107,7 +127,7 @@ func (s subject) anyCall(t *testing.T) *scenarios.Scenario {
 			c.MCA = append(c.MCA, setting("coll_sm_comm_num_segments", 4+r.IntN(6)), setting("coll_sm_comm_in_use_flags", 2+r.IntN(3)))
 		}
 		step.Root = r.IntN(c.Ranks)
-		step.InPlace = r.IntN(3) == 0
+		step.InPlace = r.IntN(3) == 0 || s.onlyInPlace()
 
 		switch {
 		case s.Inter:
@@ -130,9 +150,11 @@ func (s subject) anyCall(t *testing.T) *scenarios.Scenario {
 func (s subject) call(size int) *scenarios.Scenario {
 	return &scenarios.Scenario{
 		Ranks: size, Machine: machine.Default(), Data: scenarios.DataReal,
-		Steps: []scenarios.Step{{Collective: s.Collective, Custom: s.Algorithm, Type: data.Int32}},
+		Steps: []scenarios.Step{{Collective: s.Collective, Custom: s.Algorithm, Type: data.Int32, InPlace: s.onlyInPlace()}},
 	}
 }
+
+func (s subject) onlyInPlace() bool { return s.Name == base.AlltoallInPlace.Name }
 
 func runOn(c *scenarios.Scenario, comm scenarios.Communicator) {
 	c.Communicators, c.Steps[0].Comm = map[string]scenarios.Communicator{"comm": comm}, "comm"

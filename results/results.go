@@ -50,6 +50,7 @@ const (
 type Run struct {
 	Name    string `json:"name,omitempty"`
 	Point   Point  `json:"point"`
+	Library string `json:"library,omitempty"`
 	Ranks   int    `json:"ranks,omitempty"`
 	Nodes   int    `json:"nodes,omitempty"`
 	Machine string `json:"machine,omitempty"`

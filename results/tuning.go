@@ -8,6 +8,8 @@ type Tuning struct {
 	// The rules were found for Ranks, and apply up to RanksBelow.
 	Ranks      int `json:"ranks"`
 	RanksBelow int `json:"ranks_below"`
+	// Libraries are those under which the rules were timed.
+	Libraries []string `json:"libraries,omitempty"`
 	// Placements says where the ranks sat. The rules are good for no other.
 	Placements []string `json:"placements"`
 	// Mappings has the flags that ask mpirun for those placements.

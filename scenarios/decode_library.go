@@ -2,28 +2,25 @@ package scenarios
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/files/document"
-	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/internal/suggest"
 )
 
 // libraryKey comes before the steps, whose components and algorithms are the library's.
 func libraryKey() document.Key[draft] {
 	return document.Key[draft]{
-		Name: "library", Doc: "The MPI library to simulate; by default, openmpi-4.1.4", Schema: document.Text().Schema,
+		Name: "library", Doc: "The MPI library to simulate, from openmpi-4.1.0 to openmpi-4.1.8; by default, openmpi-4.1.4", Schema: document.Text().Schema,
 		Read: func(d *draft, n *document.Node) error {
 			if err := n.Expect(document.Scalar); err != nil {
 				return err
 			}
-			known := d.file.libraries
-			i := slices.IndexFunc(known, func(l *coll.Library) bool { return strings.EqualFold(l.Name, strings.TrimSpace(n.Text)) })
-			if i < 0 {
-				return n.Wrap(suggest.Unknown("library", n.Text, lists.Names(known)))
+			library, err := coll.FindLibrary(d.file.libraries, n.Text)
+			if err != nil {
+				return n.Wrap(err)
 			}
-			d.Library = known[i]
+			d.Library = library
 			return nil
 		},
 	}

@@ -25,7 +25,7 @@ type Job struct {
 
 // Launch starts a valid scenario. The components report to warn and to log.
 func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
-	job := Job{Library: s.library(), Contexts: new(ranks.Contexts)}
+	job := Job{Library: s.LibraryOrDefault(), Contexts: new(ranks.Contexts)}
 	for _, text := range slices.Concat(s.Warnings, s.Machine.Warnings) {
 		warn(text)
 	}
@@ -45,18 +45,21 @@ func (s *Scenario) Launch(warn, log func(text string)) (Job, error) {
 		}
 		preferred = append(preferred, step.Component)
 	}
+	path := func(parameter string) string { return input.Resolve(s.Dir, values.Text(parameter)) }
 	readFile := func(parameter string) ([]byte, error) {
-		text, err := input.From(s.FS).Text(input.Resolve(s.Dir, values.Text(parameter)), input.MaxSize)
+		text, err := input.From(s.FS).Text(path(parameter), input.MaxSize)
 		return []byte(text), err
 	}
-	env := coll.Env{MCA: values, ReadFile: readFile, Warn: warn, Log: log}
+	readRaw := func(parameter string) ([]byte, error) { return input.From(s.FS).Raw(path(parameter), input.MaxSize) }
+	env := coll.Env{MCA: values, ReadFile: readFile, ReadRaw: readRaw, Warn: warn, Log: log}
 	job.Framework, err = job.Library.Open(env, job.Placement, job.Contexts, preferred)
 	return job, err
 }
 
-func (s *Scenario) library() *coll.Library { return cmp.Or(s.Library, algorithms.Default()) }
+// LibraryOrDefault is the library that the scenario runs on.
+func (s *Scenario) LibraryOrDefault() *coll.Library { return cmp.Or(s.Library, algorithms.Default()) }
 
 func (s *Scenario) place() (*machine.Placement, error) {
-	request := machine.Request{Ranks: s.Ranks, Nodes: s.Nodes, PerNode: s.RanksPerNode, MapBy: s.MapBy, Defaults: s.library().Mpirun}
+	request := machine.Request{Ranks: s.Ranks, Nodes: s.Nodes, PerNode: s.RanksPerNode, MapBy: s.MapBy, Defaults: s.LibraryOrDefault().Mpirun}
 	return request.Place(s.Machine.Node)
 }

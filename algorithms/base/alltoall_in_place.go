@@ -37,6 +37,17 @@ var AlltoallvInPlace = &coll.Algorithm{
 	Run:        alltoallvInPlace,
 }
 
+// AlltoallwInPlace is AlltoallInPlace for blocks of any length and type.
+//
+// Open MPI 4.1.4: mca_coll_basic_alltoallw_intra_inplace.
+var AlltoallwInPlace = &coll.Algorithm{
+	Collective: coll.Alltoallw,
+	Name:       AlltoallInPlace.Name,
+	Idea:       AlltoallInPlace.Idea,
+	Cost:       BlockByBlock,
+	Run:        alltoallInPlace,
+}
+
 // IfInPlace is the Fallback of an all-to-all that needs two buffers.
 func IfInPlace(instead *coll.Algorithm) func(coll.Shape, coll.Tuning) *coll.Fallback {
 	return func(s coll.Shape, _ coll.Tuning) *coll.Fallback {

@@ -29,6 +29,18 @@ var AlltoallvBasicLinear = &coll.Algorithm{
 
 func alltoallvBasicLinear(c coll.Comm, a coll.Args) { ExchangeInRankOrder(c, &a, SendEmpty) }
 
+// AlltoallvSkippingEmpty is AlltoallvBasicLinear without messages for empty blocks.
+//
+// Open MPI 4.1.6: ompi_coll_base_alltoallv_intra_basic_linear.
+var AlltoallvSkippingEmpty = &coll.Algorithm{
+	Collective: coll.Alltoallv,
+	Name:       AlltoallvBasicLinear.Name,
+	Idea:       "Post a receive and a send for each block that is not empty, in rank order, then wait.",
+	Fallback:   AlltoallvBasicLinear.Fallback,
+	Cost:       AlltoallvBasicLinear.Cost,
+	Run:        func(c coll.Comm, a coll.Args) { ExchangeInRankOrder(c, &a, SkipEmpty) },
+}
+
 // EmptyBlocks says what an exchange does with a block of no elements.
 type EmptyBlocks bool
 

@@ -43,3 +43,29 @@ func barrierDoubleRing(c coll.Comm, _ coll.Args) {
 	c.Recv(signal, previous) // release
 	c.Ssend(signal, next)
 }
+
+// BarrierDoubleRingFromAny is BarrierDoubleRing in which rank 0 takes the token from
+// any rank. It works out the rank before it as −1, and that is MPI_ANY_SOURCE.
+//
+// Open MPI 4.1.1: ompi_coll_base_barrier_intra_doublering.
+var BarrierDoubleRingFromAny = &coll.Algorithm{
+	Collective: coll.Barrier,
+	Name:       BarrierDoubleRing.Name,
+	Idea:       BarrierDoubleRing.Idea,
+	Cost:       BarrierDoubleRing.Cost,
+	Run:        barrierDoubleRingFromAny,
+}
+
+func barrierDoubleRingFromAny(c coll.Comm, a coll.Args) {
+	// With a tag of its own, rank 0 cannot take a message from the barrier of the next step.
+	c.Comm = c.WithTag(c.Tag() + coll.TagsPerCall - 1)
+	if c.Rank() != 0 {
+		barrierDoubleRing(c, a)
+		return
+	}
+	next := Ahead(c, 1)
+	c.Send(signal, next) // arrive
+	c.RecvAny(signal)
+	c.Ssend(signal, next) // release
+	c.RecvAny(signal)
+}

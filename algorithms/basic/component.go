@@ -19,9 +19,8 @@ const (
 // Component is coll/basic.
 func Component() *coll.Component {
 	return &coll.Component{
-		Name:    "basic",
-		Version: "4.1.4",
-		Doc:     "Simple algorithms for every collective and every kind of communicator",
+		Name: "basic",
+		Doc:  "Simple algorithms for every collective and every kind of communicator",
 		Parameters: []mca.Parameter{
 			{Name: priority, Kind: mca.Int, Default: "10", Doc: "Priority of basic"},
 			{Name: crossover, Kind: mca.Int, Default: "4", Doc: "Most ranks for which barrier, bcast and reduce are linear"},
@@ -67,7 +66,7 @@ func intraServers(env coll.Env) coll.Servers {
 	exscan := serves[coll.Exscan]
 	serves[coll.Exscan] = func(s coll.Shape) coll.Choice {
 		if s.Ranks == 1 {
-			env.Warn("basic's exscan on one rank crashes Open MPI 4.1.4, which sends to rank 1; here it does nothing, as was intended")
+			env.Warn("basic's exscan on one rank crashes " + env.Library + ", which sends to rank 1; here it does nothing, as was intended")
 		}
 		return exscan(s)
 	}
@@ -78,7 +77,7 @@ func interServers(env coll.Env) coll.Servers {
 	serves := coll.Serving(betweenGroups...)
 	scatter := serves[coll.Scatter]
 	serves[coll.Scatter] = func(s coll.Shape) coll.Choice {
-		env.Warn("basic's scatter on an intercommunicator crashes Open MPI 4.1.4, which waits for the wrong requests; here it runs as was intended")
+		env.Warn("basic's scatter on an intercommunicator crashes " + env.Library + ", which waits for the wrong requests; here it runs as was intended")
 		return scatter(s)
 	}
 	return serves

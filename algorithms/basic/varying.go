@@ -34,18 +34,9 @@ var alltoallwLinear = &coll.Algorithm{
 	Collective: coll.Alltoallw,
 	Name:       "linear",
 	Idea:       base.AlltoallvBasicLinear.Idea,
-	Fallback:   base.IfInPlace(alltoallwInPlace),
+	Fallback:   base.IfInPlace(base.AlltoallwInPlace),
 	Cost:       base.AlltoallvBasicLinear.Cost,
 	Run:        exchangeUnlessEmpty,
-}
-
-// Open MPI 4.1.4: mca_coll_basic_alltoallw_intra_inplace.
-var alltoallwInPlace = &coll.Algorithm{
-	Collective: coll.Alltoallw,
-	Name:       base.AlltoallInPlace.Name,
-	Idea:       base.AlltoallInPlace.Idea,
-	Cost:       base.AlltoallInPlace.Cost,
-	Run:        base.AlltoallInPlace.Run,
 }
 
 func exchangeUnlessEmpty(c coll.Comm, a coll.Args) {

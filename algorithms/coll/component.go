@@ -19,6 +19,8 @@ type Component struct {
 	Menu *Menu
 	// Segment, if not "", names the shared segment through which its algorithms work.
 	Segment string
+	// Options, if not nil, is what the component was built from, for commands that know its package.
+	Options any
 	// Appendix, if not nil, adds to what `collsim info` says about it.
 	Appendix func() Appendix
 	// Open is called once a run, if the coll list lets the component load. An
@@ -51,9 +53,13 @@ type Listing struct {
 
 // Env is what a component gets from the run.
 type Env struct {
-	MCA *mca.Values
+	// Library is the Title of the library, which the framework fills in.
+	Library string
+	MCA     *mca.Values
 	// ReadFile reads a file that a parameter names.
 	ReadFile func(parameter string) ([]byte, error)
+	// ReadRaw is ReadFile with the bytes as they are saved, which is how the real library gets them.
+	ReadRaw func(parameter string) ([]byte, error)
 	// Warn reports something that the user should know. Repeats are dropped.
 	Warn func(text string)
 	// Log writes a line of coll_base_verbose output.

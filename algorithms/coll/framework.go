@@ -15,6 +15,7 @@ const maxPriority = 100
 
 // Framework is the components of one run.
 type Framework struct {
+	library    *Library
 	components []*Component
 	env        Env
 	placement  *machine.Placement
@@ -51,9 +52,10 @@ func (l *Library) Open(env Env, placement *machine.Placement, contexts *ranks.Co
 			env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), needed))
 		}
 	}
+	env.Library = l.Title
 	c := l.withUnmodelled(env.MCA, list)
 	f := &Framework{
-		components: c, env: env, placement: placement, contexts: contexts,
+		library: l, components: c, env: env, placement: placement, contexts: contexts,
 		queries: make([]Query, len(c)), absent: make([]string, len(c)), onlyIfPreferred: make([]bool, len(c)),
 		bids: map[*ranks.Group][]Bid{}, tables: map[tableKey]*Table{},
 		splits: map[splitKey]*parts{}, splitters: map[*ranks.Group][]string{},

@@ -1,10 +1,13 @@
 package coll
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -13,11 +16,16 @@ import (
 type Library struct {
 	// Name is what the key library calls it.
 	Name string
+	// Title is what messages call the real library, such as "Open MPI 4.1.4".
+	Title string
 	// Components bid for collectives. Of two equal bids the later one wins; in
 	// Open MPI that order is the file system's.
 	Components []*Component
 	// Mpirun is how the library places ranks unless a job says otherwise.
 	Mpirun machine.Defaults
+	// Variants and Bugs are where this version departs from the shared algorithms.
+	Variants Variants
+	Bugs     []Bug
 
 	// Unmodelled are the real library's other components that serve blocking collectives.
 	Unmodelled []Unmodelled
@@ -35,12 +43,23 @@ type Library struct {
 // With is a new library that has more components.
 func (l *Library) With(name string, more ...*Component) *Library {
 	return &Library{
-		Name: name, Components: slices.Concat(l.Components, more), Mpirun: l.Mpirun,
+		Name: name, Title: l.Title, Components: slices.Concat(l.Components, more), Mpirun: l.Mpirun, Variants: l.Variants, Bugs: l.Bugs,
 		Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
 	}
 }
 
 func (l *Library) String() string { return l.Name }
+
+// FindLibrary is the library of a name.
+func FindLibrary(known []*Library, name string) (*Library, error) {
+	for _, l := range known {
+		if strings.EqualFold(l.Name, strings.TrimSpace(name)) {
+			return l, nil
+		}
+	}
+	// No suggestion: the name that looks most alike may be a very different version.
+	return nil, fmt.Errorf("unknown library %.80q; choose one of %s", name, strings.Join(lists.Names(known), ", "))
+}
 
 // Component is the component of a name, or nil.
 func (l *Library) Component(name string) *Component {

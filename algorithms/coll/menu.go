@@ -154,5 +154,6 @@ func (t *Table) Force(e Entry, f Forcing) (forced *Table, enabled bool) {
 		tuning = knobs(e.Collective)
 	}
 	tuning = f.Apply(tuning)
-	return t.With(e.Collective, e.Component.Name, func(s Shape) Choice { return Choose(e.Algorithm, s, tuning, "the step names it") }), true
+	server := func(s Shape) Choice { return Choose(e.Algorithm, s, tuning, "the step names it") }
+	return t.With(e.Collective, e.Component.Name, t.framework.asInVersion(e.Collective, server)), true
 }

@@ -123,7 +123,7 @@ func (t *Table) enable(s *Standing, bid Bid) {
 	s.module = module
 	for k, server := range module.Serves {
 		if server != nil {
-			t.entries[k] = entry{component: s.Component, server: server}
+			t.entries[k] = entry{component: s.Component, server: t.framework.asInVersion(Collective(k), server)}
 		}
 	}
 }

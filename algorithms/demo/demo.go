@@ -13,7 +13,6 @@ import (
 func Component() *coll.Component {
 	return &coll.Component{
 		Name:      "demo",
-		Version:   "4.1.4",
 		Doc:       "Logs each call if coll_base_verbose is 10 or more, and hands it to the component below",
 		OnRequest: true,
 		Parameters: []mca.Parameter{

@@ -18,9 +18,8 @@ const priority = "coll_inter_priority"
 func Component() *coll.Component {
 	algorithms := []*coll.Algorithm{allgather, allgatherv, allreduce, bcast, gather, gatherv, reduce, scatter, scatterv}
 	return &coll.Component{
-		Name:    "inter",
-		Version: "4.1.4",
-		Doc:     "Collectives on an intercommunicator, through a leader on each side",
+		Name: "inter",
+		Doc:  "Collectives on an intercommunicator, through a leader on each side",
 		Parameters: []mca.Parameter{
 			{Name: priority, Kind: mca.Int, Default: "40", Doc: "Priority of inter; at 0 it declines"},
 			{Name: "coll_inter_verbose", Kind: mca.Int, Default: "0", Inert: true, Doc: "Has no effect, as in Open MPI"},

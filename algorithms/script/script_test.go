@@ -36,7 +36,7 @@ func callOf(a *coll.Algorithm, ranks int) *scenarios.Scenario {
 
 func requireRight(t *testing.T, a *coll.Algorithm) {
 	t.Helper()
-	report, err := check.Run(t.Context(), a, []int{1, 2, 3, 5})
+	report, err := check.Run(t.Context(), nil, a, []int{1, 2, 3, 5})
 	require.NoError(t, err)
 	require.Nil(t, report.Failure, "%v: %+v", a.Collective, report.Failure)
 	require.Positive(t, report.Passed)

@@ -21,7 +21,6 @@ func Component() *coll.Component {
 	}
 	return &coll.Component{
 		Name:       "self",
-		Version:    "4.1.4",
 		Doc:        "Collectives on a communicator of one rank",
 		Parameters: []mca.Parameter{{Name: priority, Kind: mca.Int, Default: "75", Doc: "Priority of self"}},
 		Algorithms: algorithms,

@@ -41,7 +41,7 @@ func (p protocol) check(g geometry, s coll.Shape) error {
 func Component() *coll.Component {
 	protocols := []protocol{barrierProtocol(), bcastProtocol(), reduceProtocol(), allreduceProtocol()}
 	component := &coll.Component{
-		Name: "sm", Version: "4.1.4",
+		Name:       "sm",
 		Doc:        "Barrier, bcast, reduce and allreduce through shared memory, for ranks on one node",
 		Parameters: parameters(),
 		Segment:    SegmentName,
@@ -86,11 +86,11 @@ func open(env coll.Env, protocols []protocol) (coll.Query, error) {
 			choice.Tuning, choice.Run, choice.Err = g.tuning(), p.on(g), p.check(g, s)
 			if choice.Err == nil && p.Collective != coll.Reduce && endsInsideElement(g, s) {
 				env.Warn(fmt.Sprintf("sm's %v of %d %v ends with a fragment that holds only the tail of an element: "+
-					"in Open MPI 4.1.4 the next bcast through sm would hang", p.Collective, s.Count, s.Type))
+					"in %s the next bcast through sm would hang", p.Collective, s.Count, s.Type, env.Library))
 			}
 			if p.Collective == coll.Bcast && s.Bytes() == 0 {
 				env.Warn("sm's bcast of no bytes, which allgatherv makes if one side of an intercommunicator has nothing to give, " +
-					"hangs Open MPI 4.1.4, where a notice of 0 bytes looks like no notice; here it returns, as was intended")
+					"hangs " + env.Library + ", where a notice of 0 bytes looks like no notice; here it returns, as was intended")
 			}
 			return choice
 		}

@@ -7,8 +7,11 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 )
 
-// numbered has each collective's algorithms in the order of their numbers, from 1.
-var numbered = [...][]*coll.Algorithm{
+// Menu has each collective's algorithms in the order of their numbers, from 1.
+// A later version may add to it, but no number changes its meaning.
+type Menu [][]*coll.Algorithm
+
+var openMPI4Menu = Menu{
 	coll.Allgather: {
 		base.AllgatherLinear, base.AllgatherBruck, base.AllgatherRecursiveDoubling,
 		base.AllgatherRing, base.AllgatherNeighbor, base.AllgatherTwoProc,
@@ -54,45 +57,45 @@ var numbered = [...][]*coll.Algorithm{
 	coll.Scatter: {base.ScatterBasicLinear, base.ScatterBinomial, base.ScatterLinearNb},
 }
 
-// Collectives lists the collectives that tuned has algorithms for.
+// Collectives lists the collectives that tuned has algorithms for, in every version.
 func Collectives() []coll.Collective {
-	return slices.DeleteFunc(coll.Collectives(), func(k coll.Collective) bool { return Algorithms(k) == nil })
+	return slices.DeleteFunc(coll.Collectives(), func(k coll.Collective) bool { return openMPI4Menu.Algorithms(k) == nil })
 }
 
 // Algorithms lists a collective's algorithms. Their numbers start at 1.
-func Algorithms(k coll.Collective) []*coll.Algorithm {
-	if int(k) >= len(numbered) {
+func (m Menu) Algorithms(k coll.Collective) []*coll.Algorithm {
+	if int(k) >= len(m) {
 		return nil
 	}
-	return slices.Clip(numbered[k])
+	return slices.Clip(m[k])
 }
 
 // Numbered is the algorithm of a number, or nil.
-func Numbered(k coll.Collective, number int) *coll.Algorithm {
-	if all := Algorithms(k); number >= 1 && number <= len(all) {
+func (m Menu) Numbered(k coll.Collective, number int) *coll.Algorithm {
+	if all := m.Algorithms(k); number >= 1 && number <= len(all) {
 		return all[number-1]
 	}
 	return nil
 }
 
 // names lists a collective's algorithms by number, from 0.
-func names(k coll.Collective) []string {
-	all := append(make([]string, 0, 1+len(Algorithms(k))), coll.NoChoice)
-	for _, a := range Algorithms(k) {
+func (m Menu) names(k coll.Collective) []string {
+	all := append(make([]string, 0, 1+len(m.Algorithms(k))), coll.NoChoice)
+	for _, a := range m.Algorithms(k) {
 		all = append(all, a.Name)
 	}
 	return all
 }
 
 // Number finds an algorithm by its name or number, as coll.Menus.Find does.
-func Number(k coll.Collective, name string) (int, error) {
-	entry, err := coll.Menus{Component()}.Find(k, name)
+func (m Menu) Number(k coll.Collective, name string) (int, error) {
+	entry, err := coll.Menus{{Name: ComponentName, Algorithms: m.Algorithms(k)}}.Find(k, name)
 	return entry.Number, err
 }
 
 // Name is what to call the algorithm of a number, whether or not there is one.
-func Name(k coll.Collective, number int) string {
-	switch a := Numbered(k, number); {
+func (m Menu) Name(k coll.Collective, number int) string {
+	switch a := m.Numbered(k, number); {
 	case a != nil:
 		return a.Name
 	case number == 0:

@@ -10,8 +10,7 @@ import (
 
 // Decisions are the default choices of one version of Open MPI.
 type Decisions struct {
-	Version string
-	Tables  []Table
+	Tables []Table
 }
 
 // Table holds the default choices for one collective.

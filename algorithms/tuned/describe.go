@@ -8,14 +8,14 @@ import (
 )
 
 // describe puts the default decisions into tables for people.
-func (d *Decisions) describe() coll.Appendix {
+func (o *Options) describe(version string) coll.Appendix {
 	appendix := coll.Appendix{
-		Text: fmt.Sprintf("Default decisions of Open MPI %s. Each algorithm runs from the size before it up to the next.", d.Version),
+		Text: fmt.Sprintf("Default decisions of Open MPI %s. Each algorithm runs from the size before it up to the next.", version),
 	}
-	for _, t := range d.Tables {
+	for _, t := range o.Defaults.Tables {
 		listing := coll.Listing{Heading: t.heading(), Columns: []string{"ranks", "algorithms"}}
 		for i, band := range t.Bands {
-			listing.Rows = append(listing.Rows, []string{t.RankRange(i), band.describe(t.Collective)})
+			listing.Rows = append(listing.Rows, []string{t.RankRange(i), band.describe(o.Menu, t.Collective)})
 		}
 		appendix.Listings = append(appendix.Listings, listing)
 	}
@@ -33,10 +33,10 @@ func (t *Table) heading() string {
 	return heading
 }
 
-func (b Band) describe(k coll.Collective) string {
+func (b Band) describe(menu Menu, k coll.Collective) string {
 	picks := make([]string, len(b.Picks))
 	for i, pick := range b.Picks {
-		picks[i] = Name(k, pick.Algorithm)
+		picks[i] = menu.Name(k, pick.Algorithm)
 		if i > 0 {
 			picks[i] = pick.Size.String() + " " + picks[i]
 		}

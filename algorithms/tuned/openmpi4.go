@@ -7,9 +7,9 @@ const (
 	mib = 1 << 20
 )
 
-// openMPI4 is what Open MPI 4.1.4 decides when nothing is forced. Each line is
+// openMPI4 is what Open MPI 4.1 decides when nothing is forced. Each line is
 // a band: from so many ranks on, and from each size on, the algorithm of that number.
-var openMPI4 = Decisions{Version: "4.1.4", Tables: []Table{
+var openMPI4 = Decisions{Tables: []Table{
 	{coll.Allgather, AnyOp, Block, []Band{
 		{2, []Pick{{0, 6}}},
 		{3, []Pick{{0, 3}}},

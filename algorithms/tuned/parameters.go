@@ -3,7 +3,6 @@ package tuned
 import (
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
@@ -36,8 +35,7 @@ const (
 // AlgorithmParameter is the parameter that forces a collective's algorithm.
 func AlgorithmParameter(k coll.Collective) string { return "coll_tuned_" + k.String() + "_algorithm" }
 
-// parameters is built once, because a sweep asks at every point.
-var parameters = sync.OnceValue(func() []mca.Parameter {
+func parameters(menu Menu) []mca.Parameter {
 	all := []mca.Parameter{
 		{Name: priority, Default: "30", Doc: "Priority"},
 		{Name: UseDynamicRules, Kind: mca.Bool, Default: "false", Doc: "Heed the rules file and the forced algorithms"},
@@ -53,10 +51,10 @@ var parameters = sync.OnceValue(func() []mca.Parameter {
 		inert("coll_tuned_scatter_min_procs", 0),
 	}
 	for _, k := range Collectives() {
-		all = append(all, parametersOf(k)...)
+		all = append(all, parametersOf(k, menu.names(k))...)
 	}
 	return slices.Clip(all)
-})
+}
 
 func inert(name string, value int) mca.Parameter {
 	return mca.Parameter{Name: name, Default: strconv.Itoa(value), Inert: true, Doc: "Has no effect"}
@@ -78,11 +76,11 @@ func knobsOf(k coll.Collective) coll.Knobs {
 	}
 }
 
-func parametersOf(k coll.Collective) []mca.Parameter {
+func parametersOf(k coll.Collective, names []string) []mca.Parameter {
 	name := AlgorithmParameter(k)
 	all := []mca.Parameter{
-		{Name: name, Kind: mca.Enum, Default: coll.NoChoice, Names: names(k), Doc: "The algorithm to force, by name or number"},
-		inert(name+"_count", len(names(k))),
+		{Name: name, Kind: mca.Enum, Default: coll.NoChoice, Names: names, Doc: "The algorithm to force, by name or number"},
+		inert(name+"_count", len(names)),
 	}
 	knob := func(which coll.Knobs, suffix string, value int, declared bool, doc string) {
 		if knobsOf(k)&which != 0 {

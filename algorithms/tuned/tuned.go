@@ -21,35 +21,33 @@ import (
 // ComponentName is what the coll list and results call tuned.
 const ComponentName = "tuned"
 
-// Component is tuned as Open MPI 4.1.4 has it.
-func Component() *coll.Component { return New(openMPI4) }
-
-// New is tuned with the given default decisions.
-func New(defaults Decisions) *coll.Component {
-	return &coll.Component{
+// New is one version of tuned.
+func New(options Options) *coll.Component {
+	component := &coll.Component{
 		Name:       ComponentName,
-		Version:    defaults.Version,
+		Options:    &options,
 		Doc:        "Chooses among many algorithms, by ranks and message size",
-		Parameters: parameters(),
-		Algorithms: slices.Concat(numbered[:]...),
+		Parameters: parameters(options.Menu),
+		Algorithms: slices.Concat(options.Menu...),
 		Menu:       &coll.Menu{Defaults: coll.Tuning{Fanout: DefaultFanout, Radix: DefaultRadix}},
-		Appendix:   defaults.describe,
 		Open: func(env coll.Env) (coll.Query, error) {
-			t := &tuned{Env: env, defaults: defaults, dynamic: env.MCA.Bool(UseDynamicRules)}
+			t := &tuned{Env: env, Options: &options, dynamic: env.MCA.Bool(UseDynamicRules)}
 			t.warnOfIgnoredForcing()
 			var err error
 			t.rules, err = t.loadRules()
 			return t.bid, err
 		},
 	}
+	component.Appendix = func() coll.Appendix { return options.describe(component.Version) }
+	return component
 }
 
 // tuned is the component in one run.
 type tuned struct {
 	coll.Env
-	defaults Decisions
-	dynamic  bool
-	rules    *rules.File
+	*Options
+	dynamic bool
+	rules   *rules.File
 }
 
 func (t *tuned) bid(comm coll.Communicator) coll.Bid {
@@ -63,7 +61,7 @@ func (t *tuned) bid(comm coll.Communicator) coll.Bid {
 		module := coll.Module{Knobs: func(k coll.Collective) coll.Tuning { return forcedTuning(t.MCA, k) }}
 		for _, k := range Collectives() {
 			// The scans have no default decision, and stay with basic unless something names them.
-			if t.defaults.table(k, true) != nil || t.forced(k) != 0 || t.rules.Band(k, comm.Group.Size()) != nil {
+			if t.Defaults.table(k, true) != nil || t.forced(k) != 0 || t.rules.Band(k, comm.Group.Size()) != nil {
 				module.Serves[k] = t.server(k)
 			}
 		}
@@ -89,14 +87,14 @@ func (t *tuned) server(k coll.Collective) coll.Server {
 			deferred = "; " + where + " makes no choice"
 		}
 		if number := t.forced(k); number != 0 {
-			return coll.Choose(Numbered(k, number), s, tuning, t.setting(AlgorithmParameter(k))+" forces it"+deferred)
+			return coll.Choose(t.Menu.Numbered(k, number), s, tuning, t.setting(AlgorithmParameter(k))+" forces it"+deferred)
 		}
 		t.warnOfIgnoredKnobs(k)
 		number, where := 1, k.String()
-		if table := t.defaults.table(k, s.Op.Commutative()); table != nil {
+		if table := t.Defaults.table(k, s.Op.Commutative()); table != nil {
 			number, where = table.decide(s)
 		}
-		return coll.Choose(Numbered(k, number), s, defaultTuning(k, tuning), "the default for "+where+deferred)
+		return coll.Choose(t.Menu.Numbered(k, number), s, defaultTuning(k, tuning), "the default for "+where+deferred)
 	}
 }
 
@@ -122,15 +120,19 @@ func (t *tuned) findRule(k coll.Collective, s coll.Shape) (rule *rules.Rule, whe
 }
 
 func (t *tuned) chooseByRule(k coll.Collective, s coll.Shape, rule *rules.Rule, forced coll.Tuning, where string) coll.Choice {
-	algorithm := Numbered(k, rule.Algorithm)
+	algorithm := t.Menu.Numbered(k, rule.Algorithm)
 	if algorithm == nil {
-		unknown := &coll.MPIError{Code: "MPI_ERR_ARG", Because: fmt.Sprintf("%s names algorithm %d, and %v has 1 to %d", where, rule.Algorithm, k, len(Algorithms(k)))}
+		unknown := &coll.MPIError{Code: "MPI_ERR_ARG", Because: fmt.Sprintf("%s names algorithm %d, and %v has 1 to %d", where, rule.Algorithm, k, len(t.Menu.Algorithms(k)))}
 		algorithm = &coll.Algorithm{Collective: k, Name: fmt.Sprint(rule.Algorithm), Check: func(coll.Shape, coll.Tuning) error { return unknown }}
 	}
 	if t.forced(k) != 0 {
 		where += ", which beats " + t.setting(AlgorithmParameter(k))
 	}
-	return coll.Choose(algorithm, s, ruleTuning(k, rule.Tuning, forced), where)
+	tuning := rule.Tuning
+	if t.RulesInheritMaxRequests && !rule.HasMaxRequests {
+		tuning.MaxRequests = forcedTuning(t.MCA, coll.Alltoall).MaxRequests
+	}
+	return coll.Choose(algorithm, s, ruleTuning(k, tuning, forced), where)
 }
 
 // setting names a parameter, its value, and where it was set.

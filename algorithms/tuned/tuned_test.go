@@ -33,7 +33,7 @@ func TestParametersAreOpenMPIs(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range tuned.Component().Parameters {
+	for _, p := range algorithms.Default().Component("tuned").Parameters {
 		got[p.Name] = p.Default
 	}
 	assert.Equal(t, want, got)
@@ -42,16 +42,17 @@ func TestParametersAreOpenMPIs(t *testing.T) {
 }
 
 func TestNumber(t *testing.T) {
+	menu := tuned.OpenMPI41().Menu
 	for name, want := range map[string]int{"6": 6, "In_Order_Binary": 6, "in-order_binary": 6, "ignore": 0, "default": 0} {
-		got, err := tuned.Number(coll.Reduce, name)
+		got, err := menu.Number(coll.Reduce, name)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, name)
 	}
-	number, _ := tuned.Number(coll.Allgatherv, "default")
+	number, _ := menu.Number(coll.Allgatherv, "default")
 	assert.Equal(t, 1, number)
-	_, err := tuned.Number(coll.Reduce, "8")
+	_, err := menu.Number(coll.Reduce, "8")
 	require.ErrorContains(t, err, "numbers are 1 to 7")
-	_, err = tuned.Number(coll.Reduce, "binomal")
+	_, err = menu.Number(coll.Reduce, "binomal")
 	require.ErrorContains(t, err, `did you mean "binomial"`)
 }
 

@@ -29,14 +29,24 @@ func (t *tuned) loadRules() (*rules.File, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %s: the rules file cannot be read: %w", t.MCA.Source(RulesFilename), RulesFilename, err)
 	}
-	file := rules.Read(string(text))
+	file := t.Rules.Read(string(text))
 	for _, f := range file.Misread {
 		t.Warn(fmt.Sprintf("%s:%d: %s", path, f.Line, f.Text))
 	}
 	if f := file.Dropped; f != nil {
 		t.Warn(fmt.Sprintf("%s:%d: the rules file has no effect, as Open MPI drops all of it: %s", path, f.Line, f.Text))
 	}
+	if file.Format == rules.FiveColumn && !file.Foreign {
+		t.warnOfHiddenVersion(path, text)
+	}
 	return file, nil
+}
+
+// warnOfHiddenVersion is for a version line that is at the start of the text, but not of the file's bytes.
+func (t *tuned) warnOfHiddenVersion(path string, text []byte) {
+	if raw, err := t.ReadRaw(RulesFilename); err == nil && !t.Rules.SameNumbers(string(raw), string(text)) {
+		t.Warn(fmt.Sprintf("%s:1: the rules apply here, but %s would not read them: %s", path, t.Library, rules.HowToSave))
+	}
 }
 
 func (t *tuned) warnOfIgnoredForcing() {

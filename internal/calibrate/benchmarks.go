@@ -16,7 +16,7 @@ import (
 
 // scenarioOf is the scenario that repeats a measurement of a collective.
 func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenarios.Scenario {
-	s := &scenarios.Scenario{Ranks: row.Ranks, Machine: *m, MCA: options.MCA, FS: options.FS, Data: scenarios.DataNone, Measure: scenarios.OSU}
+	s := &scenarios.Scenario{Library: row.Library, Ranks: row.Ranks, Machine: *m, MCA: options.MCA, FS: options.FS, Data: scenarios.DataNone, Measure: scenarios.OSU}
 	makeRoom(&s.Machine, ranksPerNode(&row.Setup))
 	placeAsMeasured(s, &row.Setup)
 

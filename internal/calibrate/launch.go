@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios"
@@ -53,9 +52,9 @@ func launch(m *machine.Machine, row *measured.Row) error {
 
 // takeFirstRanks gives a row the places of a larger job's first ranks.
 func takeFirstRanks(m *machine.Machine, job, row *measured.Setup) error {
-	s := scenarios.Scenario{Machine: *m}
+	s := scenarios.Scenario{Library: job.Library, Machine: *m}
 	placeAsMeasured(&s, job)
-	placement, err := machine.Request{Ranks: job.Ranks, Nodes: s.Nodes, PerNode: s.RanksPerNode, MapBy: s.MapBy, Defaults: algorithms.Default().Mpirun}.Place(m.Node)
+	placement, err := machine.Request{Ranks: job.Ranks, Nodes: s.Nodes, PerNode: s.RanksPerNode, MapBy: s.MapBy, Defaults: s.LibraryOrDefault().Mpirun}.Place(m.Node)
 	if err != nil {
 		return err
 	}

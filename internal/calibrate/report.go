@@ -1,10 +1,12 @@
 package calibrate
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results"
@@ -20,6 +22,7 @@ type reportRow struct {
 	Source    string     `json:"source"`
 	Benchmark string     `json:"benchmark"`
 	Level     string     `json:"level,omitempty"`
+	Library   string     `json:"library,omitempty"`
 	Forced    string     `json:"forced,omitempty"`
 	Algorithm string     `json:"algorithm,omitempty"`
 	Segment   *sim.Bytes `json:"segment_size,omitempty"`
@@ -49,6 +52,8 @@ func WriteJSON(w io.Writer, predictions []Prediction) error {
 		}
 		if p.Kind != measured.Collective {
 			row.Level = p.Level.String()
+		} else {
+			row.Library = cmp.Or(p.Library, algorithms.Default()).Name
 		}
 		if p.IsStream() {
 			row.Window = p.WindowSize()

@@ -18,6 +18,7 @@ import (
 
 func checkCommand(a *app) *cobra.Command {
 	var rankCounts []int
+	var library libraryFlag
 	c := &cobra.Command{
 		Use:   "check FILE...",
 		Short: "Try your own algorithm on many calls, and show the smallest failure",
@@ -38,7 +39,7 @@ mistake, and prints a scenario that repeats it.`,
 			}
 			var failed []string
 			for _, algorithm := range algorithms {
-				report, err := check.Run(c.Context(), algorithm, rankCounts)
+				report, err := check.Run(c.Context(), library.Library, algorithm, rankCounts)
 				if err == nil {
 					err = a.print(func(w io.Writer) error { return writeCheck(w, algorithm, report) })
 				}
@@ -56,6 +57,7 @@ mistake, and prints a scenario that repeats it.`,
 		},
 	}
 	c.Flags().IntSliceVar(&rankCounts, "ranks", check.UsualRanks(), "the rank `COUNTS` to try")
+	library.bind(c)
 	return c
 }
 

@@ -6,26 +6,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/command/info"
 	"github.com/collsim/collsim/internal/suggest"
 )
 
 func infoCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var library libraryFlag
+	c := &cobra.Command{
 		Use:   "info [COMPONENT]",
 		Short: "List components, algorithms and parameters",
 		Long: `Info lists the components with their algorithms and MCA parameters, as ompi_info
 does. For one component it gives each algorithm's cost and restrictions, and for
 tuned the tables of its default decisions.`,
-		Example: "  collsim info\n  collsim info tuned",
+		Example: "  collsim info\n  collsim info tuned --library openmpi-4.1.8",
 		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-			return algorithms.Default().ComponentNames(), cobra.ShellCompDirectiveNoFileComp
+			return library.ComponentNames(), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
-			library := algorithms.Default()
-			write := func(w io.Writer) { info.WriteLibrary(w, a.style(), library) }
+			write := func(w io.Writer) { info.WriteLibrary(w, a.style(), library.Library) }
 			if len(args) > 0 {
 				component := library.Component(strings.TrimPrefix(strings.ToLower(args[0]), "coll/"))
 				if component == nil {
@@ -39,4 +38,6 @@ tuned the tables of its default decisions.`,
 			})
 		},
 	}
+	library.bind(c)
+	return c
 }

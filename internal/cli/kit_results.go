@@ -10,6 +10,7 @@ import (
 
 	"github.com/collsim/collsim/internal/calibrate"
 	"github.com/collsim/collsim/internal/calibrate/kit"
+	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/host/progress"
 	"github.com/collsim/collsim/internal/sweep"
 	"github.com/collsim/collsim/results/table"
@@ -24,18 +25,20 @@ func isFolder(path string) bool {
 // loadStart reads the machine, and the kit if an argument is a folder. It returns the other arguments.
 func (e *experiment) loadStart(a *app, f *measurementFlags, arguments []string) (files []string, err error) {
 	files = slices.DeleteFunc(slices.Clone(arguments), isFolder)
+	ofFiles := maps.Clone(f.facts)
+	delete(ofFiles, measured.LibraryFact)
 	switch folders := len(arguments) - len(files); {
 	case folders > 1:
 		return nil, errors.New("name only one folder: runs on different nodes or transports are different machines")
 	case folders == 0 && f.machine == "":
 		return nil, fmt.Errorf("%s is not the folder of a kit (see collsim measure), so name a preset or a file with --machine", arguments[0])
-	case len(files) == 0 && len(f.facts) > 0:
-		return nil, fmt.Errorf("--%s describes files of measurements, but a kit records its own facts; remove it", slices.Sorted(maps.Keys(f.facts))[0])
+	case len(files) == 0 && len(ofFiles) > 0:
+		return nil, fmt.Errorf("--%s describes files of measurements, but a kit records its own facts; remove it", slices.Sorted(maps.Keys(ofFiles))[0])
 	case folders == 0:
 		e.machine, err = loadMachine(a, f.machine)
 		return files, err
 	}
-	if e.kit, err = kit.Read(a.files, arguments[slices.IndexFunc(arguments, isFolder)]); err != nil {
+	if e.kit, err = kit.Read(a.files, arguments[slices.IndexFunc(arguments, isFolder)], f.facts[measured.LibraryFact]); err != nil {
 		return nil, err
 	}
 	if e.machine, err = e.kit.Start(f.machine); err != nil {

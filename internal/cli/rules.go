@@ -15,17 +15,18 @@ func rulesCommand(a *app) *cobra.Command {
 	var (
 		out         outputFlags
 		commutative bool
+		library     libraryFlag
 	)
 	check := &cobra.Command{
 		Use:   "check FILE",
 		Short: "Say what Open MPI would make of a rules file",
 		Long: `Check prints a rules file of coll/tuned as a table. It names the line of anything
-that Open MPI 4.1 would drop, misread or abort on, and of any algorithm that is
+that Open MPI would drop, misread or abort on, and of any algorithm that is
 wrong for a non-commutative operation. The exit status is 1 if there is any.`,
-		Example: "  collsim rules check my.rules",
+		Example: "  collsim rules check my.rules\n  collsim rules check my.rules --library openmpi-4.1.8",
 		Args:    needsOne("a rules file"),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			report, err := rulecheck.CheckFile(a.files, paths[0], commutative)
+			report, err := rulecheck.CheckFile(library.Library, a.files, paths[0], commutative)
 			if err != nil {
 				return err
 			}
@@ -46,6 +47,7 @@ wrong for a non-commutative operation. The exit status is 1 if there is any.`,
 		},
 	}
 	check.Flags().BoolVar(&commutative, "commutative", false, commutativeUsage)
+	library.bind(check)
 	out.bind(check, "table", "json")
 
 	c := &cobra.Command{

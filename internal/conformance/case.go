@@ -1,4 +1,4 @@
-// Package conformance holds collsim to recordings of the real Open MPI 4.1.4.
+// Package conformance holds collsim to recordings of the real Open MPI 4.1.
 // The programs in recorder/ make them; see docs/conformance.md.
 package conformance
 

@@ -91,7 +91,7 @@ func (k *Checker) Simulate(ctx context.Context, c *Case) (results.Run, error) {
 func compareFault(fault string, got *results.Run, err error) error {
 	mpi, isMPI := errors.AsType[*coll.MPIError](err)
 	_, isFailure := errors.AsType[*run.Failure](err)
-	warns := slices.ContainsFunc(got.Warnings, func(w string) bool { return strings.Contains(w, "Open MPI 4.1.4") })
+	warns := slices.ContainsFunc(got.Warnings, func(w string) bool { return strings.Contains(w, "Open MPI 4.1.") })
 	switch {
 	case strings.Contains(fault, "returned MPI_"):
 		if isMPI && strings.Contains(fault, mpi.Code) {

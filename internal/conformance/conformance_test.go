@@ -33,7 +33,7 @@ var (
 		"tuned_forced.jsonl.gz":   2597,
 		"tuned_rules.jsonl.gz":    644,
 	}
-	supplements = map[string]int{"edges.jsonl": 23, "inter.jsonl.gz": 60}
+	supplements = map[string]int{"edges.jsonl": 23, "inter.jsonl.gz": 60, "versions.jsonl": 18}
 )
 
 func total(counts map[string]int) (sum int) {

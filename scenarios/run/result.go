@@ -13,7 +13,7 @@ import (
 const NoAlgorithm = "none"
 
 func describe(s *scenarios.Scenario) results.Run {
-	r := results.Run{Name: s.Name, Ranks: s.Ranks, Machine: s.Machine.Name, Model: string(s.Machine.Model)}
+	r := results.Run{Name: s.Name, Library: s.LibraryOrDefault().Name, Ranks: s.Ranks, Machine: s.Machine.Name, Model: string(s.Machine.Model)}
 	for _, c := range s.Baseline {
 		r.Baseline = append(r.Baseline, results.Coordinate(c))
 	}

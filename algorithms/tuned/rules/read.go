@@ -3,22 +3,26 @@ package rules
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/sim"
 )
 
-// versionLine opens a file whose rules have a fifth column.
-const versionLine = "rule-file-version-"
-
-// Read reads a file's text as Open MPI 4.1 does.
-func Read(text string) *File {
+// Read reads a file's text as Open MPI does.
+func (d Dialect) Read(text string) *File {
+	text, fiveColumns := d.cutVersion(text)
 	numbers, misread := scan(text)
-	r := parse(numbers, false)
+	format, fifth := Classic, noFifth
+	if fiveColumns {
+		format, fifth = FiveColumn, fifthAfterBlank
+	}
+	r := parse(numbers, fifth)
 	f := &r.file
-	if f.Format = detect(text, numbers, r); f.Format != Classic {
-		f.Misread = []Finding{newerFormat(f.Format, r)}
+	if f.Format = format; format == Classic {
+		f.Format = detect(text, numbers, r)
+	}
+	if f.Foreign = f.Format != format; f.Foreign {
+		f.Misread = []Finding{d.foreign(f.Format, r)}
 		return f
 	}
 	f.Misread = append(misread, f.Misread...)
@@ -27,7 +31,7 @@ func Read(text string) *File {
 	switch {
 	case r.fits() && (!r.wholeRule || !r.brokenRule):
 	case r.slip != nil:
-		f.Misread = append(append(f.Misread, *r.slip), lateStarts(numbers, r.slip.Line)...)
+		f.Misread = append(append(f.Misread, *r.slip), r.lateStarts(numbers)...)
 	case f.Dropped == nil:
 		f.Misread = append(f.Misread, Finding{r.rest[0].line, "the counts above are used up, so the numbers from here on are never read"})
 	}
@@ -37,64 +41,46 @@ func Read(text string) *File {
 const lateStart = "the first rule of a band must start at size 0, and this one starts at %d"
 
 // lateStarts goes by the layout, to find the next fault after a slip has put Open MPI out of step.
-func lateStarts(numbers []number, slipLine int) []Finding {
+func (r *reader) lateStarts(numbers []number) []Finding {
 	for i, n := range numbers {
-		if i > 0 && n.line > slipLine && n.column == 0 && n.onLine == 4 && numbers[i-1].onLine == 1 && n.value != 0 {
+		if i > 0 && n.line > r.slip.Line && r.startsRuleLine(n) && numbers[i-1].onLine == 1 && n.value != 0 {
 			return []Finding{{n.line, fmt.Sprintf("once that is mended: "+lateStart, n.value)}}
 		}
 	}
 	return nil
 }
 
-// ReadFiveColumn reads a file as Open MPI 5 does, where a rule may end in max_requests.
+// ReadFiveColumn reads a file as it is meant if its rules may end in max_requests, whether or not it says so.
 func ReadFiveColumn(text string) *File {
 	numbers, _ := scan(text)
 	if hasVersionLine(text, numbers) {
 		numbers = numbers[1:]
 	}
-	return &parse(numbers, true).file
+	return &parse(numbers, fifthOnLine).file
 }
 
-func hasVersionLine(text string, numbers []number) bool {
-	before, _, found := strings.Cut(text, versionLine)
-	return found && len(numbers) > 0 && numbers[0].value < 0 && numbers[0].line == 1+strings.Count(before, "\n")
-}
+// fifthColumn says when a number after a rule's four belongs to it.
+type fifthColumn uint8
 
-func detect(text string, numbers []number, classic *reader) Format {
-	switch {
-	case strings.HasPrefix(strings.TrimSpace(text), "{"):
-		return JSON
-	case hasVersionLine(text, numbers) || !classic.fits() && parse(numbers, true).fits():
-		return FiveColumn
-	}
-	return Classic
-}
-
-func newerFormat(format Format, r *reader) Finding {
-	const needed = "which Open MPI 4.1 cannot read"
-	if format == JSON {
-		return Finding{1, "this is the JSON format of later versions, " + needed}
-	}
-	line := r.last.line
-	if r.firstRule != 0 {
-		line = r.firstRule
-	}
-	return Finding{line, "this is the newer five-column format, " + needed + ": it knows no version line, and takes a fifth number for the start of what follows"}
-}
+const (
+	noFifth         fifthColumn = iota
+	fifthAfterBlank             // as Open MPI reads it
+	fifthOnLine                 // as a person does
+)
 
 type reader struct {
-	file        File
-	rest        []number
-	last        number
-	fifthColumn bool
-	firstRule   int // its line
+	file      File
+	rest      []number
+	last      number
+	fifth     fifthColumn
+	firstRule int // its line
 	// slip is the first sign that the counts and the lines disagree.
 	slip                  *Finding
 	wholeRule, brokenRule bool
 }
 
-func parse(numbers []number, fifthColumn bool) *reader {
-	r := &reader{rest: numbers, last: number{line: 1}, fifthColumn: fifthColumn}
+func parse(numbers []number, fifth fifthColumn) *reader {
+	r := &reader{rest: numbers, last: number{line: 1}, fifth: fifth}
 	known := int64(len(coll.Collectives()))
 	count := r.next("the number of collectives")
 	if count.value > known {
@@ -137,7 +123,7 @@ func (r *reader) rules() []Rule {
 		}
 		size := fields[0]
 		r.noteShortRule(size, i, count)
-		r.wholeRule = r.wholeRule || size.column == 0 && size.onLine == len(fields)
+		r.wholeRule = r.wholeRule || r.startsRuleLine(size)
 		r.brokenRule = r.brokenRule || r.slip != nil && size.line != r.last.line
 		if i == 0 && size.value != 0 {
 			r.drop(fmt.Sprintf(lateStart, size.value))
@@ -147,7 +133,7 @@ func (r *reader) rules() []Rule {
 		}
 		rule := Rule{Size: sim.Bytes(size.value), Algorithm: int(r.narrow(fields[1])), Line: size.line}
 		rule.Fanout, rule.SegmentSize = r.narrow(fields[2]), sim.Bytes(r.narrow(fields[3]))
-		if r.fifthColumn && len(r.rest) > 0 && r.rest[0].line == r.last.line {
+		if rule.HasMaxRequests = r.atFifth(); rule.HasMaxRequests {
 			rule.MaxRequests = r.narrow(r.next(""))
 		}
 		if r.firstRule == 0 {
@@ -155,10 +141,23 @@ func (r *reader) rules() []Rule {
 		}
 		rules = append(rules, rule)
 	}
-	if r.slip == nil && r.reading() && count.onLine < 4 && len(r.rest) > 0 && r.rest[0].column == 0 && r.rest[0].onLine == 4 {
+	if r.slip == nil && r.reading() && count.onLine < 4 && len(r.rest) > 0 && r.startsRuleLine(r.rest[0]) {
 		r.slip = &Finding{r.rest[0].line, fmt.Sprintf("this looks like one more rule than the %d that line %d announces", count.value, count.line)}
 	}
 	return rules
+}
+
+// atFifth reports whether the next number belongs to the rule whose four have been read.
+func (r *reader) atFifth() bool {
+	if len(r.rest) == 0 {
+		return false
+	}
+	return r.fifth == fifthAfterBlank && r.rest[0].adjoins || r.fifth == fifthOnLine && r.rest[0].line == r.last.line
+}
+
+// startsRuleLine reports whether a number is the first on a line that looks like one rule.
+func (r *reader) startsRuleLine(n number) bool {
+	return n.column == 0 && (n.onLine == 4 || n.onLine == 5 && r.fifth != noFifth)
 }
 
 func (r *reader) noteShortRule(size number, index int64, count number) {
@@ -166,8 +165,16 @@ func (r *reader) noteShortRule(size number, index int64, count number) {
 	case r.slip != nil || !r.reading() || size.column != 0:
 	case size.onLine == 1:
 		r.slip = &Finding{count.line, fmt.Sprintf("%d rules are announced and %d follow, so line %d is read as the start of another", count.value, index, size.line)}
+	case size.onLine == 5 && r.fifth != noFifth:
+		if !r.atFifth() {
+			r.slip = &Finding{size.line, "the fifth number is not read as part of this rule: only spaces or tabs may stand before it"}
+		}
 	case size.onLine < 4 || size.onLine < 8 && size.onLine > 4:
-		r.slip = &Finding{size.line, fmt.Sprintf("a rule has 4 numbers and this line has %d, so all that follows is out of step", size.onLine)}
+		length := "4"
+		if r.fifth != noFifth {
+			length = "4 or 5"
+		}
+		r.slip = &Finding{size.line, fmt.Sprintf("a rule has %s numbers and this line has %d, so all that follows is out of step", length, size.onLine)}
 	}
 }
 

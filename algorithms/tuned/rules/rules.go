@@ -1,11 +1,14 @@
 // Package rules reads and writes the rules files of coll/tuned.
 //
-// To Open MPI 4.1 a file is only a row of numbers; lines mean nothing:
+// To Open MPI a classic file is only a row of numbers; lines mean nothing:
 //
 //	collectives
 //	  id  bands
 //	    ranks  rules
 //	      size  algorithm  fan-out  segment size
+//
+// In a file that starts with rule-file-version-2, a rule may have a limit on requests
+// as a fifth number on its line.
 package rules
 
 import (
@@ -28,12 +31,14 @@ type File struct {
 	// Misread has the places where it reads something else than was meant.
 	Misread []Finding
 	Format  Format
+	// Foreign: it was written in a format that Open MPI does not take it for.
+	Foreign bool
 }
 
 // Format is the syntax that a file was written in.
 type Format string
 
-// The formats. Open MPI 4.1 reads all of them as Classic.
+// The formats. Open MPI reads one that it does not know as Classic.
 const (
 	Classic    Format = "classic"
 	FiveColumn Format = "five-column"
@@ -65,7 +70,9 @@ type Rule struct {
 	Size      sim.Bytes
 	Algorithm int
 	coll.Tuning
-	Line int
+	// HasMaxRequests: it has a fifth number, which may be 0.
+	HasMaxRequests bool
+	Line           int
 }
 
 // Band finds the band for a communicator, or nil. The search stops at the first

@@ -13,6 +13,8 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
+var classic, version2 = rules.Dialect{}, rules.Dialect{Version2: true}
+
 const twoBands = `1 # collectives
 7 # bcast
 2
@@ -26,7 +28,7 @@ const twoBands = `1 # collectives
 `
 
 func TestLookup(t *testing.T) {
-	f := rules.Read(twoBands)
+	f := classic.Read(twoBands)
 	require.Nil(t, f.Dropped)
 	require.Empty(t, f.Misread)
 	for _, c := range []struct{ ranks, size, line int }{{2, 0, 6}, {8, 1023, 6}, {63, 1024, 7}, {64, 1 << 20, 10}} {
@@ -35,9 +37,9 @@ func TestLookup(t *testing.T) {
 	assert.Equal(t, coll.Tuning{Fanout: 3, SegmentSize: 64}, f.Band(coll.Bcast, 8).Rule(2000).Tuning)
 	assert.Nil(t, f.Band(coll.Reduce, 8))
 
-	replaced := rules.Read("2  7 1 2 1 0 1 0 0  7 1 2 1 0 5 0 0")
+	replaced := classic.Read("2  7 1 2 1 0 1 0 0  7 1 2 1 0 5 0 0")
 	assert.Equal(t, 5, replaced.Band(coll.Bcast, 8).Rule(0).Algorithm)
-	unsorted := rules.Read("1 7 1 2 3  0 1 0 0  100 2 0 0  50 3 0 0")
+	unsorted := classic.Read("1 7 1 2 3  0 1 0 0  100 2 0 0  50 3 0 0")
 	assert.Equal(t, 1, unsorted.Band(coll.Bcast, 8).Rule(70).Algorithm)
 	assert.Equal(t, 3, unsorted.Band(coll.Bcast, 8).Rule(100).Algorithm)
 }
@@ -65,13 +67,35 @@ func TestFindings(t *testing.T) {
 		{"My rules\n1;7;1;8;1\n\"0\",\"1\",0,0 # 9\n", "", ""},
 		{"1\n7\n1\n8\n1\n0\n1\n0\n0", "", ""},
 	} {
-		f := rules.Read(c.text)
+		f := classic.Read(c.text)
 		if assert.Equal(t, c.dropped != "", f.Dropped != nil, c) && f.Dropped != nil {
 			assert.Contains(t, fmt.Sprint(*f.Dropped), "{"+c.dropped)
 			assert.Nil(t, f.Band(coll.Bcast, 8))
 		}
 		assert.Equal(t, c.misread != "", f.Misread != nil, "%v: %v", c, f.Misread)
 		assert.Contains(t, fmt.Sprint(f.Misread), c.misread)
+	}
+}
+
+func TestVersion2(t *testing.T) {
+	const head = "rule-file-version-2\n1\n3\n1\n8\n"
+	f := version2.Read(head + "3\n0 4 0 0 8 # five\n64 4 0 0\n99 4 0 0\t0")
+	require.Empty(t, f.Misread)
+	assert.Equal(t, []rules.Rule{
+		{Algorithm: 4, Tuning: coll.Tuning{MaxRequests: 8}, HasMaxRequests: true, Line: 7},
+		{Size: 64, Algorithm: 4, Line: 8},
+		{Size: 99, Algorithm: 4, HasMaxRequests: true, Line: 9},
+	}, f.Band(coll.Alltoall, 8).Rules)
+
+	for text, misread := range map[string]string{
+		"# mine\n" + head + "1\n0 4 0 0 8": "at the very start of the file",
+		"1 3 1 8 2\n0 3 0 0 4\n64 2 0 0 4": "2 this is the five-column format, which needs rule-file-version-2",
+		head + "1\n0 4 0 0,8":              "7 the fifth number is not read",
+		head + "2\n0 4 0\n64 2 0 0 1":      "7 a rule has 4 or 5 numbers and this line has 3",
+		head + "1\n0 4 0 0 8\n64 2 0 0 8":  "8 this looks like one more rule",
+		head + "1\n0 4 0 0 8k":             `7 "8k" is read as 8`,
+	} {
+		assert.Contains(t, fmt.Sprint(version2.Read(text).Misread), misread, text)
 	}
 }
 
@@ -86,9 +110,10 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		rules.ReadFiveColumn(text)
-		if file := rules.Read(text); file.Dropped == nil && file.Misread == nil {
+		version2.Read(text)
+		if file := classic.Read(text); file.Dropped == nil && file.Misread == nil {
 			written := write(t, file)
-			again := rules.Read(written)
+			again := classic.Read(written)
 			assert.Nil(t, again.Dropped)
 			assert.Empty(t, again.Misread)
 			assert.Equal(t, written, write(t, again))

@@ -15,6 +15,8 @@ type number struct {
 	line   int
 	column int // how many numbers come before it on its line
 	onLine int // how many its line has
+	// adjoins: it starts with a digit, and only spaces and tabs part it from the number before.
+	adjoins bool
 }
 
 // mostFindings keeps the report on a file that is not a rules file short.
@@ -28,10 +30,16 @@ func scan(text string) (numbers []number, misread []Finding) {
 		line++
 		content, _, _ = strings.Cut(content, "#")
 		first := len(numbers)
+		wordEnd, numberEnd := 0, 0
 		for word := range strings.FieldsSeq(content) {
-			values := scanWord(word)
-			for _, value := range values {
-				numbers = append(numbers, number{value: value, line: line, column: len(numbers) - first})
+			wordStart := wordEnd + strings.Index(content[wordEnd:], word)
+			wordEnd = wordStart + len(word)
+			var values []int64
+			for _, found := range scanWord(word) {
+				start := wordStart + found.start
+				adjoins := len(numbers) > first && unicode.IsDigit(rune(content[start])) && strings.Trim(content[numberEnd:start], " \t") == ""
+				numbers = append(numbers, number{value: found.value, line: line, column: len(numbers) - first, adjoins: adjoins})
+				values, numberEnd = append(values, found.value), wordStart+found.end
 			}
 			if isMisread(word, values) && len(misread) < mostFindings {
 				read := strings.Trim(fmt.Sprint(values[:min(len(values), 8)]), "[]")
@@ -45,28 +53,38 @@ func scan(text string) (numbers []number, misread []Finding) {
 	return numbers, misread
 }
 
+// HowToSave is the advice for a file whose bytes and text do not have the SameNumbers.
+const HowToSave = "save it as UTF-8 without a byte order mark, with Unix line ends"
+
 // SameNumbers reports whether two texts are the same file to Open MPI.
-func SameNumbers(a, b string) bool {
+func (d Dialect) SameNumbers(a, b string) bool {
+	a, fifthInA := d.cutVersion(a)
+	b, fifthInB := d.cutVersion(b)
 	inA, _ := scan(a)
 	inB, _ := scan(b)
-	return slices.EqualFunc(inA, inB, func(a, b number) bool { return a.value == b.value })
+	return fifthInA == fifthInB && slices.EqualFunc(inA, inB, func(a, b number) bool { return a.value == b.value })
 }
 
-func scanWord(word string) []int64 {
-	var values []int64
-	for word != "" {
-		value, length := mca.LeadingNumber(word)
+// span is a number and the bytes of a word that it takes.
+type span struct {
+	value      int64
+	start, end int
+}
+
+func scanWord(word string) (found []span) {
+	for at := 0; at < len(word); {
+		value, length := mca.LeadingNumber(word[at:])
 		switch {
 		case length > 0:
-			values = append(values, value)
-		case word[0] == '-' || word[0] == '+':
+			found = append(found, span{value, at, at + length})
+		case word[at] == '-' || word[at] == '+':
 			length = 2 // fscanf has taken the sign before it fails, and then one more goes
 		default:
 			length = 1
 		}
-		word = word[min(length, len(word)):]
+		at += length
 	}
-	return values
+	return found
 }
 
 // isMisread spots what a person reads otherwise: 8k, 1.5, 1,024 and the octal 010.

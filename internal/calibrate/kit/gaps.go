@@ -2,7 +2,6 @@ package kit
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -46,9 +45,6 @@ func (r *Results) findGaps(rounds []round) error {
 	}
 	if !hasPingPong(machine.Network) {
 		r.Warnings = append(r.Warnings, "there is no ping-pong between two nodes, so the network was not measured")
-	}
-	if !strings.HasPrefix(r.Library, "Open MPI v4.1.") {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the kit ran on the library %q, whose algorithms may differ from those of Open MPI 4.1 that the fit simulates", r.Library))
 	}
 	return nil
 }

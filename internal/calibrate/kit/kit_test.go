@@ -26,7 +26,7 @@ func save(t *testing.T, folder string, files map[string]string) {
 }
 
 func read(t *testing.T, folder string) *kit.Results {
-	results, err := kit.Read(input.From(nil), folder)
+	results, err := kit.Read(input.From(nil), folder, "")
 	require.NoError(t, err)
 	return results
 }
@@ -158,13 +158,12 @@ func TestARunThatWasCutShortSaysWhatIsMissing(t *testing.T) {
 		"the run used only 4 of a node's 6 cores, and the machine has only those; for all, give the job whole nodes",
 		"not measured: the ping-pong at level node, memory, mbw_mr, bcast/binomial, allreduce/ring",
 		"there is no ping-pong between two nodes, so the network was not measured",
-		`the kit ran on the library "Open MPI v5.0.3", whose algorithms may differ from those of Open MPI 4.1 that the fit simulates`,
 	}, results.Warnings)
 }
 
 func TestTheLatestRunThatMeasuredAnythingIsRead(t *testing.T) {
 	folder := t.TempDir()
-	_, err := kit.Read(input.From(nil), folder)
+	_, err := kit.Read(input.From(nil), folder, "")
 	assert.ErrorContains(t, err, "holds no results of the kit")
 
 	saveRun(t, filepath.Join(folder, "results-9"), roundOf(1, 2, 3, 4, 9))
@@ -174,4 +173,19 @@ func TestTheLatestRunThatMeasuredAnythingIsRead(t *testing.T) {
 	assert.Equal(t, []float64{10}, microseconds(results.Kept))
 	assert.Equal(t, []string{failed + " holds no measurements, so an earlier run is used"}, results.Warnings)
 	assert.Equal(t, []float64{9}, microseconds(read(t, filepath.Join(folder, "results-9")).Kept))
+}
+
+func TestAKitMayHaveRunOnALibraryThatCollsimLacks(t *testing.T) {
+	round := roundOf(1, 2, 3, 4, 9)
+	for name, text := range round {
+		round[name] = strings.Replace(text, "v4.1.4", "v5.0.3", 1)
+	}
+	folder := saveRun(t, t.TempDir(), round, round)
+	const warning = `"Open MPI v5.0.3", which collsim does not have`
+	assert.Equal(t, 1, strings.Count(fmt.Sprint(read(t, folder).Warnings), warning))
+
+	results, err := kit.Read(input.From(nil), folder, "openmpi-4.1.8")
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(results.Warnings), warning)
+	assert.Equal(t, "openmpi-4.1.8", results.Kept[0].Library.Name)
 }

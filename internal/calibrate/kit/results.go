@@ -9,6 +9,7 @@ import (
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/files/document"
 	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/scenarios/machines"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -29,7 +30,8 @@ type Results struct {
 }
 
 // Read reads a folder of results. Of a kit's own folder, it reads the latest run that measured anything.
-func Read(files *input.Files, folder string) (*Results, error) {
+// A library, if not "", stands in for one that collsim lacks.
+func Read(files *input.Files, folder, library string) (*Results, error) {
 	runs, err := numbered(files, folder, "results")
 	if err != nil {
 		return nil, err
@@ -39,7 +41,7 @@ func Read(files *input.Files, folder string) (*Results, error) {
 	}
 	r := &Results{files: files}
 	for _, run := range slices.Backward(runs) {
-		rounds, err := readRounds(files, run)
+		rounds, err := readRounds(files, run, measured.Facts{measured.LibraryFact: library})
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +56,7 @@ func Read(files *input.Files, folder string) (*Results, error) {
 
 func (r *Results) combine(rounds []round) error {
 	for _, one := range rounds {
-		if r.Warnings = append(r.Warnings, one.notes...); one.samples != nil {
+		if r.Warnings = lists.AppendNew(r.Warnings, one.notes...); one.samples != nil {
 			r.Rounds++
 		}
 		if !one.finished {

@@ -72,7 +72,7 @@ func numbered(files *input.Files, folder, prefix string) ([]string, error) {
 }
 
 // readRounds reads the rounds of one run.
-func readRounds(files *input.Files, run string) ([]round, error) {
+func readRounds(files *input.Files, run string, given measured.Facts) ([]round, error) {
 	folders, err := numbered(files, run, "round")
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func readRounds(files *input.Files, run string) ([]round, error) {
 		rounds[i].folder = folder
 		entries, err := fs.ReadDir(files, folder)
 		for _, entry := range entries {
-			err = errors.Join(err, rounds[i].read(files, entry.Name()))
+			err = errors.Join(err, rounds[i].read(files, entry.Name(), given))
 		}
 		if err != nil {
 			return nil, err
@@ -91,7 +91,7 @@ func readRounds(files *input.Files, run string) ([]round, error) {
 	return rounds, nil
 }
 
-func (r *round) read(files *input.Files, name string) error {
+func (r *round) read(files *input.Files, name string, given measured.Facts) error {
 	isTable := filepath.Ext(name) == ".csv" && !strings.HasPrefix(name, ".")
 	if !isTable && !slices.Contains([]string{layoutFile, memoryFile, finishedFile}, name) {
 		return nil
@@ -117,7 +117,7 @@ func (r *round) read(files *input.Files, name string) error {
 		r.memory, err = document.Parse(path, text)
 	case name != placementFile && lines > 1: // a header and a row
 		var data measured.Data
-		data, err = measured.Read(files.With(path, []byte(text)), []string{path}, nil)
+		data, err = measured.Read(files.With(path, []byte(text)), []string{path}, given)
 		r.notes = append(r.notes, data.Notes...)
 		for _, row := range data.Rows {
 			r.samples = append(r.samples, sample{row, name == validationFile})

@@ -19,7 +19,7 @@ func (r *reading) readCollective() error {
 	}
 	r.Algorithm, r.Component, r.Datatype = algorithmName(r.fact(algorithmFact)), document.Canonical(r.fact(componentFact)), r.fact(datatypeFact)
 	if name := r.facts[algorithmFact]; !r.knows(algorithmFact, name) {
-		_, err := algorithms.Default().Menus(r.Component).Find(r.Collective, r.Algorithm)
+		_, err := cmp.Or(r.Library, algorithms.Default()).Menus(r.Component).Find(r.Collective, r.Algorithm)
 		return r.withHint(algorithmFact, err)
 	}
 	statistic, statisticErr := choose(Facts{statisticFact: r.fact(statisticFact)}, statisticFact, "avg", "max")

@@ -68,6 +68,7 @@ func GivenFacts() []Fact {
 		{Name: radixFact, Doc: "its radix"},
 		{Name: maxRequestsFact, Doc: "its limit on requests in flight"},
 		{Name: componentFact, Doc: "the component that served the collective, such as sm"},
+		{Name: LibraryFact, Doc: "the MPI library, such as openmpi-4.1.8, unless the file names one that collsim has"},
 		{Name: datatypeFact, Doc: "the type of the elements"},
 		{Name: statisticFact, Doc: "whether a time is the avg (if not given) or the max over the ranks"},
 		{Name: pairsFact, Doc: "how many pairs of ranks ran at once"},

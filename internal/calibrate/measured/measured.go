@@ -49,6 +49,7 @@ type Setup struct {
 	Acknowledged bool
 
 	// Collectives:
+	Library    *coll.Library // nil for the default
 	Collective coll.Collective
 	Algorithm  string // a name or a number; "" for the library's own choice
 	Knobs

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/internal/lists"
 )
 
 // Data is what some files hold.
@@ -56,6 +57,7 @@ func Read(fsys fs.FS, arguments []string, given Facts) (Data, error) {
 		}
 		read = append(read, f)
 		data.Paths, data.Rows, data.Notes = append(data.Paths, path), append(data.Rows, rows...), append(data.Notes, f.notes...)
+		data.Notes = lists.AppendNew(data.Notes, f.doubts[:min(len(f.doubts), mostNotes)]...)
 	}
 	if len(data.Rows) == 0 {
 		return data, errors.New(strings.Join(data.Notes, "\n  "))
@@ -65,9 +67,12 @@ func Read(fsys fs.FS, arguments []string, given Facts) (Data, error) {
 
 // file is one file as it is being read.
 type file struct {
-	path  string
-	given Facts
-	lines []string
+	path      string
+	given     Facts
+	lines     []string
+	libraries []statement
+	// doubts are notes that name no file, so that many files can share one.
+	doubts []string
 
 	tables   []*table
 	notation notation
@@ -110,6 +115,7 @@ func (f *file) read(text string) ([]Row, error) {
 		return nil, fmt.Errorf("%s: more than the limit of %d lines", f.path, MaxRows)
 	}
 	f.lines = withoutPrefixes(strings.Split(text, "\n"))
+	f.libraries = statedLibraries(f.lines)
 	if err := f.findTables(); err != nil {
 		return nil, err
 	}

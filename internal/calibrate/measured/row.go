@@ -21,6 +21,9 @@ func (r *reading) read(t *table, ownNames map[string]string) error {
 	if err := r.setBenchmark(r.facts[benchmarkFact]); err != nil {
 		return r.withHint(benchmarkFact, err)
 	}
+	if err := r.readLibrary(); err != nil {
+		return err
+	}
 	if err := r.takeCells(t, ownNames); err != nil {
 		return err
 	}
@@ -77,7 +80,7 @@ func (r *reading) knows(fact, name string) bool {
 		_, err = scenarios.ParseMapping(name)
 	case algorithmFact:
 		if name = algorithmName(name); name != "" && r.Kind == Collective && !isNumber(name) {
-			_, err = algorithms.Default().Menus(document.Canonical(r.facts[componentFact])).Find(r.Collective, name)
+			_, err = cmp.Or(r.Library, algorithms.Default()).Menus(document.Canonical(r.facts[componentFact])).Find(r.Collective, name)
 		}
 	}
 	return err == nil

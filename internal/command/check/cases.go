@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
@@ -17,6 +18,7 @@ import (
 
 // Case is one call to try.
 type Case struct {
+	Library *coll.Library
 	Ranks   int
 	Count   int64
 	Root    int
@@ -114,7 +116,7 @@ func knobsOf(a *coll.Algorithm) (all []Knob) {
 // Run looks at its times.
 func (c Case) scenario(a *coll.Algorithm) *scenarios.Scenario {
 	k := a.Collective
-	s := &scenarios.Scenario{Ranks: c.Ranks, Machine: machine.Default(), Data: scenarios.DataReal}
+	s := &scenarios.Scenario{Library: c.Library, Ranks: c.Ranks, Machine: machine.Default(), Data: scenarios.DataReal}
 	s.Machine.Node.CoresPerL3 = max(s.Machine.Node.CoresPerL3, (c.Ranks+1)/2)
 	if c.Unbuffered {
 		s.Machine.SetRendezvousFrom(0)
@@ -182,6 +184,7 @@ func (c Case) Scenario(a *coll.Algorithm) string {
 		return encoded
 	}
 	large := s.Machine.Node != machine.Default().Node
+	line(s.LibraryOrDefault() != algorithms.Default(), "library: %v", c.Library)
 	line(true, "ranks: %d", c.Ranks)
 	line(large || c.Unbuffered, "%s:", "machine")
 	line(large, "  node: {cores_per_l3: %d}", s.Machine.Node.CoresPerL3)

@@ -47,12 +47,13 @@ const where = "check"
 
 func withoutStep(err error) string { return strings.Replace(err.Error(), where+": ", "", 1) }
 
-// Run tries cases until one fails.
-func Run(ctx context.Context, a *coll.Algorithm, rankCounts []int) (Report, error) {
+// Run tries cases until one fails. The library, or the default if it is nil, serves the collectives that the algorithm calls.
+func Run(ctx context.Context, library *coll.Library, a *coll.Algorithm, rankCounts []int) (Report, error) {
 	runner := run.NewRunner(run.Options{})
 	defer runner.Close()
 	var report Report
 	for c := range cases(a, rankCounts) {
+		c.Library = library
 		fault, err := try(ctx, runner, a, c)
 		declined, isDeclined := errors.AsType[*script.Unsupported](err)
 		switch {

@@ -46,7 +46,7 @@ func TestTheSmallestFailureIsFoundAndItsScenarioRepeatsIt(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(c.script), 0o644))
 		parsed, err := script.Parse(path, c.script, nil)
 		require.NoError(t, err)
-		report, err := check.Run(t.Context(), parsed.Algorithms[0], []int{70, 3, 2, 1})
+		report, err := check.Run(t.Context(), nil, parsed.Algorithms[0], []int{70, 3, 2, 1})
 		require.NoError(t, err)
 		require.NotNil(t, report.Failure, c.script)
 		assert.Equal(t, c.want, report.Failure.Case, c.script)
@@ -69,7 +69,7 @@ func TestTheSmallestFailureIsFoundAndItsScenarioRepeatsIt(t *testing.T) {
 func checked(t *testing.T, text string) check.Report {
 	parsed, err := script.Parse("x.star", text, nil)
 	require.NoError(t, err)
-	report, err := check.Run(t.Context(), parsed.Algorithms[0], []int{2, 3, 4})
+	report, err := check.Run(t.Context(), nil, parsed.Algorithms[0], []int{2, 3, 4})
 	require.NoError(t, err)
 	return report
 }

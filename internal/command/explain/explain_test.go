@@ -52,7 +52,7 @@ func TestDefaultDecisionsAreOpenMPIs(t *testing.T) {
 			k, _ := scenarios.ParseCollective(row[0])
 			number, _ := strconv.Atoi(row[4])
 			require.Equal(t, "tuned", steps[i].Component, row)
-			require.Equal(t, tuned.Name(k, number), steps[i].Selected, row)
+			require.Equal(t, tuned.OpenMPI41().Menu.Name(k, number), steps[i].Selected, row)
 		}
 	}
 }

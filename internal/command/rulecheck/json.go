@@ -59,13 +59,13 @@ func (r *Report) readJSONBand(k coll.Collective, band *document.Node) (err error
 			Ranks: int(whole(band, "comm_size_min", 0)), RanksBelow: int(whole(band, "comm_size_max", -1) + 1),
 			Size: sim.Bytes(whole(rule, "msg_size_min", 0)), SizeBelow: sim.Bytes(whole(rule, "msg_size_max", -1) + 1),
 			Fanout: int32(whole(rule, "faninout", 0)), MaxRequests: int32(whole(rule, "reqs", 0)),
-			Algorithm: tuned.Name(k, 0),
+			Algorithm: r.menu.Name(k, 0),
 		}
 		if algorithm := rule.Get("alg"); algorithm != nil {
 			// Later versions have algorithms that 4.1 lacks.
 			row.Algorithm = algorithm.Text
-			if number, unknown := tuned.Number(k, algorithm.Text); unknown == nil {
-				row.Number, row.Algorithm = number, tuned.Name(k, number)
+			if number, unknown := r.menu.Number(k, algorithm.Text); unknown == nil {
+				row.Number, row.Algorithm = number, r.menu.Name(k, number)
 			}
 		}
 		r.Rows = append(r.Rows, row)

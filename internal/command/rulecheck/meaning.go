@@ -23,7 +23,7 @@ func (r *Report) checkBlocks(blocks []rules.Block, commutative bool) {
 	}
 	for i, block := range blocks {
 		switch k := block.Collective; {
-		case tuned.Algorithms(k) == nil:
+		case r.menu.Algorithms(k) == nil:
 			r.add(block.Line, Unused, "tuned has no %v, so its rules never apply", k)
 		case latest[k] != i:
 			r.add(block.Line, Unused, "the block for %v at line %d replaces this one", k, blocks[latest[k]].Line)
@@ -67,9 +67,9 @@ func (r *Report) checkBands(k coll.Collective, bands []rules.Band, commutative b
 }
 
 func (r *Report) checkRule(k coll.Collective, rule rules.Rule, firstRanks, lastRanks int, commutative bool) {
-	a := tuned.Numbered(k, rule.Algorithm)
+	a := r.menu.Numbered(k, rule.Algorithm)
 	if a == nil {
-		r.add(rule.Line, Aborts, "from size %d, 4.1 reads algorithm %d, and %v has 1 to %d: MPI_ERR_ARG", rule.Size, rule.Algorithm, k, len(tuned.Algorithms(k)))
+		r.add(rule.Line, Aborts, "from size %d, 4.1 reads algorithm %d, and %v has 1 to %d: MPI_ERR_ARG", rule.Size, rule.Algorithm, k, len(r.menu.Algorithms(k)))
 		return
 	}
 	if err := tuned.FailsBetween(a, rule.Tuning, firstRanks, lastRanks); err != nil {
@@ -80,6 +80,9 @@ func (r *Report) checkRule(k coll.Collective, rule rules.Rule, firstRanks, lastR
 	}
 	if rule.SegmentSize != 0 && a.Knobs&coll.SegmentSize == 0 {
 		r.add(rule.Line, Note, "%v %s has no use for a segment size", k, a.Name)
+	}
+	if rule.MaxRequests != 0 && (a.Knobs&coll.MaxRequests == 0 || k == coll.Scatter) {
+		r.add(rule.Line, Note, "%v %s takes no limit on requests from a rule", k, a.Name)
 	}
 }
 

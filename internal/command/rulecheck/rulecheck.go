@@ -1,4 +1,4 @@
-// Package rulecheck says what Open MPI 4.1 would make of a rules file.
+// Package rulecheck says what a version of Open MPI would make of a rules file.
 package rulecheck
 
 import (
@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/internal/files/input"
@@ -14,13 +15,18 @@ import (
 
 // Report is a rules file as a table, and what is wrong with it.
 type Report struct {
-	Path   string       `json:"path"`
-	Format rules.Format `json:"format"`
-	// Dropped: Open MPI 4.1 uses none of the file.
+	Path    string       `json:"path"`
+	Library string       `json:"library"`
+	Format  rules.Format `json:"format"`
+	// Dropped: the library uses none of the file.
 	Dropped bool `json:"dropped"`
-	// Rows has the rules as 4.1 reads them; for a newer format, as they are meant.
+	// Rows has the rules as it reads them; for a format that it does not know, as they are meant.
 	Rows     []Row     `json:"rules"`
 	Findings []Finding `json:"findings"`
+
+	library *coll.Library
+	menu    tuned.Menu
+	asMeant bool
 }
 
 // Row is one rule. A limit of 0 is none.
@@ -61,17 +67,21 @@ const (
 
 // Check reads a file's text. Commutative says that no operation of the user's
 // programs depends on the order of operands. The error is for a text that is not rules at all.
-func Check(path, text string, commutative bool) (*Report, error) {
-	file := rules.Read(text)
-	r := &Report{Path: path, Format: file.Format, Dropped: file.Dropped != nil, Rows: []Row{}, Findings: []Finding{}}
-	switch file.Format {
-	case rules.JSON:
+func Check(library *coll.Library, path, text string, commutative bool) (*Report, error) {
+	options := tuned.OptionsOf(library)
+	file := options.Rules.Read(text)
+	r := &Report{
+		Path: path, Library: library.Name, Format: file.Format, Dropped: file.Dropped != nil, Rows: []Row{}, Findings: []Finding{},
+		library: library, menu: options.Menu, asMeant: file.Foreign,
+	}
+	switch {
+	case file.Format == rules.JSON:
 		if err := r.readJSON(text); err != nil {
 			return nil, err
 		}
-	case rules.FiveColumn:
+	case file.Foreign:
 		r.addRows(rules.ReadFiveColumn(text))
-	case rules.Classic:
+	default:
 		r.addRows(file)
 		r.compareComments(file, text)
 	}
@@ -91,7 +101,7 @@ func Check(path, text string, commutative bool) (*Report, error) {
 }
 
 // CheckFile is Check for a file, whose bytes Open MPI takes just as they are.
-func CheckFile(fsys fs.FS, path string, commutative bool) (*Report, error) {
+func CheckFile(library *coll.Library, fsys fs.FS, path string, commutative bool) (*Report, error) {
 	raw, err := input.From(fsys).Raw(path, rules.MaxSize)
 	if err != nil {
 		return nil, err
@@ -100,9 +110,9 @@ func CheckFile(fsys fs.FS, path string, commutative bool) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := Check(path, text, commutative)
-	if err == nil && !rules.SameNumbers(string(raw), text) {
-		r.Findings = slices.Insert(r.Findings, 0, Finding{1, Misread, "Open MPI finds other numbers than these in the file's bytes: save it as UTF-8, with Unix line ends"})
+	r, err := Check(library, path, text, commutative)
+	if err == nil && !tuned.OptionsOf(library).Rules.SameNumbers(string(raw), text) {
+		r.Findings = slices.Insert(r.Findings, 0, Finding{1, Misread, "Open MPI finds other numbers than these in the file's bytes: " + rules.HowToSave})
 	}
 	return r, err
 }
@@ -129,7 +139,7 @@ func (r *Report) addRows(file *rules.File) {
 			for i, rule := range band.Rules {
 				row := Row{
 					Line: rule.Line, Collective: k.String(), Ranks: band.Ranks, Size: rule.Size, SizeMeans: tuned.RuleMeasure(k).String(),
-					Number: rule.Algorithm, Algorithm: tuned.Name(k, rule.Algorithm),
+					Number: rule.Algorithm, Algorithm: r.menu.Name(k, rule.Algorithm),
 					Fanout: rule.Fanout, SegmentSize: rule.SegmentSize, MaxRequests: rule.MaxRequests,
 				}
 				if b+1 < len(block.Bands) {

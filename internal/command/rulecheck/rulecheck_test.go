@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/command/rulecheck"
 	"github.com/collsim/collsim/results/table"
 )
@@ -41,7 +42,7 @@ func TestFindings(t *testing.T) {
 		"1 3 1 2 2/0 3 0 0 4/1024 2 0 0 4":        "2 misread, 2 aborts",
 		"1/7/2/2/2/0 1 0 0/4/2/8 6 0 0/64 5 0 0/": "5 misread, 9 misread, 9 misread",
 	} {
-		report, err := rulecheck.Check("f", strings.ReplaceAll(text, "/", "\n"), false)
+		report, err := rulecheck.Check(algorithms.Default(), "f", strings.ReplaceAll(text, "/", "\n"), false)
 		require.NoError(t, err)
 		assert.Equal(t, want, findings(report), "%s: %v", text, report.Findings)
 	}
@@ -56,7 +57,7 @@ func TestEncodingsThatOpenMPIMisreads(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "rules")
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		report, err := rulecheck.CheckFile(nil, path, false)
+		report, err := rulecheck.CheckFile(algorithms.Default(), nil, path, false)
 		require.NoError(t, err)
 		assert.Len(t, report.Rows, 2)
 		assert.Equal(t, faults, report.Faults(), "%q", text)
@@ -69,14 +70,14 @@ const jsonRules = `{"rule_file_version": 3, "collectives": {"bcast": [
     {"msg_size_min": 100, "alg": 6},]}]}}`
 
 func TestJSON(t *testing.T) {
-	report, err := rulecheck.Check("f", jsonRules, false)
+	report, err := rulecheck.Check(algorithms.Default(), "f", jsonRules, false)
 	require.NoError(t, err)
 	assert.True(t, report.Dropped)
 	assert.Equal(t, []rulecheck.Row{
 		{Line: 3, Collective: "bcast", Ranks: 4, SizeBelow: 100, SizeMeans: "a message", Number: 2, Algorithm: "chain", Fanout: 2},
 		{Line: 4, Collective: "bcast", Ranks: 4, Size: 100, SizeMeans: "a message", Number: 6, Algorithm: "binomial"},
 	}, report.Rows)
-	_, err = rulecheck.Check("f", `{"type": "object"}`, false)
+	_, err = rulecheck.Check(algorithms.Default(), "f", `{"type": "object"}`, false)
 	require.ErrorContains(t, err, "not a rules file")
 }
 
@@ -86,7 +87,7 @@ func TestRealFiles(t *testing.T) {
 		if err != nil {
 			t.Skip("the samples in ../shared are not here")
 		}
-		return rulecheck.Check(name, string(text), false)
+		return rulecheck.Check(algorithms.Default(), name, string(text), false)
 	}
 	for _, c := range []struct {
 		name, findings string
@@ -116,7 +117,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add(jsonRules)
 	f.Add("1 7 2 2147483647 1 0 2 99 1 4294967295 1 0 7 0 0")
 	f.Fuzz(func(t *testing.T, text string) {
-		if report, err := rulecheck.Check("f", text, false); err == nil {
+		if report, err := rulecheck.Check(algorithms.Default(), "f", text, false); err == nil {
 			report.Write(io.Discard, table.Style{})
 			assert.True(t, !report.Dropped || report.Faults() > 0)
 		}

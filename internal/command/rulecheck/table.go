@@ -6,13 +6,12 @@ import (
 	"strconv"
 
 	"github.com/collsim/collsim/algorithms/tuned"
-	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/results/table"
 )
 
 // Write writes the rules, the findings and the verdict.
 func (r *Report) Write(w io.Writer, style table.Style) {
-	if r.Format != rules.Classic {
+	if r.asMeant {
 		fmt.Fprintf(w, "The rules as they are meant, in the %s format:\n\n", r.Format)
 	} else if r.Dropped && len(r.Rows) > 0 {
 		fmt.Fprint(w, "The rules as Open MPI reads them, until it gives up:\n\n")
@@ -26,11 +25,11 @@ func (r *Report) Write(w io.Writer, style table.Style) {
 	}
 	switch {
 	case r.Dropped:
-		fmt.Fprintln(w, "Open MPI 4.1 drops this file without a word, and runs as if it were not there.")
+		fmt.Fprintln(w, r.library.Title, "drops this file without a word, and runs as if it were not there.")
 	case r.Faults() > 0:
-		fmt.Fprintln(w, "Open MPI 4.1 loads this file without a word about these faults.")
+		fmt.Fprintln(w, r.library.Title, "loads this file without a word about these faults.")
 	default:
-		fmt.Fprintf(w, "Open MPI 4.1 reads this file as written, if %s is 1.\n", tuned.UseDynamicRules)
+		fmt.Fprintf(w, "%s reads this file as written, if %s is 1.\n", r.library.Title, tuned.UseDynamicRules)
 	}
 }
 

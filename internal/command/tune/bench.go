@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/ranks"
@@ -51,7 +50,7 @@ func everywhere(k coll.Collective, bySize []rules.Rule) rules.Block {
 
 func text(blocks []rules.Block) []byte {
 	var buffer bytes.Buffer
-	_ = rules.Write(&buffer, blocks, tuned.Name) // a buffer takes all
+	_ = rules.Write(&buffer, blocks, func(coll.Collective, int) string { return "" }) // a buffer takes all
 	return buffer.Bytes()
 }
 

@@ -28,7 +28,7 @@ const (
 // candidates lists all that may serve a cell in up to so many segments, those with the fewest first.
 func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []candidate {
 	var whole []candidate
-	for i, a := range tuned.Algorithms(s.collective) {
+	for i, a := range s.menu.Algorithms(s.collective) {
 		fanouts := []int32{0}
 		if a.Knobs&coll.Fanout != 0 {
 			fanouts = []int32{2, 4, 8} // one chain is the pipeline
@@ -42,7 +42,7 @@ func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []can
 	all, bytes := whole, c.trials[0].shape.Bytes()
 	for segment := largestSegment; segment >= max(smallestSegment, bytes/segments); segment /= 2 {
 		for _, w := range whole {
-			if segment < bytes && tuned.Numbered(s.collective, w.algorithm).Knobs&coll.SegmentSize != 0 {
+			if segment < bytes && s.menu.Numbered(s.collective, w.algorithm).Knobs&coll.SegmentSize != 0 {
 				all = append(all, candidate{w.algorithm, w.fanout, segment})
 			}
 		}
@@ -52,7 +52,7 @@ func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []can
 
 // nested is the collectives with rules that an algorithm calls.
 func nested(a *coll.Algorithm) []coll.Collective {
-	return slices.DeleteFunc(slices.Clone(a.Calls), func(k coll.Collective) bool { return tuned.Algorithms(k) == nil })
+	return slices.DeleteFunc(slices.Clone(a.Calls), func(k coll.Collective) bool { return !slices.Contains(tuned.Collectives(), k) })
 }
 
 // effort is roughly the messages that trying a cell's candidates takes.

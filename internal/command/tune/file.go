@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
@@ -33,7 +35,11 @@ func Collect(document results.Document) Result {
 
 // WriteRules writes the rules file.
 func (r Result) WriteRules(w io.Writer) error {
-	fmt.Fprintln(w, "# Rules for coll/tuned of Open MPI 4.1, found by collsim tune. Use them with")
+	libraries, err := r.libraries()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "# Rules for coll/tuned of %s, found by collsim tune. Use them with\n", strings.Join(lists.Names(libraries), " and "))
 	for _, line := range r.mpirunLines("THIS_FILE", "") {
 		fmt.Fprintln(w, "#  ", line)
 	}
@@ -41,14 +47,31 @@ func (r Result) WriteRules(w io.Writer) error {
 		fmt.Fprintln(w, "#", table.Plain(line))
 	}
 	fmt.Fprintln(w)
-	return rules.Write(w, r.blocks(), ruleName)
+	// Every version reads the classic format, and has the same numbers for the algorithms that it has.
+	menu := tuned.OptionsOf(libraries[0]).Menu
+	return rules.Write(w, r.blocks(), func(k coll.Collective, number int) string {
+		if number == 0 {
+			return "Open MPI's default"
+		}
+		return menu.Name(k, number)
+	})
 }
 
-func ruleName(k coll.Collective, number int) string {
-	if number == 0 {
-		return "Open MPI's default"
+// libraries lists those that the search ran on. A search that names none ran on the default.
+func (r Result) libraries() (all []*coll.Library, _ error) {
+	for _, t := range r {
+		for _, name := range t.Libraries {
+			library, err := algorithms.Find(name)
+			if err != nil {
+				return nil, err
+			}
+			all = lists.AppendNew(all, library)
+		}
 	}
-	return tuned.Name(k, number)
+	if all == nil {
+		all = append(all, algorithms.Default())
+	}
+	return all, nil
 }
 
 func flags(path string) string {

@@ -91,6 +91,9 @@ func (s *Search) Do(ctx context.Context, i int, progress func(messages int64)) (
 	}
 	result := series.cells[0].trials[0].described
 	result.Steps, result.Warnings = []results.Step{}, slices.Concat(s.Warnings, series.warnings())
+	if len(series.libraries) > 1 {
+		result.Library = "" // the Tuning lists them
+	}
 	result.Tuning = series.describe(s.options, chosen, unrestricted)
 	return result, nil
 }

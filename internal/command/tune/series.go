@@ -19,12 +19,23 @@ import (
 type series struct {
 	collective        coll.Collective
 	ranks, ranksBelow int
+	menu              tuned.Menu // of the library that has the fewest algorithms for it
+	libraries         []string
 	cells             []*cell // by size
 
 	lock      sync.Mutex
 	solutions map[bool]*solution // by whether operations are known to be commutative
 	times     map[runKey]outcome
 	spent     results.TuningEffort
+}
+
+// runsOn narrows the candidates to those that a library has.
+func (s *series) runsOn(library *coll.Library) {
+	menu := tuned.OptionsOf(library).Menu
+	if s.menu == nil || len(menu.Algorithms(s.collective)) < len(s.menu.Algorithms(s.collective)) {
+		s.menu = menu
+	}
+	s.libraries = lists.AppendNew(s.libraries, library.Name)
 }
 
 func (s *series) cellOf(size sim.Bytes) *cell {
@@ -48,7 +59,7 @@ func (s *series) turn() int {
 
 // calls lists the collectives that some algorithm of this one calls.
 func (s *series) calls() (called []coll.Collective) {
-	for _, a := range tuned.Algorithms(s.collective) {
+	for _, a := range s.menu.Algorithms(s.collective) {
 		called = append(called, nested(a)...)
 	}
 	return called
@@ -81,7 +92,7 @@ func (s *series) describe(options Options, chosen, unrestricted *solution) *resu
 	defer s.lock.Unlock()
 	r := &results.Tuning{
 		Collective: s.collective.String(), Ranks: s.ranks, RanksBelow: s.ranksBelow, Placements: s.placements(),
-		Objective: "max", Commutative: options.Commutative, Effort: s.spent,
+		Libraries: s.libraries, Objective: "max", Commutative: options.Commutative, Effort: s.spent,
 	}
 	if options.Average {
 		r.Objective = "avg"

@@ -159,7 +159,7 @@ func (c *collector) addTrial(t *trial) error {
 	t.shape, t.size, t.described, t.placement = step.Shape, step.Describe().Size, plan.Describe(), describePlacement(plan)
 	t.mapping = mappingFlags(plan)
 
-	cell := c.seriesOf(k, t.shape.Ranks).cellOf(tuned.RuleMeasure(k).Of(t.shape))
+	cell := c.seriesOf(k, t.shape.Ranks, plan.Library).cellOf(tuned.RuleMeasure(k).Of(t.shape))
 	if !slices.ContainsFunc(cell.trials, t.equals) {
 		cell.trials = append(cell.trials, t)
 		c.trials++
@@ -193,13 +193,16 @@ func untunable(step *run.PlannedStep) (reason string) {
 	return ""
 }
 
-func (c *collector) seriesOf(k coll.Collective, ranks int) *series {
-	at, found := slices.BinarySearchFunc(c.series, &series{collective: k, ranks: ranks}, func(a, b *series) int {
+func (c *collector) seriesOf(k coll.Collective, ranks int, library *coll.Library) *series {
+	wanted := &series{collective: k, ranks: ranks, times: map[runKey]outcome{}}
+	wanted.runsOn(library)
+	at, found := slices.BinarySearchFunc(c.series, wanted, func(a, b *series) int {
 		return cmp.Or(cmp.Compare(a.turn(), b.turn()), cmp.Compare(a.collective, b.collective), a.ranks-b.ranks)
 	})
 	if !found {
-		c.series = slices.Insert(c.series, at, &series{collective: k, ranks: ranks, times: map[runKey]outcome{}})
+		c.series = slices.Insert(c.series, at, wanted)
 	}
+	c.series[at].runsOn(library)
 	return c.series[at]
 }
 

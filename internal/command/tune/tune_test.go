@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
@@ -92,7 +93,7 @@ func TestNegligibleGainKeepsTheDefault(t *testing.T) {
 	assert.Equal(t, "rabenseifner", search(t, scenario, tune.Options{MinGain: 0.01})[0].Points[0].Tuned.Algorithm)
 	kept := search(t, scenario, tune.Options{MinGain: tune.DefaultMinGain})
 	assert.Equal(t, "recursive_doubling", kept[0].Points[0].Tuned.Algorithm)
-	assert.Empty(t, rules.Read(rulesText(t, kept)).Blocks)
+	assert.Empty(t, rules.Dialect{}.Read(rulesText(t, kept)).Blocks)
 }
 
 const everything = `
@@ -161,10 +162,10 @@ func TestTheWinnerGetsFinerSegments(t *testing.T) {
 func TestRulesAreSafe(t *testing.T) {
 	// A textbook model needs no margin, so it gives the most rules.
 	safe, fast := search(t, textbook+everything, tune.Options{}), search(t, textbook+everything, tune.Options{Commutative: true})
-	report, err := rulecheck.Check("rules", rulesText(t, safe), false)
+	report, err := rulecheck.Check(algorithms.Default(), "rules", rulesText(t, safe), false)
 	require.NoError(t, err)
 	assert.Zero(t, report.Faults(), report.Findings)
-	report, err = rulecheck.Check("rules", rulesText(t, fast), false)
+	report, err = rulecheck.Check(algorithms.Default(), "rules", rulesText(t, fast), false)
 	require.NoError(t, err)
 	assert.True(t, slices.ContainsFunc(report.Findings, func(f rulecheck.Finding) bool { return f.Kind == rulecheck.Unsafe }))
 
@@ -189,7 +190,7 @@ sweep: {ranks: [2, 3, 5, 7, 11], count: [12, 400, 3000], collective: [allgather,
 		assert.Equal(t, results.OK, r.Steps[0].Check, r.Point)
 	}
 
-	file := rules.Read(rulesText(t, safe))
+	file := rules.Dialect{}.Read(rulesText(t, safe))
 	for _, ranks := range []int{4, 5, 16, 1000} {
 		assert.Equal(t, 0, file.Band(coll.Bcast, ranks).Rule(48*sim.KiB).Algorithm, "nothing was tried near %d ranks", ranks)
 	}

@@ -1,4 +1,4 @@
-// Compare runs scenarios through Open MPI 4.1.4 and collsim, and prints where
+// Compare runs scenarios through Open MPI 4.1 and collsim, and prints where
 // they differ. Run it from the top of the repository:
 //
 //	go run ./internal/conformance/compare -seed 7       fresh random scenarios
@@ -25,9 +25,10 @@ func main() {
 	seed := flag.Int("seed", 1, "chooses the random scenarios")
 	jobs := flag.Int("jobs", 8, "runs of mpirun, each with its own ranks and parameters")
 	keep := flag.String("keep", "", "add the recordings that differ to this `file`")
+	openMPI := flag.String("openmpi", "", "run the Open MPI 4.1 that is installed in this `folder`, not the system's")
 	flag.Parse()
 
-	t := tally{checker: conformance.NewChecker(), kept: io.Discard}
+	t := tally{openMPI: *openMPI, checker: conformance.NewChecker(), kept: io.Discard}
 	if err := t.run(*seed, *jobs, *keep, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "compare:", err)
 		os.Exit(2)
@@ -40,6 +41,7 @@ func main() {
 
 // tally checks cases and counts them.
 type tally struct {
+	openMPI                 string
 	checker                 *conformance.Checker
 	kept                    io.Writer
 	cases, calls, differing int
@@ -72,7 +74,11 @@ func (t *tally) run(seed, jobs int, keep string, files []string) error {
 }
 
 func (t *tally) checkFresh(seed, jobs int) error {
-	record := exec.Command("python3", "-B", recorder, "fresh", "--seed", strconv.Itoa(seed), "--jobs", strconv.Itoa(jobs))
+	record := exec.Command("python3", "-B", recorder)
+	if t.openMPI != "" {
+		record.Args = append(record.Args, "--openmpi", t.openMPI)
+	}
+	record.Args = append(record.Args, "fresh", "--seed", strconv.Itoa(seed), "--jobs", strconv.Itoa(jobs))
 	record.Stderr = os.Stderr
 	recordings, err := record.StdoutPipe()
 	if err != nil {

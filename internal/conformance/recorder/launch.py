@@ -1,6 +1,7 @@
 """Runs cases through Open MPI, on this machine only, and merges the ranks' logs."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -17,6 +18,8 @@ Outcome = list[Json] | str  # one record per step, or what went wrong
 
 HERE = Path(__file__).resolve().parent
 
+DEFAULT_LIBRARY = "openmpi-4.1.4"
+
 TRANSPORT = (
     "--mca btl self,vader --mca pml ob1 --mca oob_tcp_if_include lo --oversubscribe "
     "--allow-run-as-root --mca mpi_yield_when_idle 1"
@@ -32,6 +35,9 @@ def patience(case: Json) -> int:
 @dataclass
 class Recorder:
     workdir: Path
+    # Another installation of Open MPI 4.1 to run. The system's still supplies the
+    # internal headers, which most builds leave out.
+    prefix: Path | None = None
     # A running job may change coll_tuned_*_algorithm* (except allgatherv's), which
     # saves one launch per case. When false, every parameter goes on the command line.
     set_at_run_time: bool = True
@@ -39,6 +45,20 @@ class Recorder:
     def __post_init__(self) -> None:
         source, binary = HERE / "recorder.c", self.workdir / "recorder"
         subprocess.run(["mpicc", "-O2", source, "-o", binary, "-lopen-pal", "-lz"], check=True)
+        self.mpirun, self.environment = "mpirun", dict(os.environ)
+        if self.prefix:
+            self.mpirun = str(self.prefix.resolve() / "bin" / "mpirun")
+            self.environment["LD_LIBRARY_PATH"] = str(self.prefix.resolve() / "lib")
+        version = subprocess.check_output([self.mpirun, "--version"], env=self.environment)
+        self.library = "openmpi-" + version.decode().splitlines()[0].split()[-1]
+
+    def finished(self, case: Json, outcome: Outcome) -> Json:
+        """The case as a recording, which names its library unless that is the default."""
+        scenario = {key: value for key, value in case["scenario"].items() if key != "library"}
+        if self.library != DEFAULT_LIBRARY:
+            scenario["library"] = self.library
+        ending = {"fault": outcome} if isinstance(outcome, str) else {"expect": {"steps": outcome}}
+        return case | {"scenario": scenario} | ending
 
     def split_mca(self, case: Json) -> tuple[Mca, Mca]:
         """The parameters given to mpirun, and those set just before the case."""
@@ -73,13 +93,18 @@ class Recorder:
             for rank in range(ranks):
                 (job / f"plan.{rank}").write_text("".join(self.plan(c, rank) for c in cases))
                 (job / f"log.{rank}").touch()
-            command = ["nice", "timeout", "-k", "5", str(180 + len(cases)), "mpirun", *TRANSPORT]
+            command = ["nice", "timeout", "-k", "5", str(180 + len(cases)), self.mpirun, *TRANSPORT]
             command += ["--mca", "btl_vader_backing_directory", name, *flags]
             for parameter, value in self.split_mca(cases[0])[0].items():
                 command += ["--mca", parameter, value]
             command += ["-n", str(ranks), str(self.workdir / "recorder"), name]
             run = subprocess.run(
-                command, cwd=job, stdin=subprocess.DEVNULL, capture_output=True, check=False
+                command,
+                cwd=job,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
             )
             logs = [(job / f"log.{rank}").read_text().split("end\n") for rank in range(ranks)]
 

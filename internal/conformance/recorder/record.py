@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generates scenarios and records what Open MPI 4.1.4 does with them. See docs/conformance.md."""
+"""Generates scenarios and records what Open MPI 4.1 does with them. See docs/conformance.md."""
 
 import argparse
 import gzip
@@ -18,7 +18,7 @@ import groups_sm
 import groups_tuned
 from fresh import fresh_job
 from generator import Generator
-from launch import Outcome, Recorder
+from launch import Recorder
 from vocabulary import Json, compact
 
 GROUPS: dict[str, Callable[[Generator], Iterator[Json]]] = {
@@ -50,18 +50,12 @@ def generate(group: str, seed: int, rank_counts: list[int], scale: float) -> lis
     return list({case["id"]: case for case in cases}.values())
 
 
-def finished(case: Json, outcome: Outcome) -> Json:
-    if isinstance(outcome, str):
-        return case | {"fault": outcome}
-    return case | {"expect": {"steps": outcome}}
-
-
 def write_corpus(args: argparse.Namespace, workdir: Path) -> None:
-    recorder = Recorder(workdir)
+    recorder = Recorder(workdir, args.openmpi)
     args.out.mkdir(parents=True, exist_ok=True)
     for group in args.groups:
         cases = generate(group, args.seed, args.ranks, args.scale)
-        results = list(map(finished, cases, recorder.record(cases)))
+        results = list(map(recorder.finished, cases, recorder.record(cases)))
         kept = [case for case in results if "expect" in case]
         text = "".join(compact(case) + "\n" for case in kept)
         (args.out / f"{group}.jsonl.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
@@ -72,24 +66,25 @@ def write_corpus(args: argparse.Namespace, workdir: Path) -> None:
         print(f"{group}: kept {len(kept)}, left out {reasons}", file=sys.stderr, flush=True)
 
 
-def replay(_: argparse.Namespace, workdir: Path) -> None:
-    recorder = Recorder(workdir, set_at_run_time=False)
+def replay(args: argparse.Namespace, workdir: Path) -> None:
+    recorder = Recorder(workdir, args.openmpi, set_at_run_time=False)
     for line in sys.stdin:
         case = {k: v for k, v in json.loads(line).items() if k not in ("expect", "fault")}
-        print(compact(finished(case, recorder.run([case])[0])), flush=True)
+        print(compact(recorder.finished(case, recorder.run([case])[0])), flush=True)
 
 
 def record_fresh(args: argparse.Namespace, workdir: Path) -> None:
-    recorder = Recorder(workdir)
+    recorder = Recorder(workdir, args.openmpi)
     for job in range(args.jobs):
         rng = random.Random(f"{args.seed}/{job}")
         cases = [named(f"fresh{args.seed}.{job}", case) for case in fresh_job(rng, job)]
         for case, outcome in zip(cases, recorder.run(cases), strict=True):
-            print(compact(finished(case, outcome)), flush=True)
+            print(compact(recorder.finished(case, outcome)), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--openmpi", type=Path, help="the folder of another Open MPI 4.1 to run")
     commands = parser.add_subparsers(required=True)
     corpus = commands.add_parser("corpus", help="record a corpus; print the cases left out")
     corpus.add_argument("--out", type=Path, required=True)

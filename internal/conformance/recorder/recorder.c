@@ -1,5 +1,5 @@
 /*
- * Runs collectives on Open MPI 4.1.4 and writes down the point-to-point
+ * Runs collectives on Open MPI 4.1 and writes down the point-to-point
  * operations each one posts. Built and started by launch.py.
  *
  * Usage: recorder DIR. Rank r obeys DIR/plan.r and writes DIR/log.r: one JSON

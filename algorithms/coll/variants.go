@@ -1,0 +1,34 @@
+package coll
+
+import "fmt"
+
+// This file is how one version of a library differs from the shared algorithms.
+
+// Variants has, for an algorithm of the shared code, the form that one version
+// has in its place. That form runs however the algorithm was chosen, and in
+// whichever component.
+type Variants map[*Algorithm]*Algorithm
+
+// Bug is a valid call that one version gets wrong. The call runs as was intended, with a warning.
+type Bug struct {
+	Collective Collective
+	Affects    func(Shape) bool
+	// Effect follows the version's name, as in "hangs on an empty block".
+	Effect string
+}
+
+// asInVersion makes a component's server answer as the library's version does.
+func (f *Framework) asInVersion(k Collective, server Server) Server {
+	return func(s Shape) Choice {
+		choice := server(s)
+		if variant := f.library.Variants[choice.Algorithm]; variant != nil {
+			choice.Algorithm, choice.Run = variant, variant.Run
+		}
+		for _, bug := range f.library.Bugs {
+			if bug.Collective == k && bug.Affects(s) {
+				f.env.Warn(fmt.Sprintf("%v in %s %s; here it runs as was intended", k, f.library.Title, bug.Effect))
+			}
+		}
+		return choice
+	}
+}

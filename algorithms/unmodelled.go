@@ -1,0 +1,24 @@
+package algorithms
+
+import "github.com/collsim/collsim/algorithms/coll"
+
+// The components of Open MPI that collsim lacks, as far as their bids go.
+var (
+	adapt = coll.Unmodelled{Name: "adapt", Serves: []coll.Collective{coll.Bcast, coll.Reduce}}
+	hcoll = coll.Unmodelled{Name: "hcoll", Priority: 90, Switches: []string{"enable"}, SwitchedOn: true, HasThreshold: true, Serves: []coll.Collective{
+		coll.Allgather, coll.Allgatherv, coll.Allreduce, coll.Alltoall, coll.Alltoallv, coll.Barrier, coll.Bcast,
+		coll.Gather, coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatterv,
+	}}
+	syncs = coll.Unmodelled{Name: "sync", Priority: 50, Switches: []string{"barrier_before", "barrier_after"}, Serves: []coll.Collective{
+		coll.Bcast, coll.Exscan, coll.Gather, coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.Scan, coll.Scatter, coll.Scatterv,
+	}}
+	ucc = coll.Unmodelled{Name: "ucc", Priority: 10, Switches: []string{"enable"}, HasThreshold: true, Serves: []coll.Collective{
+		coll.Allgather, coll.Allgatherv, coll.Allreduce, coll.Alltoall, coll.Alltoallv, coll.Barrier, coll.Bcast, coll.Reduce,
+	}}
+)
+
+// han serves six collectives in every version, and more in later ones.
+func han(more ...coll.Collective) coll.Unmodelled {
+	first := []coll.Collective{coll.Allgather, coll.Allreduce, coll.Bcast, coll.Gather, coll.Reduce, coll.Scatter}
+	return coll.Unmodelled{Name: "han", BetweenNodes: true, Serves: append(first, more...)}
+}
