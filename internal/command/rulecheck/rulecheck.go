@@ -111,7 +111,10 @@ func CheckFile(library *coll.Library, fsys fs.FS, path string, commutative bool)
 		return nil, err
 	}
 	r, err := Check(library, path, text, commutative)
-	if err == nil && !tuned.OptionsOf(library).Rules.SameNumbers(string(raw), text) {
+	if dialect := tuned.OptionsOf(library).Rules; err == nil && !dialect.SameNumbers(string(raw), text) {
+		if r.Format == rules.FiveColumn && dialect.Read(string(raw)).Dropped != nil { // the bytes hide the version line
+			r.Dropped, r.asMeant = true, true
+		}
 		r.Findings = slices.Insert(r.Findings, 0, Finding{1, Misread, "Open MPI finds other numbers than these in the file's bytes: " + rules.HowToSave})
 	}
 	return r, err

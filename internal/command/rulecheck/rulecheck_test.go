@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -61,6 +62,19 @@ func TestEncodingsThatOpenMPIMisreads(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, report.Rows, 2)
 		assert.Equal(t, faults, report.Faults(), "%q", text)
+	}
+}
+
+func TestAByteOrderMarkHidesTheVersionLine(t *testing.T) {
+	library, err := algorithms.Find("openmpi-4.1.8")
+	require.NoError(t, err)
+	for start, dropped := range map[string]bool{"": false, "\ufeff": true} {
+		files := fstest.MapFS{"f": {Data: []byte(start + "rule-file-version-2\r\n1 3 1 2 1\r\n0 4 0 0 8\r\n")}}
+		report, err := rulecheck.CheckFile(library, files, "f", false)
+		require.NoError(t, err)
+		assert.Equal(t, dropped, report.Dropped)
+		assert.Equal(t, dropped, report.Faults() > 0)
+		assert.EqualValues(t, 8, report.Rows[0].MaxRequests)
 	}
 }
 
