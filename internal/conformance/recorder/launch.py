@@ -57,8 +57,9 @@ class Recorder:
         scenario = {key: value for key, value in case["scenario"].items() if key != "library"}
         if self.library != DEFAULT_LIBRARY:
             scenario["library"] = self.library
-        ending = {"fault": outcome} if isinstance(outcome, str) else {"expect": {"steps": outcome}}
-        return case | {"scenario": scenario} | ending
+        if isinstance(outcome, str):
+            return case | {"scenario": scenario, "fault": outcome}
+        return case | {"scenario": scenario, "expect": {"steps": outcome}}
 
     def split_mca(self, case: Json) -> tuple[Mca, Mca]:
         """The parameters given to mpirun, and those set just before the case."""
