@@ -32,11 +32,20 @@ func (r *reading) readCollective() error {
 		if version == "" {
 			r.notef(r.line, "the file does not name its version of Intel's benchmarks, so the size of %s is read as one rank's block, as since 2019", r.Benchmark())
 		}
-		if r.Bytes > sim.MaxBytes/sim.Bytes(r.Ranks) {
-			return fmt.Errorf("%d blocks of %v are above the largest size, %v", r.Ranks, r.Bytes, sim.MaxBytes)
-		}
-		r.Bytes *= sim.Bytes(r.Ranks)
+		r.sizeIsBlock = true
 	}
+	return nil
+}
+
+// addUpBlocks makes the size that of the whole vector.
+func (r *reading) addUpBlocks() error {
+	if !r.sizeIsBlock {
+		return nil
+	}
+	if r.Bytes > sim.MaxBytes/sim.Bytes(r.Ranks) {
+		return fmt.Errorf("%d blocks of %v are above the largest size, %v", r.Ranks, r.Bytes, sim.MaxBytes)
+	}
+	r.Bytes *= sim.Bytes(r.Ranks)
 	return nil
 }
 

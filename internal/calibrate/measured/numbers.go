@@ -15,7 +15,7 @@ var (
 	numberCell = input.Pattern(`^([+-]?)(\d+(?:[.,]\d+|[\s\x{a0}\x{202f}'’_]\d{3})*\.?|\.\d+)([eE][+-]?\d+)?[\s\x{a0}\x{202f}]*(\pL[\pL/]*)?$`)
 	grouped    = input.Pattern(`^[1-9]\d{0,2}(?:(,)\d{3}(?:,\d{3})*(\.\d*)?|(\.)\d{3}(?:\.\d{3})*(,\d*)?)$`)
 	spacers    = input.Pattern(`[^\d.,]`)
-	noValue    = input.Pattern(`(?i)^(|-+|#?n/?a|[+-]?nan|[+-]?inf|null|none)$`)
+	noValue    = input.Pattern(`(?i)^(-+|n/?a|#[\w/]+[!?]|#n/a|[+-]?nan|[+-]?inf|null|none)$`)
 )
 
 // numeral is a cell that holds a number.
@@ -27,8 +27,11 @@ type numeral struct {
 
 // parseNumeral takes a cell apart. A whole number, such as one of bytes, has no decimals but zeros.
 func parseNumeral(cell string, whole bool) (n numeral, ok bool) {
-	if cell != "" && strings.Trim(cell, "0123456789") == "" { // the most common case, without a search
+	// The two most common forms need no search.
+	if before, after, hasPoint := strings.Cut(cell, "."); isDigits(before) && !hasPoint {
 		return numeral{digits: cell}, true
+	} else if isDigits(before) && isDigits(after) && len(after) != 3 {
+		return numeral{digits: cell, decimal: "."}, true
 	}
 	parts := numberCell().FindStringSubmatch(cell)
 	if parts == nil {
@@ -48,6 +51,15 @@ func parseNumeral(cell string, whole bool) (n numeral, ok bool) {
 		n.doubtful = groups[1] + groups[3]
 	}
 	return n, true
+}
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// isNoValue reports whether a cell is empty, or has a program's word for that.
+func isNoValue(cell string) bool {
+	return cell == "" || !isDigits(cell[:1]) && noValue().MatchString(cell)
 }
 
 func isNumber(cell string) bool {
@@ -79,7 +91,10 @@ func (f *file) learnNotation() error {
 	for _, t := range f.tables {
 		for _, r := range t.records {
 			for i, c := range r.header.columns {
-				if number, ok := parseNumeral(r.at(i), c.isWhole()); ok && (c.isResult() || c.meaning == sizeFact) {
+				if !c.isResult() && c.meaning != sizeFact {
+					continue
+				}
+				if number, ok := parseNumeral(r.at(i), c.isWhole()); ok {
 					n.decimal[number.decimal], n.thousands[number.thousands] = true, true
 					n.hasWholeValues = n.hasWholeValues || c.isValue() && !strings.ContainsAny(number.digits, ".,")
 				}

@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/lists"
+	"github.com/collsim/collsim/sim"
 )
 
 // Data is what some files hold.
@@ -78,6 +80,27 @@ type file struct {
 	notation notation
 	notes    []string
 	noted    map[string]bool
+	// The same few sizes and units stand in row after row.
+	sizes     memo[sim.Bytes]
+	timeUnits memo[sim.Duration]
+}
+
+// memo has the values of the texts that were parsed without an error.
+type memo[V any] map[string]V
+
+func (m *memo[V]) parse(text string, parse func(string) (V, error)) (V, error) {
+	value, isKnown := (*m)[text]
+	if isKnown {
+		return value, nil
+	}
+	value, err := parse(text)
+	if *m == nil {
+		*m = memo[V]{}
+	}
+	if err == nil {
+		(*m)[text] = value
+	}
+	return value, err
 }
 
 // table is the output of one run of one benchmark, or a whole CSV file.
@@ -187,7 +210,7 @@ func (f *file) has(fact, name string) bool {
 		fact == whereFact && slices.ContainsFunc(f.tables, func(t *table) bool { return t.stated[factName(name)] != "" })
 }
 
-func (f *file) where(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
+func (f *file) where(line int) string { return f.path + ":" + strconv.Itoa(line) }
 
 // notef adds a note, unless the file has the same one for an earlier line.
 func (f *file) notef(line int, format string, args ...any) {

@@ -8,18 +8,22 @@ import (
 	"github.com/collsim/collsim/internal/lists"
 )
 
-// isUnread reports whether a column had no part in the row, although it may say how that was run.
-func (r *reading) isUnread(i int) bool {
-	switch c := r.header.columns[i]; {
-	case c.isResult() || slices.Contains([]string{ignoredColumn, sentColumn, unitFact, runFact}, c.meaning):
-		return false
-	default:
-		return !r.used[c.meaning] || r.header.of[c.meaning] != i
+func (r *reading) findUnread() {
+	for i, c := range r.header.columns {
+		isFact := !c.isResult() && !slices.Contains([]string{ignoredColumn, sentColumn, unitFact, runFact}, c.meaning)
+		if isFact && (!r.used[c.meaning] || r.header.of[c.meaning] != i) {
+			r.unread = append(r.unread, i)
+		}
 	}
 }
 
+func (r *reading) isUnread(column int) bool { return slices.Contains(r.unread, column) }
+
 // checkRepeats refuses rows that would count as repeats of one measurement, but differ in a column that was not read.
 func (f *file) checkRepeats(readings []*reading) error {
+	if !slices.ContainsFunc(readings, func(r *reading) bool { return r.unread != nil }) {
+		return nil
+	}
 	type measurement struct {
 		Setup
 		slowest bool
@@ -27,11 +31,10 @@ func (f *file) checkRepeats(readings []*reading) error {
 	first := map[measurement]*reading{}
 	for _, r := range readings {
 		key := measurement{r.Setup, r.Slowest}
-		if first[key] == nil {
-			first[key] = r
-		}
+		earliest := cmp.Or(first[key], r)
+		first[key] = earliest
 		for i, c := range r.header.columns {
-			other, j := first[key], i
+			other, j := earliest, i
 			if other.header != r.header {
 				j = other.header.find(r.header.name(i))
 			}

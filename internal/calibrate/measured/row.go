@@ -27,20 +27,41 @@ func (r *reading) read(t *table, ownNames map[string]string) error {
 	if err := r.takeCells(t, ownNames); err != nil {
 		return err
 	}
+	r.valueAt = r.columnToRead()
 	if err := r.readValue(); err != nil {
 		return err
 	}
+	var err error
 	if r.Kind == Collective {
-		return r.readCollective()
+		err = r.readCollective()
+	} else {
+		err = r.readPairs(t)
 	}
-	return r.readPairs(t)
+	if err != nil {
+		return err
+	}
+	r.findUnread()
+	return r.addUpBlocks()
+}
+
+// again makes the row of another record of the same job.
+func (r *reading) again(other *record) (*reading, error) {
+	next := *r
+	next.record = other
+	if size := other.cell(sizeFact); !isNoValue(size) {
+		next.facts[sizeFact] = size // r has no more use for its own
+	}
+	if err := next.readValue(); err != nil {
+		return &next, err
+	}
+	return &next, next.addUpBlocks()
 }
 
 // takeCells lays the row's own facts over the others. A flag stands in for a name that collsim does not know.
 func (r *reading) takeCells(t *table, ownNames map[string]string) error {
 	for _, fact := range cellFacts {
 		cell, given := r.cell(fact), r.given[fact]
-		if cell != "" && noValue().MatchString(cell) {
+		if isNoValue(cell) {
 			cell = ""
 		}
 		if cell == "" || given == "" || r.knows(fact, cell) {
@@ -97,7 +118,7 @@ func (r *reading) withHint(fact string, err error) error {
 // fact is the text of a fact, which now counts as read unless a flag stood in for the cell.
 func (r *reading) fact(name string) string {
 	cell := r.cell(name)
-	r.used[name] = cell == r.facts[name] || noValue().MatchString(cell)
+	r.used[name] = cell == r.facts[name] || isNoValue(cell)
 	return strings.TrimSpace(r.facts[name])
 }
 

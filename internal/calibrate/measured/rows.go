@@ -14,7 +14,30 @@ type reading struct {
 	given, facts Facts
 	// used has the facts that went into the row.
 	used map[string]bool
+	// valueAt is the column of the time or the rate, or -1.
+	valueAt int
+	// unread has the columns that had no part in the row, although they may say how it was run.
+	unread []int
+	// sizeIsBlock: the file gives one rank's block of a reduce-scatter.
+	sizeIsBlock bool
 	Row
+}
+
+// job is the cells of a record that give facts, but for its size. A large file has few jobs, and each is read once.
+type job struct {
+	*header
+	cells   string
+	hasSize bool
+}
+
+func (r *record) job() job {
+	cells := make([]byte, 0, 64)
+	for i, c := range r.header.columns {
+		if c.meaning != sizeFact && slices.Contains(cellFacts, c.meaning) {
+			cells = append(append(cells, r.at(i)...), 0)
+		}
+	}
+	return job{r.header, string(cells), !isNoValue(r.cell(sizeFact))}
 }
 
 // skipped is why a row is passed over.
@@ -55,6 +78,7 @@ func (f *file) rows() ([]Row, error) {
 		if other != "" {
 			unwanted = fmt.Errorf("%s: this measures %s, not %s", f.where(t.line), other, givenByTable[i][benchmarkFact])
 		}
+		rows = slices.Grow(rows, len(readings))
 		for _, r := range readings {
 			rows = append(rows, r.Row)
 		}
@@ -73,17 +97,26 @@ func (f *file) readTable(t *table, given Facts) (readings []*reading, unwanted s
 	var skips []skipped
 	skippedLines := map[skipped][]int{}
 	ownNames := map[string]string{}
+	earlier := map[job]*reading{}
 	for i := range t.records {
-		r := &reading{file: f, record: &t.records[i], given: given, facts: known.with(nil), used: map[string]bool{}}
+		record := &t.records[i]
+		var r *reading
+		if like := earlier[record.job()]; like != nil {
+			r, err = like.again(record)
+		} else {
+			r = &reading{file: f, record: record, given: given, facts: known.with(nil), used: map[string]bool{}}
+			if name := r.cell(benchmarkFact); name != "" && (knowsNames || given[benchmarkFact] == "") {
+				r.facts[benchmarkFact], r.used[benchmarkFact] = name, true
+			}
+			if wanted, found := given[benchmarkFact], r.facts[benchmarkFact]; wanted != "" && benchmarkName(wanted) != benchmarkName(found) {
+				unwanted = benchmarkName(found)
+				continue
+			}
+			if err = r.read(t, ownNames); err == nil {
+				earlier[record.job()] = r
+			}
+		}
 		r.Where = f.where(r.line)
-		if name := r.cell(benchmarkFact); name != "" && (knowsNames || given[benchmarkFact] == "") {
-			r.facts[benchmarkFact], r.used[benchmarkFact] = name, true
-		}
-		if wanted, found := given[benchmarkFact], r.facts[benchmarkFact]; wanted != "" && benchmarkName(wanted) != benchmarkName(found) {
-			unwanted = benchmarkName(found)
-			continue
-		}
-		err := r.read(t, ownNames)
 		if reason, isSkipped := errors.AsType[skipped](err); isSkipped {
 			if skippedLines[reason] = append(skippedLines[reason], r.line); len(skippedLines[reason]) == 1 {
 				skips = append(skips, reason)
@@ -92,7 +125,6 @@ func (f *file) readTable(t *table, given Facts) (readings []*reading, unwanted s
 		} else if err != nil {
 			return nil, "", fmt.Errorf("%s: %w", r.Where, err)
 		}
-		r.facts = nil
 		readings = append(readings, r)
 	}
 	for _, reason := range skips {

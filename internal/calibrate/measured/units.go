@@ -39,6 +39,7 @@ var (
 
 func quantityOf(unit string) quantity {
 	switch {
+	case unit == "":
 	case sizeUnit().MatchString(unit):
 		return ofSize
 	case rateUnit().MatchString(unit):

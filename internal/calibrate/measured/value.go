@@ -12,19 +12,17 @@ import (
 
 // readValue reads the row's size, and its time or rate.
 func (r *reading) readValue() (err error) {
-	column := r.columnToRead()
+	column := r.valueAt
 	switch {
 	case column < 0 && r.IsStream():
 		return fmt.Errorf("these are times, and %s needs a rate such as MB/s", r.Benchmark())
 	case column < 0:
 		return fmt.Errorf("this is bandwidth, and %s needs times", r.Benchmark())
-	case noValue().MatchString(r.at(column)):
+	case isNoValue(r.at(column)):
 		return skipped("there is no measured value")
 	}
-	if r.Benchmark() != "barrier" {
-		if err := askFor(r.facts, "this "+r.Benchmark(), sizeFact); err != nil {
-			return err
-		}
+	if r.facts[sizeFact] == "" && r.Benchmark() != "barrier" {
+		return askFor(r.facts, "this "+r.Benchmark(), sizeFact)
 	}
 	if r.Bytes, err = r.bytes(sizeFact); err != nil {
 		return err
@@ -100,11 +98,14 @@ func (r *reading) bytes(fact string) (sim.Bytes, error) {
 	if err != nil {
 		return 0, err
 	}
-	size, err := sim.ParseBytes(number + cmp.Or(inCell, unit))
+	size, err := r.sizes.parse(number+cmp.Or(inCell, unit), sim.ParseBytes)
+	if err == nil {
+		return size, nil
+	}
 	if _, unitErr := sim.ParseBytes("1" + unit); unitErr != nil && inCell == "" {
 		return 0, fmt.Errorf("%w. Give the column's unit as in %s", err, flag(columnFact, r.header.name(column), fact+" "+strings.ToUpper(unit[:1])+"iB"))
 	}
-	return size, err
+	return 0, err
 }
 
 // shortestTime is less than any call takes, so a shorter time has the wrong unit.
@@ -118,7 +119,7 @@ func (r *reading) setTime(value float64, inCell string, column int) error {
 	if heading := r.header.columns[column].heading; unit == "" && heading != "" {
 		r.notef(r.header.line, "the column %q names no unit; it is read as microseconds, as benchmarks print. --unit gives another", heading)
 	}
-	length, err := picosecondsIn(cmp.Or(unit, "us"))
+	length, err := r.timeUnits.parse(cmp.Or(unit, "us"), picosecondsIn)
 	if r.Time = length.Scale(value); unit == "" && value > 0 && r.Time < shortestTime {
 		return fmt.Errorf("%s is too short a time in microseconds; give the unit, as in --unit s", r.at(column))
 	}
