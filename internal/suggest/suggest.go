@@ -12,9 +12,13 @@ import (
 // listLimit is the most names that an error lists in full.
 const listLimit = 12
 
-// Nearest is the valid name that takes the fewest edits to reach.
+// Nearest is the valid name that takes the fewest edits to reach, among those that have it as a word if any do.
 func Nearest(name string, valid []string) string {
 	typed := strings.ToLower(name[:min(len(name), 100)])
+	lacksWord := func(other string) bool { return !strings.Contains("_"+other+"_", "_"+typed+"_") }
+	if longer := slices.DeleteFunc(slices.Clone(valid), lacksWord); len(longer) > 0 {
+		valid = longer
+	}
 	return slices.MinFunc(valid, func(a, b string) int {
 		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
 	})

@@ -65,7 +65,7 @@ func (r *reading) readJob() error {
 		r.Ranks = cmp.Or(r.Ranks, int(min(int64(r.Nodes)*int64(r.RanksPerNode), math.MaxInt32)))
 		r.Nodes = cmp.Or(r.Nodes, ceilDiv(r.Ranks+r.Waiting, r.RanksPerNode))
 	}
-	if err := askFor(r.facts, "this "+r.Benchmark(), missing...); err != nil {
+	if err := r.askFor("this "+r.Benchmark(), missing...); err != nil {
 		return err
 	}
 	switch job := r.Ranks + r.Waiting; {

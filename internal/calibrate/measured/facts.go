@@ -44,6 +44,7 @@ const (
 	unitFact        = "unit"
 	decimalFact     = "decimal"
 	runFact         = "run"
+	headingsFact    = "headings"
 	columnFact      = "column"
 	whereFact       = "where"
 
@@ -73,11 +74,12 @@ func GivenFacts() []Fact {
 		{Name: statisticFact, Doc: "whether a time is the avg (if not given) or the max over the ranks"},
 		{Name: pairsFact, Doc: "how many pairs of ranks ran at once"},
 		{Name: windowFact, Doc: "how many messages a stream sends before it waits"},
-		{Name: sizeFact, Doc: "the size of the message, such as 8 or 4KiB"},
+		{Name: sizeFact, Doc: "the size of the message in bytes, such as 8 or 4KiB"},
 		{Name: unitFact, Doc: "the unit of the times or rates, such as ms or MB/s"},
 		{Name: decimalFact, Doc: "the mark before a number's decimals: point or comma"},
 		{Name: runFact, Doc: "which of a file's runs to read, from 1, or all if they are repeats"},
-		{Name: columnFact, OfColumn: true, Doc: "what a column holds, as `COLUMN=NAME`: the name of a flag above, time, rate or ignore"},
+		{Name: headingsFact, Doc: "what the headings are, in a table with several columns of times: the name of a flag above"},
+		{Name: columnFact, OfColumn: true, Doc: "what a column holds, as `COLUMN=NAME`: the name of a flag above, time, round-trip, rate or ignore"},
 		{Name: whereFact, OfColumn: true, Doc: "read only the rows with `COLUMN=VALUE`"},
 	}
 }
@@ -98,7 +100,7 @@ func (f Facts) Set(name, value string) error {
 	}
 	key := name + "=" + heading
 	if name == columnFact {
-		if _, _, err := parseMeaning(said); err != nil {
+		if _, err := parseMeaning(said); err != nil {
 			return fmt.Errorf("column %s: %w", heading, err)
 		}
 	} else if f[key] != "" {
@@ -157,21 +159,6 @@ func splitArgument(argument string) (path string, facts Facts, err error) {
 		path = path[:at[0]]
 	}
 	return path, facts, nil
-}
-
-// askFor asks for all the missing facts at once.
-func askFor(facts Facts, subject string, names ...string) error {
-	if !slices.ContainsFunc(names, func(name string) bool { return facts[name] == "" }) {
-		return nil
-	}
-	var questions string
-	for _, fact := range GivenFacts() {
-		if slices.Contains(names, fact.Name) && facts[fact.Name] == "" {
-			questions += fmt.Sprintf("\n  --%-10s %s", fact.Name, fact.Doc)
-		}
-	}
-	return fmt.Errorf("the file does not say enough about %s. Give these as flags, or after the file's name as FILE:NAME=VALUE%s\n"+
-		"If a column holds one of them, say so with --column COLUMN=NAME", subject, questions)
 }
 
 var plainWord = input.Pattern(`^[\w=.,:/-]+$`)

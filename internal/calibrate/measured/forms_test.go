@@ -102,7 +102,7 @@ func TestUnitsOfTimeAndSizeAreReadWhereverTheyAre(t *testing.T) {
 		{"# Benchmarking PingPong\n8 1000 1.50 5.33", latency, "--column 1=size"},
 		{"size,time,unit\n8,3,cycles", latency, `"cycles" is not a unit of time`},
 		{"size,time_us\n8,3 MB/s", latency, "not a unit of time"},
-		{"size,rtt_us\n8,3", latency, "--column 'rtt_us=time us'"},
+		{"size,Dauer (ms)\n8,3", latency, "--column 'Dauer (ms)=time'."},
 		{"Cores Latency(ms)\n2 1.5\n4 2.5\n8 3.5", latency, "--size"},
 		{"Kerne\tDauer\n2\t1.5\n4\t2.5\n8\t3.5", latency, "which column has the measurements"},
 		{"size,times\n8,3", latency, "which column has the measurements"},

@@ -141,7 +141,7 @@ func TestFaults(t *testing.T) {
 		{"1 0.20\n2 0.20\n4 0.20\n", everything, "--benchmark"},
 		{osuRate, Facts{benchmarkFact: "latency", levelFact: "node"}, "f:3: this measures bandwidth, not latency"},
 		{"level,bytes,MB/s\nnode,8,1.5\n", Facts{benchmarkFact: "latency"}, "this measures bandwidth"},
-		{osuLatency, Facts{levelFact: "sockt"}, `did you mean "socket"`},
+		{osuLatency, Facts{levelFact: "sockt"}, "socket, node (two sockets of one node) or network"},
 		{strings.Replace(layout, "12.5", "12,5", 1), nil, "f:3: 9 fields, but the header has 8"},
 		{strings.Replace(layout, "12.5", "fast", 1), nil, "f:3: "},
 		{strings.Replace(layout, "12.5", "-1", 1), nil, "out of range"},
@@ -211,11 +211,12 @@ func TestRealFiles(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, text := range []string{osuLatency, osuRate, osuBcast, osuBarrier, imbSuite, layout, labelled, "bytes;t\n(B);(ms)\n4.096;1,5", "np size us\n2 8 1.5", "8 1.5\n16 2\n"} {
-		f.Add(text)
+	for _, text := range []string{osuLatency, osuRate, osuBcast, osuBarrier, imbSuite, layout, labelled, "bytes;t\n(B);(ms)\n4.096;1,5", "np size us\n2 8 1.5", "8 1.5\n16 2\n", ",t,t\n,std,avg\nsize,,\n8,1,2", "size chain 3\n8 1.0 2.0"} {
+		f.Add(text, "")
+		f.Add(text, algorithmFact)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		d, err := parse(text, everything)
+	f.Fuzz(func(t *testing.T, text, headings string) {
+		d, err := parse(text, everything.with(Facts{headingsFact: headings}))
 		if err != nil {
 			assert.True(t, strings.HasPrefix(err.Error(), "f:"), err)
 		}

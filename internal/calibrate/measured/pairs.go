@@ -17,7 +17,7 @@ const (
 
 func (r *reading) readPairs(t *table) (err error) {
 	subject := "this " + r.Benchmark() + " benchmark"
-	if err := askFor(r.facts, subject, levelFact); err != nil {
+	if err := r.askFor(subject, levelFact); err != nil {
 		return err
 	}
 	if r.Level, err = parseLevel(r.fact(levelFact)); err != nil {
@@ -29,7 +29,7 @@ func (r *reading) readPairs(t *table) (err error) {
 	// A flag for the ranks may be meant for other files, so it counts only where all ranks are known to pair up.
 	allPair := slices.Contains(allRanksPair, programName(r.facts[benchmarkFact]))
 	if hasOwnRanks := r.cell(ranksFact) != "" || t.stated[ranksFact] != ""; r.Pairs == 0 && (allPair || hasOwnRanks) {
-		if err := askFor(r.facts, subject, ranksFact); err != nil {
+		if err := r.askFor(subject, ranksFact); err != nil {
 			return err
 		}
 		count, err := r.whole(ranksFact, 2, 2*maxPairs)

@@ -139,6 +139,7 @@ func (f *file) read(text string) ([]Row, error) {
 	}
 	f.lines = withoutPrefixes(strings.Split(text, "\n"))
 	f.libraries = statedLibraries(f.lines)
+	joinStackedHeaders(f.lines)
 	if err := f.findTables(); err != nil {
 		return nil, err
 	}
@@ -156,13 +157,16 @@ func (f *file) read(text string) ([]Row, error) {
 }
 
 // findTables tries the surest signs first: a known header of CSV above any benchmark's
-// title, then a benchmark's own tables, and then anything that has the shape of CSV.
+// title, then a wide table, then a benchmark's own tables, and then anything that has the shape of CSV.
 func (f *file) findTables() error {
 	beforeTitle := slices.IndexFunc(f.lines, isTitle)
 	if beforeTitle < 0 {
 		beforeTitle = len(f.lines)
 	}
 	if start, found := f.findKnownHeader(beforeTitle); found {
+		return f.readCSV(start)
+	}
+	if start, found := f.findWideHeader(); found && beforeTitle == len(f.lines) {
 		return f.readCSV(start)
 	}
 	if f.readText(); len(f.tables) > 0 {

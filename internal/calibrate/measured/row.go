@@ -15,7 +15,7 @@ import (
 
 // read makes the row. OwnNames has, by fact, the name in the table that the user's flag stands for.
 func (r *reading) read(t *table, ownNames map[string]string) error {
-	if err := askFor(r.facts, "these numbers", benchmarkFact); err != nil {
+	if err := r.askFor("these numbers", benchmarkFact); err != nil {
 		return err
 	}
 	if err := r.setBenchmark(r.facts[benchmarkFact]); err != nil {
@@ -66,7 +66,9 @@ func (r *reading) takeCells(t *table, ownNames map[string]string) error {
 		}
 		if cell == "" || given == "" || r.knows(fact, cell) {
 			r.facts[fact] = cmp.Or(cell, r.facts[fact])
-			if own := cmp.Or(cell, t.stated[fact]); own != "" && given != "" && fact != benchmarkFact && !isSame(own, given) && !r.noted[fact] {
+			if own := cmp.Or(cell, t.stated[fact]); own == "" && given != "" {
+				r.noteEmptyCell(fact, given)
+			} else if own != "" && given != "" && fact != benchmarkFact && !isSame(own, given) && !r.noted[fact] {
 				r.noted[fact] = true
 				r.notef(r.line, "the file gives its own %s, so --%[1]s %s does not apply here", fact, given)
 			}
@@ -81,6 +83,13 @@ func (r *reading) takeCells(t *table, ownNames map[string]string) error {
 		r.notef(r.line, "the %s %q is read as %s", fact, cell, given)
 	}
 	return nil
+}
+
+// noteEmptyCell says what an empty cell is read as, since it may have been merged with the one above.
+func (r *reading) noteEmptyCell(fact, value string) {
+	if i, ok := r.header.of[fact]; ok {
+		r.notef(r.line, "where the column %q is empty, the %s is read as %s", r.header.name(i), fact, value)
+	}
 }
 
 // cellFacts are those that a column can give. The component comes before the algorithms that it has.
@@ -98,7 +107,7 @@ func (r *reading) knows(fact, name string) bool {
 	case levelFact:
 		_, err = parseLevel(name)
 	case mapByFact:
-		_, err = scenarios.ParseMapping(name)
+		_, err = parseMapping(name)
 	case algorithmFact:
 		if name = algorithmName(name); name != "" && r.Kind == Collective && !isNumber(name) {
 			_, err = cmp.Or(r.Library, algorithms.Default()).Menus(document.Canonical(r.facts[componentFact])).Find(r.Collective, name)
@@ -113,6 +122,27 @@ func (r *reading) withHint(fact string, err error) error {
 		return err
 	}
 	return fmt.Errorf("%w\nSay what %q stands for with --%s, or pick other rows with --where", err, r.cell(fact), fact)
+}
+
+// askFor asks for all the missing facts at once.
+func (r *reading) askFor(subject string, names ...string) error {
+	var questions string
+	for _, name := range names {
+		if r.facts[name] != "" {
+			continue
+		}
+		if i, ok := r.header.of[name]; ok {
+			return fmt.Errorf("the column %q is empty in this row. Fill it in: a spreadsheet saves a merged cell only in its first row. If all such rows have the same %s, give it with --%[2]s",
+				r.header.name(i), name)
+		}
+		facts := GivenFacts()
+		questions += fmt.Sprintf("\n  --%-10s %s", name, facts[slices.IndexFunc(facts, func(f Fact) bool { return f.Name == name })].Doc)
+	}
+	if questions == "" {
+		return nil
+	}
+	return fmt.Errorf("the file does not say enough about %s. Give these as flags, or after the file's name as FILE:NAME=VALUE%s\n"+
+		"If a column holds one of them, say so with --column COLUMN=NAME", subject, questions)
 }
 
 // fact is the text of a fact, which now counts as read unless a flag stood in for the cell.
@@ -147,7 +177,18 @@ func parseLevel(name string) (machine.Level, error) {
 	for level := range machine.LevelCount {
 		levels = append(levels, level.String())
 	}
-	return read(document.OneOf[machine.Level]("level", levels...), name)
+	level, err := read(document.OneOf[machine.Level]("level", levels...), name)
+	if err != nil { // the nearest name is no help: inter-node is not node
+		err = fmt.Errorf("unknown level %q. It is the smallest domain that both ranks were in: l3, numa, socket, node (two sockets of one node) or network (two nodes)", name)
+	}
+	return level, err
+}
+
+func parseMapping(text string) (machine.Mapping, error) {
+	if text == "" || strings.EqualFold(text, "default") {
+		return machine.BySlot, nil
+	}
+	return scenarios.ParseMapping(text)
 }
 
 func algorithmName(text string) string {
@@ -159,7 +200,10 @@ func algorithmName(text string) string {
 }
 
 func (r *reading) readMapping() error {
-	mapping, err := scenarios.ParseMapping(cmp.Or(r.fact(mapByFact), string(machine.BySlot)))
+	mapping, err := parseMapping(r.fact(mapByFact))
+	if r.facts[mapByFact] == "" {
+		r.noteEmptyCell(mapByFact, string(mapping))
+	}
 	r.MapBy = string(mapping)
 	if i, ok := r.header.of[mapByFact]; ok && r.header.columns[i].doubt == shownByValues {
 		r.notef(r.header.line, "the column %q holds mappings of mpirun's, so it is read as map-by", r.header.name(i))

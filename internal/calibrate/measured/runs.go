@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/internal/files/input"
+	"github.com/collsim/collsim/internal/lists"
 )
 
 // A mapping has commas of its own, as in socket:PE=2,span.
@@ -53,7 +54,7 @@ func factsByRun(given Facts, runs int) ([]Facts, error) {
 	}
 	switch choice := given[runFact]; {
 	case choice == "" && runs > 1 && !listed:
-		return nil, fmt.Errorf("it has %d runs, which may differ in placement: give a value for each (as in --level l3,node), pick one with --run, or pool repeats with --run all", runs)
+		return nil, fmt.Errorf("it has %d runs, which may differ: give a value for each (as in --level l3,node or --ranks 4,8), pick one with --run, or pool repeats with --run all", runs)
 	case choice == "" || choice == "all" || runs == 0:
 		return byRun, nil
 	}
@@ -64,4 +65,30 @@ func factsByRun(given Facts, runs int) ([]Facts, error) {
 	only := make([]Facts, runs)
 	only[run-1] = byRun[run-1]
 	return only, nil
+}
+
+// byRun splits a CSV file into runs: by the column that the user calls run, or else by its parts.
+func byRun(t *table) (runs []*table) {
+	groups := lists.GroupBy(t.records, func(r record) string { return r.cell(runFact) })
+	if h := t.records[0].header; !h.has(runFact) && !h.has(levelFact) && (!h.has(ranksFact) || !h.has(algorithmFact)) {
+		groups = byPart(t.records) // what the columns leave open may differ between the parts
+	}
+	for _, records := range groups {
+		runs = append(runs, &table{line: t.line, stated: t.stated, usual: t.usual, records: records})
+	}
+	return runs
+}
+
+// byPart starts a run where a measurement comes again after a header, a comment or an empty line.
+func byPart(records []record) (runs [][]record) {
+	seen, start := map[string]bool{}, 0
+	for i, r := range records {
+		key := r.job().cells + r.cell(sizeFact)
+		if seen[key] && r.line > records[i-1].line+1 {
+			runs, start = append(runs, records[start:i]), i
+			clear(seen)
+		}
+		seen[key] = true
+	}
+	return append(runs, records[start:])
 }

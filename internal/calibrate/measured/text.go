@@ -182,7 +182,7 @@ func (s *scanner) readRow(line int, cells []string) {
 	size, sizeErr := sim.ParseBytes(r.cell(sizeFact))
 	startsAgain := s.table != nil && (!hasSize || sizeErr == nil && size <= s.lastSize)
 	// Other output has whole numbers too, so one counts only where it continues a table of nothing but numbers.
-	isSure := strings.ContainsAny(r.at(column), ".,") || !startsAgain && !slices.ContainsFunc(cells, isOtherText)
+	isSure := strings.ContainsAny(r.at(column), ".,") || !startsAgain && !slices.ContainsFunc(cells, isOtherText) && s.continuesTable(line, column)
 	isCut := s.table != nil && !startsAgain && len(cells) < min(len(r.header.columns), len(s.table.records[0].cells))
 	switch text := strings.Join(cells, " "); {
 	case slices.Contains(cells, "Fail"):
@@ -200,7 +200,23 @@ func (s *scanner) readRow(line int, cells []string) {
 	}
 }
 
-func isOtherText(cell string) bool { return !isNumber(cell) && cell != "Pass" }
+// continuesTable reports whether a line of whole numbers is a row. Below rows with decimals it must follow at once.
+func (s *scanner) continuesTable(line, column int) bool {
+	if s.table == nil || !strings.ContainsAny(s.table.records[0].at(column), ".,") {
+		return true
+	}
+	follows := s.table.records[len(s.table.records)-1].line == line-1
+	if follows && (line == len(s.lines) || !hasNumber(s.lines[line])) {
+		s.notef(line, "this line ends the table, but has no decimals; if it is other output, remove it")
+	}
+	return follows
+}
+
+// isOtherText is false for a number, which may have a unit or its first letter.
+func isOtherText(cell string) bool {
+	n, ok := parseNumeral(cell, false)
+	return (!ok || len(n.unit) > 1 && quantityOf(n.unit) == noQuantity) && cell != "Pass"
+}
 
 // isStray reports whether numbers without a header are too little like a benchmark's.
 func (s *scanner) isStray(t *table, isAlone bool) bool {
@@ -211,6 +227,9 @@ func (s *scanner) isStray(t *table, isAlone bool) bool {
 	hasDecimals := slices.ContainsFunc(t.records, func(r record) bool { return strings.ContainsAny(r.cell(valueColumn), ".,") })
 	isLong := len(t.records) >= leastBareRows || len(t.stated) > 0
 	if hasDecimals && (isLong || isAlone) || isLong && len(h.columns) == 2 {
+		if len(h.columns) > 2 && len(t.stated) == 0 {
+			s.notef(t.line, "these %d columns have no header, so the first is read as the size and the second as the measurement; if that is wrong, name them with --column", len(h.columns))
+		}
 		return false
 	}
 	s.skipf(t.line, "skipped numbers without a header (lines %d to %d). If they are measurements, name their columns as in --column 1=size --column 2=time",

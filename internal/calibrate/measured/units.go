@@ -53,9 +53,11 @@ func quantityOf(unit string) quantity {
 // isByte reports whether a unit of size has no prefix. A size without a unit is in bytes.
 func isByte(unit string) bool { return unit == "" || unit[0] == 'b' || unit[0] == 'B' }
 
+func spaceWords(heading string) string { return wordEnd().ReplaceAllString(heading, "$1$3 $2$4") }
+
 // cutUnit splits a heading into its name and the unit at its end, if it has one.
 func cutUnit(heading string) (name, unit string) {
-	heading = wordEnd().ReplaceAllString(heading, "$1$3 $2$4")
+	heading = spaceWords(heading)
 	if match := lastUnit().FindStringSubmatch(heading); match != nil {
 		return match[1], match[2]
 	}

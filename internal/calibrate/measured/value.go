@@ -22,7 +22,7 @@ func (r *reading) readValue() (err error) {
 		return skipped("there is no measured value")
 	}
 	if r.facts[sizeFact] == "" && r.Benchmark() != "barrier" {
-		return askFor(r.facts, "this "+r.Benchmark(), sizeFact)
+		return r.askFor("this "+r.Benchmark(), sizeFact)
 	}
 	if r.Bytes, err = r.bytes(sizeFact); err != nil {
 		return err
@@ -119,6 +119,12 @@ func (r *reading) setTime(value float64, inCell string, column int) error {
 	if heading := r.header.columns[column].heading; unit == "" && heading != "" {
 		r.notef(r.header.line, "the column %q names no unit; it is read as microseconds, as benchmarks print. --unit gives another", heading)
 	}
+	if r.header.columns[column].isRoundTrip {
+		if r.Kind == Collective {
+			return fmt.Errorf("a %s has no round trip; if this is the time of one call, add %s", r.Benchmark(), flag(columnFact, r.header.name(column), timeColumn))
+		}
+		value /= 2
+	}
 	length, err := r.timeUnits.parse(cmp.Or(unit, "us"), picosecondsIn)
 	if r.Time = length.Scale(value); unit == "" && value > 0 && r.Time < shortestTime {
 		return fmt.Errorf("%s is too short a time in microseconds; give the unit, as in --unit s", r.at(column))
@@ -141,7 +147,7 @@ func (r *reading) setRate(value float64, inCell string, column int) error {
 		return err
 	}
 	if unit == "" && r.header.columns[column].heading != "" {
-		return askFor(r.facts, "this "+r.Benchmark(), unitFact)
+		return r.askFor("this "+r.Benchmark(), unitFact)
 	}
 	speed, err := bytesPerSecondIn(cmp.Or(unit, "MB/s"))
 	if given := r.given[unitFact]; err != nil && quantityOf(given) == ofRate {
