@@ -69,7 +69,7 @@ func (f *file) readCSV(s section) error {
 	if len(t.records) > 0 {
 		first.header = t.records[0].header
 		f.readPreamble(t, first)
-		f.tables = byRun(t)
+		f.tables = f.byRun(t)
 	}
 	return nil
 }

@@ -95,7 +95,8 @@ func (f *file) isOwnTable(s section) bool {
 
 // headsOnlyRows keeps a table with spaces or tabs under unknown names from being read as bare sizes and times.
 func (f *file) headsOnlyRows(s section) bool {
-	if s.separator != '\t' && (s.separator != ' ' || len(s.of) == 0) || s.isOfBenchmark() || s.line > 1 && hasNumber(f.lines[s.line-2]) {
+	hasOnlySpaces := s.separator == ' ' && !strings.ContainsAny(f.lines[s.line-1], ",;|")
+	if s.separator != '\t' && (!hasOnlySpaces || len(s.of) == 0) || s.isOfBenchmark() || s.line > 1 && hasNumber(f.lines[s.line-2]) {
 		return false
 	}
 	rows := 0
@@ -118,8 +119,11 @@ func (f *file) findWideHeader() (section, bool) {
 			if len(row) < 3 || !slices.ContainsFunc(row, isNumber) {
 				continue
 			}
-			if s := f.headerAt(i-1, separator); len(s.columns) == len(row) && len(s.of) > 0 && s.firstValue() < 0 && (separator != ' ' || f.headsOnlyRows(s)) {
-				return s, true
+			for above := i - 1; above >= max(i-2, 0); above-- { // a row of units may stand between
+				s := f.headerAt(above, separator)
+				if len(s.columns) == len(row) && len(s.of) > 0 && s.firstValue() < 0 && (separator != ' ' || f.headsOnlyRows(s)) {
+					return s, true
+				}
 			}
 		}
 	}

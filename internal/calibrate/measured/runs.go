@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/internal/lists"
@@ -68,10 +69,10 @@ func factsByRun(given Facts, runs int) ([]Facts, error) {
 }
 
 // byRun splits a CSV file into runs: by the column that the user calls run, or else by its parts.
-func byRun(t *table) (runs []*table) {
+func (f *file) byRun(t *table) (runs []*table) {
 	groups := lists.GroupBy(t.records, func(r record) string { return r.cell(runFact) })
 	if h := t.records[0].header; !h.has(runFact) && !h.has(levelFact) && (!h.has(ranksFact) || !h.has(algorithmFact)) {
-		groups = byPart(t.records) // what the columns leave open may differ between the parts
+		groups = f.byPart(t.records) // what the columns leave open may differ between the parts
 	}
 	for _, records := range groups {
 		runs = append(runs, &table{line: t.line, stated: t.stated, usual: t.usual, records: records})
@@ -79,12 +80,12 @@ func byRun(t *table) (runs []*table) {
 	return runs
 }
 
-// byPart starts a run where a measurement comes again after a header, a comment or an empty line.
-func byPart(records []record) (runs [][]record) {
+// byPart starts a run where a measurement comes again after a header or a comment.
+func (f *file) byPart(records []record) (runs [][]record) {
 	seen, start := map[string]bool{}, 0
 	for i, r := range records {
 		key := r.job().cells + r.cell(sizeFact)
-		if seen[key] && r.line > records[i-1].line+1 {
+		if seen[key] && slices.ContainsFunc(f.lines[records[i-1].line:max(r.line-1, records[i-1].line)], hasWords) {
 			runs, start = append(runs, records[start:i]), i
 			clear(seen)
 		}
@@ -92,3 +93,5 @@ func byPart(records []record) (runs [][]record) {
 	}
 	return append(runs, records[start:])
 }
+
+func hasWords(line string) bool { return strings.ContainsFunc(line, unicode.IsLetter) }

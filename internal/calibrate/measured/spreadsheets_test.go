@@ -51,6 +51,8 @@ func TestWideTables(t *testing.T) {
 		"size,iterations,Time chain (us),binomial_ms,Alg 3,std\n8,100,1,0.002,3,9",
 		"size;chain_us_mean;chain_us_max;binomial_us_mean;3\n8;1;9;2;3",
 		",time_ns,time_ns,time_ns\nalgorithm,chain,binomial,3\nsize,,,\n8,1000,2000,3000",
+		"size, chain, binomial, 3\n-, ns, ns, ns\n8, 1000, 2000, 3000",
+		"size, chain, binomial, alg3\n8, 1, 2, 3",
 		"size chain binomial 3\n8 1.0 2.0 3.0",
 	} {
 		_, err := with(text, job+"ranks=4")
@@ -93,12 +95,15 @@ func TestAnEmptyCellMayHaveBeenMerged(t *testing.T) {
 }
 
 func TestPartsOfACSVFileAreRunsIfTheyMayDiffer(t *testing.T) {
-	for _, between := range []string{"size,us", "# other node", ""} {
+	for _, between := range []string{"size,us", "# other node"} {
 		text := "size,us\n8,1\n16,2\n" + between + "\n8,3\n16,4"
 		checkRefused(t, []form{{text, latency, "it has 2 runs"}})
 		checkRead(t, []form{{text, latency + ":run=2", "latency 8 B 3 µs, latency 16 B 4 µs"}})
 	}
-	checkRead(t, []form{{"level,size,us\nl3,8,1\n# again\nl3,8,2", "", "latency 8 B 1 µs, latency 8 B 2 µs"}})
+	checkRead(t, []form{
+		{"level,size,us\nl3,8,1\n# again\nl3,8,2", "", "latency 8 B 1 µs, latency 8 B 2 µs"},
+		{"size,us\n8,1\n,\n8,2", latency, "latency 8 B 1 µs, latency 8 B 2 µs"},
+	})
 }
 
 func TestOtherTextIsNoRow(t *testing.T) {
