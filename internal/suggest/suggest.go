@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,16 +13,18 @@ import (
 // listLimit is the most names that an error lists in full.
 const listLimit = 12
 
-// Nearest is the valid name that takes the fewest edits to reach, among those that have it as a word if any do.
+// Nearest is the valid name that takes the fewest edits to reach. Leaving out
+// whole words, as in "linear" for "basic_linear", counts as one and a half.
 func Nearest(name string, valid []string) string {
 	typed := strings.ToLower(name[:min(len(name), 100)])
-	lacksWord := func(other string) bool { return !strings.Contains("_"+other+"_", "_"+typed+"_") }
-	if longer := slices.DeleteFunc(slices.Clone(valid), lacksWord); len(longer) > 0 {
-		valid = longer
+	edits := func(other string) float64 {
+		count := float64(levenshtein.ComputeDistance(typed, other))
+		if strings.Contains("_"+other+"_", "_"+typed+"_") {
+			return min(count, 1.5)
+		}
+		return count
 	}
-	return slices.MinFunc(valid, func(a, b string) int {
-		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
-	})
+	return slices.MinFunc(valid, func(a, b string) int { return cmp.Compare(edits(a), edits(b)) })
 }
 
 // Unknown is the error for a name that is not among the valid ones. What says
