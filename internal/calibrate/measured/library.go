@@ -36,18 +36,18 @@ func statedLibraries(lines []string) (all []statement) {
 }
 
 // statedLibrary is the row's cell, or else the nearest statement above it. The first one also covers the rows before it.
-func (r *reading) statedLibrary() string {
-	if cell := r.cell(LibraryFact); cell != "" || r.libraries == nil {
+func (f *file) statedLibrary(r *record) string {
+	if cell := r.cell(LibraryFact); cell != "" || f.libraries == nil {
 		return cell
 	}
-	above := sort.Search(len(r.libraries), func(i int) bool { return r.libraries[i].line > r.line })
-	return r.libraries[max(above-1, 0)].name
+	above := sort.Search(len(f.libraries), func(i int) bool { return f.libraries[i].line > r.line })
+	return f.libraries[max(above-1, 0)].name
 }
 
 // readLibrary takes the file's own word, as for any fact. For a library that collsim
 // lacks the user's stands in, or else the default: its times still describe the machine.
 func (r *reading) readLibrary() error {
-	stated, given := r.statedLibrary(), r.given[LibraryFact]
+	stated, given := r.statedLibrary(r.record), r.given[LibraryFact]
 	if stated == "" && given == "" {
 		return nil
 	}

@@ -21,6 +21,7 @@ func TestTheLibraryOfARow(t *testing.T) {
 		{table + newer, "", "[openmpi-4.1.8]", ""},
 		{"\"# Library: Open MPI v4.1.8, package: x\",,,,,\n" + table, "", "[openmpi-4.1.8]", ""},
 		{older + table + newer + table, "", "[openmpi-4.1.1 openmpi-4.1.8]", ""},
+		{older + table + newer + "bcast,0,8,2,64,2.5\n", "", "[openmpi-4.1.1 openmpi-4.1.8]", ""},
 		{newer + osuBarrier, "", "[openmpi-4.1.8]", ""},
 		{table, "4.1.6", "[openmpi-4.1.6]", ""},
 		{older + table, "openmpi-4.1.6", "[openmpi-4.1.1]", "the file gives its own library"},

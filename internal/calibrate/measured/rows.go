@@ -23,15 +23,15 @@ type reading struct {
 	Row
 }
 
-// job is the cells of a record that give facts, but for its size. A large file has few jobs, and each is read once.
+// job is what a record says of its facts, but for its size. A large file has few jobs, and each is read once.
 type job struct {
 	*header
 	cells   string
 	hasSize bool
 }
 
-func (r *record) job() job {
-	cells := make([]byte, 0, 64)
+func (f *file) jobOf(r *record) job {
+	cells := append(append(make([]byte, 0, 64), f.statedLibrary(r)...), 0)
 	for i, c := range r.header.columns {
 		if c.meaning != sizeFact && slices.Contains(cellFacts, c.meaning) {
 			cells = append(append(cells, r.at(i)...), 0)
@@ -101,7 +101,7 @@ func (f *file) readTable(t *table, given Facts) (readings []*reading, unwanted s
 	for i := range t.records {
 		record := &t.records[i]
 		var r *reading
-		if like := earlier[record.job()]; like != nil {
+		if like := earlier[f.jobOf(record)]; like != nil {
 			r, err = like.again(record)
 		} else {
 			r = &reading{file: f, record: record, given: given, facts: known.with(nil), used: map[string]bool{}}
@@ -113,7 +113,7 @@ func (f *file) readTable(t *table, given Facts) (readings []*reading, unwanted s
 				continue
 			}
 			if err = r.read(t, ownNames); err == nil {
-				earlier[record.job()] = r
+				earlier[f.jobOf(record)] = r
 			}
 		}
 		r.Where = f.where(r.line)

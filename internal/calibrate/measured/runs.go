@@ -84,7 +84,7 @@ func (f *file) byRun(t *table) (runs []*table) {
 func (f *file) byPart(records []record) (runs [][]record) {
 	seen, start := map[string]bool{}, 0
 	for i, r := range records {
-		key := r.job().cells + r.cell(sizeFact)
+		key := f.jobOf(&r).cells + r.cell(sizeFact)
 		if seen[key] && slices.ContainsFunc(f.lines[records[i-1].line:max(r.line-1, records[i-1].line)], hasWords) {
 			runs, start = append(runs, records[start:i]), i
 			clear(seen)
