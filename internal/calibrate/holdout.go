@@ -57,29 +57,6 @@ func (p *problem) heldOutResiduals(folds [][]int) ([]float64, error) {
 	return residuals, nil
 }
 
-// stiffen makes the prior firmer for as long as that is better for held-out rows.
-func (p *problem) stiffen() (err error) {
-	const firmer, mostTries = 3, 4
-	folds := p.folds()
-	if len(folds) < 2 {
-		return nil
-	}
-	if p.heldOut, err = p.heldOutResiduals(folds); err != nil {
-		return err
-	}
-	for range mostTries {
-		trial := *p
-		trial.prior = mat.NewSymDense(len(p.free), nil)
-		trial.prior.ScaleSym(firmer, p.prior)
-		heldOut, err := trial.heldOutResiduals(folds)
-		if err != nil || misfit(heldOut) > misfit(p.heldOut) {
-			return err
-		}
-		p.prior, p.heldOut = trial.prior, heldOut
-	}
-	return nil
-}
-
 // shown is, for each parameter, the share of the doubt about it that the rows have removed.
 func (p *problem) shown() ([]float64, error) {
 	var before, after mat.Dense

@@ -127,11 +127,6 @@ func (p *problem) solve(ctx context.Context) (err error) {
 				return err
 			}
 			p.pool.stage.from = p.pool.stage.to
-			if round == 2 && !p.determined {
-				if err := p.stiffen(); err != nil {
-					return err
-				}
-			}
 		}
 		x, err := p.propose(damping, longestStep)
 		if err != nil {
@@ -152,7 +147,10 @@ func (p *problem) solve(ctx context.Context) (err error) {
 			stalled = 0
 		}
 	}
-	return nil
+	if folds := p.folds(); !p.determined && len(folds) > 1 {
+		p.heldOut, err = p.heldOutResiduals(folds)
+	}
+	return err
 }
 
 // setPrior holds parameters near their start, the more firmly the fewer rows there are.
