@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/collsim/collsim/internal/cli/internal/heap"
-	"github.com/collsim/collsim/internal/cli/internal/startup"
 	"github.com/collsim/collsim/internal/host"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim/quota"
@@ -51,7 +50,6 @@ func fault(format string, args ...any) error { return &run.Failure{Err: fmt.Erro
 
 // Main runs a command line, and returns its exit status.
 func Main(args []string) int {
-	startup.Finish()
 	heap.Start()
 	ctx := quota.With(untilInterrupted(), host.NewGuard(0).Check)
 	a := newApp()

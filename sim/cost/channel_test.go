@@ -65,3 +65,13 @@ func TestPassingNeverBeatsTheRate(t *testing.T) {
 		assert.GreaterOrEqual(t, slices.Max(ends(t, m, 8, perNode, programs...)), sim.Duration(total)*ns, "%v", sizes)
 	}
 }
+
+func TestAShortMessagePassesASingleCopy(t *testing.T) {
+	m := round()
+	m.Memory.Bandwidth = nsPerByte(4)
+	const huge = 100 * long // its last chunk takes from 12 to 16 ms
+	alone := ends(t, m, 4, 0, fetches(huge), sends(huge, 0))[0]
+	all := ends(t, m, 4, 0, fetches(huge), sends(huge, 0), after(13*sim.Millisecond, sends(1000, 3)), receives(1000, 2))
+	assert.Less(t, all[3], 13*sim.Millisecond+10*us)
+	assert.Equal(t, alone+4*1000*ns, all[0], "which ends later by as much")
+}

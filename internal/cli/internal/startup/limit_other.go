@@ -1,5 +1,0 @@
-//go:build !linux
-
-package startup
-
-func lowerAddressLimit() (restore func()) { return func() {} }
