@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/collsim/collsim/ranks"
@@ -127,14 +128,26 @@ func contributionsOf(ranks []int) string {
 	return "contributions of " + listRanks(ranks) + " are"
 }
 
+// listRanks shortens long runs, so that the place where the order breaks stays in view.
 func listRanks(ranks []int) string {
-	const most = 32
+	const most, longRun = 32, 8
 	if len(ranks) == 1 {
 		return fmt.Sprintf("rank %d", ranks[0])
 	}
-	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(ranks[:min(len(ranks), most)]), "[]"), " ", ", ")
-	if len(ranks) > most {
-		list += ", …"
+	var items []string
+	for len(ranks) > 0 && len(items) < most {
+		run := 1
+		for run < len(ranks) && ranks[run] == ranks[0]+run {
+			run++
+		}
+		if run >= longRun {
+			items, ranks = append(items, fmt.Sprintf("%d to %d", ranks[0], ranks[run-1])), ranks[run:]
+		} else {
+			items, ranks = append(items, strconv.Itoa(ranks[0])), ranks[1:]
+		}
 	}
-	return "ranks " + list
+	if len(ranks) > 0 {
+		items = append(items, "…")
+	}
+	return "ranks " + strings.Join(items, ", ")
 }

@@ -135,3 +135,8 @@ func TestSegmentsOnThePartsOfACommunicatorCountAsData(t *testing.T) {
 	sides := runOf(t, common+"communicators: {c: {inter: [[0, 1, 2, 3], [4, 5, 6, 7]]}}\nsteps: [{collective: bcast, comm: c}]", "")
 	assert.Equal(t, results.ByContributions, sides.Steps[0].CheckedBy)
 }
+
+func TestAFaultAmongManyRanksShowsWhereTheOrderBreaks(t *testing.T) {
+	step := resultOf(t, "ranks: 100\nsteps: [{collective: allreduce, size: 64MiB, algorithm: ring, op: affine}]").Steps[0]
+	assert.Contains(t, step.Fault, "ranks 1 to 99, 0 were combined")
+}
