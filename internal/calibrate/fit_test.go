@@ -1,14 +1,11 @@
 package calibrate
 
 import (
-	"math"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/calibrate/measured"
@@ -105,19 +102,4 @@ func TestARowHasTheRangeThatRunGivesIt(t *testing.T) {
 
 	predictions[0].Time, predictions[1].Time = predictions[0].Low-1, predictions[1].High
 	assert.InDelta(t, 0.5, Summarize(predictions).Ranges.Held, 0)
-}
-
-func TestALeapFindsWhatTheSlopesDoNotShow(t *testing.T) {
-	start := smallNodes()
-	truth := start
-	truth.Latency = start.Latency.Scale(math.Exp(-0.3))
-	row := measuredOn(t, &truth, []measured.Row{pair(measured.PingPong, machine.Network, 8, 0)})
-	latency := slices.IndexFunc(machine.Parameters(), func(p *machine.Parameter) bool { return p.Path == "latency" })
-	p := &problem{
-		pool: newPool(Options{}), start: start, free: machine.Parameters()[latency : latency+1], probes: []probe{{rows: row, simulated: row[0], scale: 1}},
-		x: mat.NewVecDense(1, nil), residuals: mat.NewVecDense(1, []float64{0.3}), slopes: mat.NewDense(1, 1, []float64{-1}), prior: mat.NewSymDense(1, nil),
-	}
-	defer p.pool.close()
-	require.NoError(t, p.leapBefore(t.Context(), 2))
-	assert.InDelta(t, -0.3, p.x.AtVec(0), 1e-9)
 }

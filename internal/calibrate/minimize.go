@@ -19,9 +19,8 @@ import (
 const (
 	mostSteps = 14
 	// nudge is the step of finite differences: wide, because simulated times have small jumps.
-	nudge        = 0.08
-	longestStep  = 0.8
-	firstDamping = 0.02
+	nudge       = 0.08
+	longestStep = 0.8
 	// softness is the error below which the loss is quadratic; above it, outliers count linearly.
 	softness = 0.1
 	// enough is the gain in loss below which a step was not worth taking.
@@ -59,7 +58,7 @@ type problem struct {
 	slopes       *mat.Dense
 	heldOut      []float64       // the residuals of rows that a fit did not see; nil if there are too few
 	unfitted     []float64       // the residuals at the start
-	leapt        []int           // the variables that the last leaps moved
+	lowered      []int           // the ceilings that lowerCeilings moved
 	related      map[string]bool // families of which a member was measured
 }
 
@@ -115,14 +114,15 @@ func (p *problem) solve(ctx context.Context) (err error) {
 		return err
 	}
 	p.slopes = mat.NewDense(p.residuals.Len(), len(p.free), nil)
-	damping, stalled := firstDamping, 0
+	damping, stalled := 0.02, 0
 	for step := 0; step < mostSteps && stalled < 3; step++ {
 		if round := slices.Index(slopesAt, step); round >= 0 {
 			p.pool.stage = stage{fmt.Sprintf("fitting, error %.1f%%", 100*p.typicalError()), roundsEnd[round], roundsEnd[round+1]}
-			if err := p.leapBefore(ctx, round); err != nil {
-				return err
+			if round == 1 {
+				if p.lowered, err = p.lowerCeilings(ctx); err != nil {
+					return err
+				}
 			}
-			damping = min(damping, firstDamping)
 			if err := p.measureSlopes(ctx, round); err != nil {
 				return err
 			}
@@ -143,7 +143,7 @@ func (p *problem) solve(ctx context.Context) (err error) {
 		} else {
 			damping = max(4*damping, 0.05)
 		}
-		if stalled++; gain > enough || step < slopesAt[3] {
+		if stalled++; gain > enough || step < slopesAt[2] {
 			stalled = 0
 		}
 	}
@@ -253,7 +253,7 @@ func (p *problem) bounds(i int) (least, most float64) {
 // worthMeasuring spares the simulations whose slopes were flat. The second round
 // looks again at the cheap ones: the first steps may have moved the bottleneck.
 func (p *problem) worthMeasuring(round, parameter int, probe *probe, row int) bool {
-	return round == 0 || round == 1 && probe.effort < cheapEffort || slices.Contains(p.leapt, parameter) ||
+	return round == 0 || round == 1 && (probe.effort < cheapEffort || slices.Contains(p.lowered, parameter)) ||
 		math.Abs(p.slopes.At(row, parameter)) > flat
 }
 

@@ -43,7 +43,7 @@ type Widths struct {
 
 // UsualWidths are those of every range that collsim shows.
 func UsualWidths() Widths {
-	return Widths{OtherAlgorithm: 0.05, OtherCollective: 0.25, PerDoubling: 0.12}
+	return Widths{OtherAlgorithm: 0.05, OtherCollective: 0.25, PerDoubling: 0.08}
 }
 
 // Doubt is that of a prediction on this machine. The textbook models have none:
