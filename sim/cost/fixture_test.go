@@ -52,7 +52,7 @@ func round() machine.Machine {
 			Topology: machine.FatTree, NodesPerSwitch: 4, SwitchesPerGroup: 2, HopLatency: 1000 * ns,
 			Oversubscription: 1, GroupOversubscription: 1,
 		},
-		SharedMemory: machine.SharedMemory{SenderLatencyShare: 0.1, SenderCopyShare: 0.6, EagerTraffic: 1, CrossSocket: 1},
+		SharedMemory: machine.SharedMemory{SenderLatencyShare: 0.1, SenderCopyShare: 0.6, EagerTraffic: 1, EagerCrossing: 1, CrossSocket: 1},
 		Caches:       machine.Caches{Overlap: 1},
 		Memory: machine.Memory{
 			CopyRate: nsPerByte(1), ReduceRate: nsPerByte(2), CachePerCore: 1e6,

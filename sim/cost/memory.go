@@ -43,13 +43,16 @@ func (h *hierarchical) slowedByMisses(rank int32, n sim.Bytes, cached sim.Durati
 	return cached + max(h.machine.Memory.UncachedRate.Time(n)-cached, 0).Scale(float64(uncached))
 }
 
-// memoryNeed is how long one copy of a message occupies its receiver's NUMA domain.
+// memoryNeed is how long a message occupies its receiver's NUMA domain.
 func (h *hierarchical) memoryNeed(m *Message, level machine.Level) sim.Duration {
-	uncached := sim.Pace(h.ranks[m.Dst].uncached)
-	if level > machine.SameL3 { // the lines change caches by way of the memory
-		uncached = 1
+	pace, crossing := h.memoryPace+max(h.dramPace-h.memoryPace, 0)*sim.Pace(h.ranks[m.Dst].uncached), h.dramPace
+	if shares := &h.machine.SharedMemory; !m.Rendezvous {
+		pace, crossing = pace*sim.Pace(shares.EagerTraffic), crossing*sim.Pace(shares.EagerCrossing)
 	}
-	return (h.memoryPace + max(h.dramPace-h.memoryPace, 0)*uncached).Time(m.Bytes)
+	if level > machine.SameL3 { // the lines change caches by way of the DRAM
+		pace = max(pace, crossing)
+	}
+	return pace.Time(m.Bytes)
 }
 
 func (h *hierarchical) memoryAt(a machine.Address) *channel {

@@ -126,6 +126,8 @@ func TestAMessageChangesCachesByWayOfTheDRAM(t *testing.T) {
 	assert.Equal(t, (200+2000-800+4*long+80)*ns, fullNodes(t, m).receive(rendezvous(0, 4)).End, "a single copy too")
 	m.Memory.Bandwidth = nsPerByte(5)
 	assert.Equal(t, 5*5000*ns, fullNodes(t, m).receive(eager(0, 4, 5000)).End, "the slower of the two rates")
+	m.SharedMemory.EagerCrossing = 3
+	assert.Equal(t, 3*4*5000*ns, fullNodes(t, m).receive(eager(0, 4, 5000)).End, "two copies load it more than one")
 }
 
 func TestSingleCopiesShareTheReceiversMemory(t *testing.T) {

@@ -97,7 +97,7 @@ func (h *hierarchical) receiveInNode(m *Message, e ends, now sim.Time, ledger *t
 	link, p := &h.machine.Levels[e.level], h.price(e.level, m.Bytes)
 	if !m.Rendezvous {
 		way := newPassage(now, h.slowedByMisses(m.Dst, m.Bytes, p.receive))
-		way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m, e.level).Scale(h.machine.SharedMemory.EagerTraffic))
+		way.use(h.memoryAt(e.to), "memory", h.memoryNeed(m, e.level))
 		ledger.AddWire(way.unhindered - now - h.empty[e.level].receive)
 		return h.acknowledge(m, e, way.finish(ledger))
 	}

@@ -55,6 +55,7 @@ type SharedMemory struct {
 	Crowding           float64
 	Congestion         float64
 	EagerTraffic       float64
+	EagerCrossing      float64
 	FreshData          float64
 	FreshDataHold      float64
 	SetupHold          float64
@@ -111,7 +112,7 @@ func Default() Machine {
 		},
 		SharedMemory: SharedMemory{
 			Protocol:           UCX.NodeProtocol(),
-			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 0.9, Congestion: 0.8, EagerTraffic: 1.5,
+			SenderLatencyShare: 0.3, SenderCopyShare: 0.6, WriterSwitch: 0.2, Crowding: 0.9, Congestion: 0.8, EagerTraffic: 1.5, EagerCrossing: 1.5,
 			FreshData: 1, FreshDataHold: 0.7, SetupHold: 0.15, CrossSocket: 1.6,
 		},
 		Caches: defaultCaches(),

@@ -161,6 +161,8 @@ func sharedMemory() []*Parameter {
 			func(m *Machine) *float64 { return &m.SharedMemory.Congestion }),
 		factor("shared_memory.eager_traffic", "Load on the memory of two copies, as a multiple of one.", 0, 100, 0.7,
 			func(m *Machine) *float64 { return &m.SharedMemory.EagerTraffic }),
+		factor("shared_memory.eager_crossing", "The same for the load on the DRAM, between two L3 caches.", 0, 100, 0.7,
+			func(m *Machine) *float64 { return &m.SharedMemory.EagerCrossing }),
 		factor("shared_memory.fresh_data", "Further cost of a single copy of data that the sender has just written, in eager copies.", 0, 100, 1,
 			func(m *Machine) *float64 { return &m.SharedMemory.FreshData }),
 		factor("shared_memory.fresh_data_hold", "Share of that cost for which other readers of the sender wait.", 0, 100, 1,
