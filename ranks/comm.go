@@ -26,7 +26,7 @@ type Comm struct {
 	tag      uint32
 }
 
-// Request is a send or receive in progress. The zero Request, and one that has
+// Request is a send, a receive or a call in progress. The zero Request, and one that has
 // been waited for, are MPI_REQUEST_NULL.
 type Request struct {
 	slot   int32
@@ -166,7 +166,12 @@ func (c Comm) Combine(op data.Op, in, inout data.Buffer) {
 
 // Compute keeps the rank busy.
 func (c Comm) Compute(d sim.Duration) {
-	c.recorder.emit(opCompute, 0, 0, int64(min(max(d, 0), sim.Horizon)))
+	s, time := c.recorder, int64(min(max(d, 0), sim.Horizon))
+	if s.computesAside() {
+		s.emit(opComputeAside|thenWait, s.borrow(), 0, time)
+	} else {
+		s.emit(opCompute, 0, 0, time)
+	}
 }
 
 // Fail ends the run with an error. It does not return.

@@ -16,12 +16,14 @@ const (
 	opCopy // its slot counts the runs after the first
 	opCombine
 	opCompute
-	opHold   // sets the footprint, apart from large scratch
-	opTrack  // the same, at the step's first large scratch buffer
-	opFree   // ends a step that had one
-	opAim    // names a region in its slot, and an offset, for the next opWrite or opExpect
-	opWrite  // the rank writes there
-	opExpect // the receive in its slot will write there
+	opComputeAside // completes its slot; see progress.go
+	opStart        // of a call in flight, whose end completes its slot
+	opHold         // sets the footprint, apart from large scratch
+	opTrack        // the same, at the step's first large scratch buffer
+	opFree         // ends a step that had one
+	opAim          // names a region in its slot, and an offset, for the next opWrite or opExpect
+	opWrite        // the rank writes there
+	opExpect       // the receive in its slot will write there
 	opMark
 	opProvide
 	opCollect
@@ -82,4 +84,5 @@ type operands struct {
 	strides  *Strides
 	slots    []int32
 	visit    func([]byte)
+	call     *strand
 }

@@ -36,6 +36,7 @@ type rank struct {
 	step, line int32
 	finished   bool
 	outOfCache bool
+	hasCalls   bool // in flight; see progress.go
 	// inStep: it may not run ahead freely, because it shares resources, or
 	// because it has made a send whose end it learns from the receiver.
 	inStep bool
@@ -43,10 +44,13 @@ type rank struct {
 
 // rareState is what most ranks of a large run never need.
 type rareState struct {
-	recorder *recorder // while the program has more to say
-	operands []operands
-	backlog  *backlog
-	pages    *pages
+	recorder    *recorder // while the program has more to say
+	operands    []operands
+	backlog     *backlog
+	pages       *pages
+	expected    []target // of the receive in each request slot
+	strands     *strands
+	computation *computation
 	// The trace's message for the request in each slot.
 	requests []tracedRequest
 }
@@ -70,14 +74,23 @@ func (r *rank) start(at sim.Time) {
 	}
 	whole := s.finished
 	r.advance()
-	if whole { // the rank keeps only what it has yet to do, and the next rank gets the recorder
-		left := r.ops[r.next:]
-		r.ops, r.next = env.opArena.take(len(left)), 0
-		copy(r.ops, left)
-		if r.rare != nil {
-			r.rare.operands = slices.Clone(r.rare.operands)
-		}
+	if whole { // the next rank gets the recorder
+		r.keepRest()
 		env.releaseRecorder(s)
+	}
+}
+
+// keepRest copies what the program has yet to do out of the recorder.
+func (r *rank) keepRest() {
+	if r.inCall() {
+		defer r.turnTo(r.rare.strands.running)
+		r.turnTo(&r.rare.strands.program)
+	}
+	left := r.ops[r.next:]
+	r.ops, r.next = r.env.opArena.take(len(left)), 0
+	copy(r.ops, left)
+	if r.rare != nil {
+		r.rare.operands = slices.Clone(r.rare.operands)
 	}
 }
 
@@ -118,6 +131,11 @@ func (r *rank) advance() {
 		if !waiting {
 			if until, waiting = r.execute(); !waiting {
 				return
+			}
+		}
+		if r.hasCalls {
+			if until = r.takeTurns(until); until <= r.clock {
+				continue
 			}
 		}
 		now := env.queue.Now()
@@ -172,7 +190,12 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 	for {
 		ops, at := r.ops, int(r.next)
 		if uint(at) >= uint(len(ops)) {
-			if !r.refill() {
+			if r.inCall() {
+				r.leaveCall()
+				if until, waiting = r.blocked(); waiting {
+					return until, true
+				}
+			} else if !r.refill() {
 				return 0, false
 			}
 			continue
@@ -206,6 +229,14 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 				return r.slots[first], true
 			}
 			r.rare.recorder.answer = int(first)
+		case opStart:
+			call := extra.call
+			r.dropOperands()
+			r.next = int32(at + words)
+			r.startCall(call, slot)
+			continue
+		case opComputeAside:
+			r.computeAside(slot, sim.Duration(amount))
 		case opMark:
 			env.config.OnMark(int(r.id), int(amount), r.clock)
 		case opChannel:
@@ -226,14 +257,18 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			r.executeLocal(kind, slot, amount, extra)
 		}
 		if r.next = int32(at + words); extra != nil {
-			*extra = operands{} // lets go of the memory
-			r.rare.operands = r.rare.operands[1:]
+			r.dropOperands()
 		}
 		if o&thenWait != 0 && r.slots[slot] > r.clock {
 			r.awaiting = slot
 			return r.slots[slot], true
 		}
 	}
+}
+
+func (r *rank) dropOperands() {
+	r.rare.operands[0] = operands{} // lets go of the memory
+	r.rare.operands = r.rare.operands[1:]
 }
 
 // executeLocal carries out an operation that concerns no other rank.
@@ -321,6 +356,9 @@ func (r *rank) occupy(what trace.Activity, until sim.Time, n sim.Bytes) {
 func (r *rank) spend(span trace.Span, until sim.Time) {
 	if t := r.env.config.Trace; t != nil {
 		span.Rank, span.Step, span.Line, span.Start, span.End = r.id, r.step, r.line, r.clock, until
+		if span.Activity == trace.Wait {
+			r.showComputation(&span)
+		}
 		t.Spans = append(t.Spans, span)
 	}
 	r.setClock(until)

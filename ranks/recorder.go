@@ -51,6 +51,8 @@ type recorder struct {
 	freeSlots  []int32
 	serial     uint32
 	candidates []int32 // of the WaitAny under way
+
+	scheduler
 }
 
 // abandon unwinds a program whose run has ended.
@@ -67,8 +69,9 @@ func newRecorder(env *environment) *recorder {
 		}()
 		for s.yield = yield; ; s.pause() {
 			env.program(Comm{recorder: s, group: env.everyone, rank: s.rank})
-			if open := len(s.serials) - len(s.freeSlots); open > 0 {
-				s.failf("returns without waiting for %d of its requests", open)
+			s.forgetEndedCalls()
+			if len(s.freeSlots) < len(s.serials) {
+				s.failf("returns without waiting for %d of its requests", s.openRequests())
 			}
 			s.finished = true
 		}
@@ -90,6 +93,9 @@ func (s *recorder) begin(rank int32) {
 	}
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
 	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
+	if s.started != nil {
+		clear(s.started)
+	}
 }
 
 // record runs the program until it pauses. It reports false if the run failed.
@@ -114,6 +120,9 @@ func (s *recorder) pause() {
 // ask waits until the actor has carried out the last operation, and returns
 // what the actor left as its answer.
 func (s *recorder) ask() int {
+	if s.scheduling {
+		s.failf("asks which request or source is first inside a non-blocking call, whose schedule is fixed")
+	}
 	if len(s.ops) > 0 {
 		s.pause()
 	}
@@ -128,6 +137,14 @@ func (s *recorder) emit(o op, slot, peer int32, amount int64) {
 		s.ops = append(s.ops, o|wide, op(amount))
 	}
 	if len(s.ops) >= s.window {
+		s.windowIsFull()
+	}
+}
+
+func (s *recorder) windowIsFull() {
+	if s.scheduling {
+		s.widenWindow()
+	} else {
 		s.pause()
 	}
 }
@@ -215,6 +232,15 @@ func (s *recorder) release(slot int32) {
 }
 
 func (s *recorder) pending(r Request) bool { return r.serial != 0 && s.serials[r.slot] == r.serial }
+
+func (s *recorder) openRequests() (open int) {
+	for _, serial := range s.serials {
+		if serial != 0 {
+			open++
+		}
+	}
+	return open
+}
 
 func (s *recorder) errorf(format string, args ...any) error {
 	return &RankError{Rank: int(s.rank), Step: int(s.step), Line: int(s.line), Text: fmt.Sprintf(format, args...)}

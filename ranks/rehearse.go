@@ -17,6 +17,8 @@ type Rehearsal struct {
 	Requests int
 	// Pending is the most operations that it has written down at once.
 	Pending int
+	// Scheduled is about the most operations that its calls in flight hold. Those are written down whole.
+	Scheduled int
 	// Parked: it is too long to record in one go, and keeps a coroutine.
 	Parked bool
 	// OutOfMemory: this one rank was too much for the context's quota.
@@ -35,16 +37,27 @@ func Rehearse(ctx context.Context, placement *machine.Placement, program Program
 	for s := env.takeRecorder(int32(rank)); !s.finished && found.Operations < limit && s.record(); {
 		found.Requests, found.Parked = len(s.serials), found.Parked || !s.finished
 		found.Pending, s.answer = max(found.Pending, len(s.ops)), 0
-		for at := 0; at < len(s.ops); {
-			o, _, _, words := decodeOp(s.ops, at)
-			at += words
-			if kind := o & kindMask; kind == opWaitAny {
-				s.answer = int(s.operands[len(s.operands)-1].slots[0])
-			} else if kind == opSend || kind == opReceive || o&withOperands != 0 {
-				found.Operations++
+		found.Operations += countOperations(s.ops)
+		for _, o := range s.operands {
+			if o.call != nil {
+				found.Operations += countOperations(o.call.ops)
+				found.Scheduled = max(found.Scheduled, len(o.call.ops)*max(len(s.calls), 1))
+			} else if o.slots != nil { // of a WaitAny
+				s.answer = int(o.slots[0])
 			}
 		}
 	}
 	found.OutOfMemory = errors.Is(env.failure, quota.ErrExceeded)
 	return found
+}
+
+func countOperations(ops []op) (count int64) {
+	for at := 0; at < len(ops); {
+		o, _, _, words := decodeOp(ops, at)
+		at += words
+		if kind := o & kindMask; kind == opSend || kind == opReceive || o&withOperands != 0 && kind != opWaitAny && kind != opStart {
+			count++
+		}
+	}
+	return count
 }

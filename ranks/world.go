@@ -3,8 +3,8 @@
 // An algorithm is plain blocking Go against a Comm. It runs ahead of time and
 // only writes down its operations (recorder.go); the rank's actor (actors.go) then
 // carries them out (rank.go), matches messages (matching.go), moves the bytes
-// (memory.go) and asks the cost model how long each step takes. One goroutine
-// runs a whole World, so a run repeats exactly.
+// (memory.go), serves calls in flight (progress.go) and asks the cost model how long
+// each step takes. One goroutine runs a whole World, so a run repeats exactly.
 package ranks
 
 import (
@@ -26,6 +26,8 @@ type Config struct {
 	Model     cost.Model
 	// Data gives buffers real bytes. It changes no time and no count.
 	Data bool
+	// Background lets calls in flight go on while their rank computes, as if another core served them.
+	Background bool
 	// Origins, if not nil, follows where the bytes come from, in place of Data.
 	Origins *origin.Tracker
 	// Trace, if not nil, gets the record of the run. It changes nothing either.

@@ -22,6 +22,7 @@ type Effort struct {
 const (
 	memoryPerRank      = 480
 	memoryPerOperation = 18
+	memoryPerScheduled = 10
 	memoryPerRequest   = 120
 	memoryPerCoroutine = 16 * sim.KiB
 	memoryPerListed    = 600  // per message, with Detail or Bottleneck
@@ -74,7 +75,7 @@ func (p *Plan) Estimate(ctx context.Context) (Effort, error) {
 		typical.Operations = max(typical.Operations, s.segmentOperations())
 	}
 
-	perRank := sim.Bytes(memoryPerRank + typical.Requests*memoryPerRequest)
+	perRank := sim.Bytes(memoryPerRank + typical.Requests*memoryPerRequest + typical.Scheduled*memoryPerScheduled)
 	if typical.Parked {
 		perRank += memoryPerCoroutine
 	} else {

@@ -86,7 +86,7 @@ func (p *Plan) followingCost(ctx context.Context) (memory sim.Bytes, fits bool, 
 	// A message is two operations. If any number will do, a short rehearsal shows the memory.
 	const short = 1 << 12
 	_, typical, err := rehearse(ctx, oneIteration(p.Scenario), max(2*most.messages/size+2, short))
-	memory += sim.Bytes(size) * sim.Bytes(typical.Pending*followingPerOperation+typical.Requests*followingPerRequest)
+	memory += sim.Bytes(size) * sim.Bytes((typical.Pending+typical.Scheduled)*followingPerOperation+typical.Requests*followingPerRequest)
 	return memory, err == nil && most.has(size*typical.Operations/2) && memory <= most.Memory, err
 }
 

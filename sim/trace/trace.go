@@ -52,10 +52,12 @@ const (
 	Delivery          // the message's transfer ended, in the background
 	SendDone          // the rank's own message no longer needed its buffer
 	SendingPort       // the rank's previous send had left, so the message could start
+	Computed          // a computation ended that calls in flight ran beside
 )
 
 // Span is a stretch of one rank's time. Spans of no length are kept for sends
-// and receives only.
+// and receives only. If calls in flight go on beside a computation, their work has
+// its usual spans, and their waits are spans of Compute that keep their Cause and Message.
 type Span struct {
 	Rank       int32
 	Activity   Activity
@@ -65,6 +67,7 @@ type Span struct {
 	Step       int32
 	Line       int32 // a script's line, or 0
 	Start, End sim.Time
+	Began      sim.Time // of the whole computation, in a span of Compute that has a Cause
 	Bytes      sim.Bytes
 }
 

@@ -87,9 +87,24 @@ func (w *walk) cross(s *trace.Span) {
 	case trace.Reduce:
 		piece.Category = Reducing
 	case trace.Compute:
-		piece.Category = Computing
+		w.crossComputation(s, piece)
+		return
 	}
 	w.back(piece, s.Start)
+}
+
+// crossComputation follows either a computation, or a call in flight that waited during it.
+func (w *walk) crossComputation(s *trace.Span, piece Piece) {
+	piece.Category = Computing
+	switch {
+	case s.Cause == trace.NoCause:
+		w.back(piece, s.Start)
+	case s.Cause == trace.Computed:
+		w.back(piece, s.Began)
+	default:
+		piece.Step = w.trace.Messages[s.Message].Step
+		w.crossWait(s, piece)
+	}
 }
 
 func (w *walk) crossWait(s *trace.Span, piece Piece) {
