@@ -28,6 +28,7 @@ type strand struct {
 	step, line int32
 
 	// Of a call:
+	whole      []op  // while ops is only the first round
 	request    int32 // the slot that its end completes
 	firstRound int32 // how many of ops Start posts before it returns; 0 once it has
 	firstWait  int32 // the slot that the call then waits for
@@ -55,7 +56,7 @@ func (r *rank) startCall(call *strand, request int32) {
 	all.calls = append(all.calls, call)
 	r.turnTo(call)
 	if call.firstRound > 0 {
-		r.ops = r.ops[:call.firstRound]
+		call.whole, r.ops = r.ops, r.ops[:call.firstRound]
 	}
 }
 
@@ -67,7 +68,7 @@ func (r *rank) leaveCall() {
 	all := r.rare.strands
 	call := all.running
 	if call.firstRound > 0 {
-		r.ops, r.awaiting, call.firstRound = call.ops, call.firstWait, 0
+		r.ops, r.awaiting, call.firstRound = call.whole, call.firstWait, 0
 		r.turnTo(&all.program)
 		return
 	}
