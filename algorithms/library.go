@@ -32,18 +32,21 @@ func Libraries() []*coll.Library { return slices.Clone(libraries()) }
 func Find(name string) (*coll.Library, error) { return coll.FindLibrary(libraries(), name) }
 
 // Recognize is Find for a name as people and programs write it, such as "Open MPI v4.1.8",
-// "OpenMPI/4.1.5-GCC-12" or "4.1.7rc1".
+// "OpenMPI/4.1.5-GCC-12" or "4.1.7rc1". One library stands for all releases of 5.0.
 func Recognize(text string) (*coll.Library, error) {
 	if match := writtenName().FindStringSubmatch(text); match != nil {
-		if library, err := Find(namePrefix + match[1]); err == nil {
-			return library, nil
+		series, patch := match[1], match[2]
+		for _, version := range []string{series + patch, series} {
+			if library, err := Find(namePrefix + version); err == nil {
+				return library, nil
+			}
 		}
 	}
 	return Find(text)
 }
 
 var writtenName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\W*(?:open[\W_]?mpi[\W_]*)?v?(\d+\.\d+\.\d+)`)
+	return regexp.MustCompile(`(?i)^\W*(?:open[\W_]?mpi[\W_]*)?v?(\d+\.\d+)(\.\d+)?`)
 })
 
 var defaultLibrary = sync.OnceValue(func() *coll.Library {
@@ -64,7 +67,7 @@ var libraries = sync.OnceValue(func() (all []*coll.Library) {
 
 // library builds a release from the shared components. It keeps nothing that a later release changes.
 func (r *release) library() *coll.Library {
-	// This order settles ties as Debian's build does.
+	// Unless the release has ties of its own, this order settles them, as in Debian's build of 4.1.
 	components := []*coll.Component{
 		sm.Component(),
 		tuned.New(r.tuned),
@@ -80,11 +83,12 @@ func (r *release) library() *coll.Library {
 		Name:       namePrefix + r.version,
 		Title:      "Open MPI " + r.version,
 		Components: components,
+		Ties:       r.ties,
 		Mpirun:     r.mpirun,
 		Variants:   maps.Clone(r.variants),
 		Bugs:       slices.Clone(r.bugs),
 		Unmodelled: slices.Clone(r.unmodelled),
-		Bystanders: []string{"libnbc", "cuda", "monitoring"},
+		Bystanders: slices.Clone(r.bystanders),
 		Needs:      []string{"libnbc"}, // for MPI_Ibcast and the like
 		Elsewhere:  slices.Clone(r.elsewhere),
 	}

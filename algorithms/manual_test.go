@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
@@ -74,6 +75,9 @@ func bound(c coll.Cost) string {
 
 func notes(owner string, a *coll.Algorithm) string {
 	var all []string
+	if strings.HasPrefix(owner, "tuned") && !slices.Contains(algorithms.Default().Component("tuned").Algorithms, a) {
+		all = append(all, "From Open MPI 5.0.")
+	}
 	if a.Knobs != 0 && owner != "sm" { // sm's are MCA parameters
 		all = append(all, "Heeds `"+strings.Join(a.Knobs.Keys(), "`, `")+"`.")
 	}

@@ -14,10 +14,12 @@ import (
 type release struct {
 	version    string
 	tuned      tuned.Options
+	ties       []string
 	mpirun     machine.Defaults
 	variants   coll.Variants
 	bugs       []coll.Bug
 	unmodelled []coll.Unmodelled
+	bystanders []string
 	elsewhere  []string
 }
 
@@ -33,6 +35,7 @@ func firstRelease() release {
 		},
 		bugs:       []coll.Bug{longVector},
 		unmodelled: []coll.Unmodelled{adapt, han(), hcoll, syncs},
+		bystanders: []string{"libnbc", "cuda", "monitoring"},
 		elsewhere:  []string{"accelerator", "acoll", "fca", "ftagree", "hierarch", "ml", "portals4", "ucc", "xhc"},
 	}
 }
@@ -62,6 +65,23 @@ var history = []struct {
 		r.tuned.Rules.Version2 = true
 		r.tuned.RulesInheritMaxRequests = true
 	}},
+	{"5.0", func(r *release) { // as in 5.0.10
+		r.tuned.Menu = r.tuned.Menu.With(base.AllgatherSparbit, base.AllgathervSparbit)
+		r.tuned.ForcingBeatsRules = true
+		r.variants[base.AlltoallvPairwise] = base.AlltoallvPairwiseSkippingEmpty
+		// The components are now linked into the library, in this order.
+		r.ties = []string{"basic", "demo", "han", "inter", "libnbc", "self", "tuned", "sm"}
+		r.mpirun = machine.Defaults{MapBy: machine.ByCore, BindTo: machine.ByNuma}
+		r.alsoServes(ucc, coll.Gather, coll.Gatherv, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatter, coll.Scatterv)
+		r.bystanders = append(r.bystanders, "ftagree") // it has only MPIX_Comm_agree
+		r.elsewhere = slices.DeleteFunc(r.elsewhere, func(name string) bool { return name == "ftagree" })
+	}},
+}
+
+// alsoServes gives more collectives to a component that collsim lacks.
+func (r *release) alsoServes(u coll.Unmodelled, more ...coll.Collective) {
+	at := slices.IndexFunc(r.unmodelled, func(other coll.Unmodelled) bool { return other.Name == u.Name })
+	r.unmodelled[at].Serves = slices.Concat(r.unmodelled[at].Serves, more)
 }
 
 var (

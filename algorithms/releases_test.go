@@ -24,7 +24,7 @@ func everyVersion(t *testing.T, keys, rules string) []results.Run {
 	file, err := scenarios.Parse("s.yaml", text, scenarios.Options{FS: fstest.MapFS{"rules": {Data: []byte(rules)}}})
 	require.NoError(t, err)
 	document, _ := batch.Run(t.Context(), file, run.Options{})
-	require.Len(t, document.Runs, len(algorithms.Libraries()))
+	require.Len(t, document.Runs, 9)
 	return document.Runs
 }
 
@@ -138,7 +138,8 @@ func TestVersion2RulesApplyOnlyIn418(t *testing.T) {
 func TestRecognize(t *testing.T) {
 	for text, want := range map[string]string{
 		"openmpi-4.1.8": "openmpi-4.1.8", "Open MPI v4.1.6, package: Open MPI": "openmpi-4.1.6", "OpenMPI/4.1.5-GCC-12": "openmpi-4.1.5",
-		"4.1.7rc1": "openmpi-4.1.7", "Open MPI v4.1.10": "", "Open MPI v5.0.3": "", "MPICH Version: 4.1.2": "", "openmpi-4.1": "",
+		"4.1.7rc1": "openmpi-4.1.7", "Open MPI v4.1.10": "", "Open MPI v5.0.3": "openmpi-5.0", "OpenMPI/5.0": "openmpi-5.0", "5.0.x": "openmpi-5.0",
+		"Open MPI v5.1.0": "", "openmpi-5.01": "", "MPICH Version: 4.1.2": "", "openmpi-4.1": "",
 	} {
 		if library, err := algorithms.Recognize(text); want == "" {
 			assert.ErrorContains(t, err, "openmpi-4.1.7, openmpi-4.1.8", text)

@@ -24,7 +24,11 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-var catalog = algorithms.Default().Components
+// The newest library has every algorithm.
+var (
+	newest  = algorithms.Libraries()[len(algorithms.Libraries())-1]
+	catalog = newest.Components
+)
 
 // variants are the forms that algorithms have in other versions, under the first that has each.
 func variants() (all []*coll.Component) {

@@ -7,7 +7,7 @@ var (
 	adapt = coll.Unmodelled{Name: "adapt", Serves: []coll.Collective{coll.Bcast, coll.Reduce}}
 	hcoll = coll.Unmodelled{Name: "hcoll", Priority: 90, Switches: []string{"enable"}, SwitchedOn: true, HasThreshold: true, Serves: []coll.Collective{
 		coll.Allgather, coll.Allgatherv, coll.Allreduce, coll.Alltoall, coll.Alltoallv, coll.Barrier, coll.Bcast,
-		coll.Gather, coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatterv,
+		coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatterv,
 	}}
 	syncs = coll.Unmodelled{Name: "sync", Priority: 50, Switches: []string{"barrier_before", "barrier_after"}, Serves: []coll.Collective{
 		coll.Bcast, coll.Exscan, coll.Gather, coll.Gatherv, coll.Reduce, coll.ReduceScatter, coll.Scan, coll.Scatter, coll.Scatterv,

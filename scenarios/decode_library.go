@@ -11,7 +11,7 @@ import (
 // libraryKey comes before the steps, whose components and algorithms are the library's.
 func libraryKey() document.Key[draft] {
 	return document.Key[draft]{
-		Name: "library", Doc: "The MPI library to simulate, from openmpi-4.1.0 to openmpi-4.1.8; by default, openmpi-4.1.4", Schema: document.Text().Schema,
+		Name: "library", Doc: "The MPI library to simulate, from openmpi-4.1.0 to openmpi-4.1.8, or openmpi-5.0; by default, openmpi-4.1.4", Schema: document.Text().Schema,
 		Read: func(d *draft, n *document.Node) error {
 			if err := n.Expect(document.Scalar); err != nil {
 				return err

@@ -1,6 +1,10 @@
 package base
 
-import "github.com/collsim/collsim/algorithms/coll"
+import (
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+	"github.com/collsim/collsim/sim"
+)
 
 // AlltoallPairwise is the pairwise exchange, number 2 in tuned.
 //
@@ -34,6 +38,24 @@ var AlltoallvPairwise = &coll.Algorithm{
 	Run:        alltoallvPairwise,
 }
 
+// AlltoallvPairwiseSkippingEmpty is AlltoallvPairwise without messages for empty blocks.
+// It has one more round, in which a rank sends its own block to itself.
+//
+// Open MPI 5.0.10: ompi_coll_base_alltoallv_intra_pairwise.
+var AlltoallvPairwiseSkippingEmpty = &coll.Algorithm{
+	Collective: coll.Alltoallv,
+	Name:       AlltoallvPairwise.Name,
+	Idea:       AlltoallvPairwise.Idea + " Empty blocks are left out.",
+	Fallback:   AlltoallvPairwise.Fallback,
+	Cost: coll.Cost{
+		Formula: "p(α + nβ)",
+		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
+			return m.Rounds(s.Ranks, s.Bytes())
+		},
+	},
+	Run: alltoallvPairwiseSkippingEmpty,
+}
+
 func alltoallPairwise(c coll.Comm, a coll.Args) {
 	pairwiseRounds(c, &a)
 	c.Copy(a.RecvBlock(c.Rank()), a.SendBlock(c.Rank()))
@@ -48,5 +70,22 @@ func pairwiseRounds(c coll.Comm, a *coll.Args) {
 	for distance := 1; distance < c.Size(); distance++ {
 		destination, source := Ahead(c, distance), Behind(c, distance)
 		c.Sendrecv(a.SendBlock(destination), destination, a.RecvBlock(source), source)
+	}
+}
+
+func alltoallvPairwiseSkippingEmpty(c coll.Comm, a coll.Args) {
+	for distance := range c.Size() {
+		destination, source := Ahead(c, distance), Behind(c, distance)
+		outgoing, incoming := a.SendBlock(destination), a.RecvBlock(source)
+		var receive ranks.Request
+		if incoming.Count() > 0 {
+			receive = c.Irecv(incoming, source)
+		}
+		if outgoing.Count() > 0 {
+			c.Send(outgoing, destination)
+		}
+		if incoming.Count() > 0 {
+			c.Wait(receive)
+		}
 	}
 }

@@ -117,7 +117,8 @@ func (f *Framework) Select(g *ranks.Group, preferred string) (*Table, error) {
 		}
 		return standings[i].Priority
 	}
-	slices.SortStableFunc(bidders, func(i, j int) int { return order(i) - order(j) })
+	tie := func(i int) int { return f.library.placeInTie(standings[i].Component) }
+	slices.SortStableFunc(bidders, func(i, j int) int { return cmp.Or(order(i)-order(j), tie(i)-tie(j)) })
 	for _, i := range bidders {
 		t.enable(&standings[i], bids[i])
 		t.Standings = append(t.Standings, standings[i])

@@ -18,9 +18,11 @@ type Library struct {
 	Name string
 	// Title is what messages call the real library, such as "Open MPI 4.1.4".
 	Title string
-	// Components bid for collectives. Of two equal bids the later one wins; in
-	// Open MPI that order is the file system's.
+	// Components bid for collectives.
 	Components []*Component
+	// Ties settles equal bids: the later name wins. A component that it does not
+	// name beats those that it does, and among those the later of the Components wins.
+	Ties []string
 	// Mpirun is how the library places ranks unless a job says otherwise.
 	Mpirun machine.Defaults
 	// Variants and Bugs are where this version departs from the shared algorithms.
@@ -43,7 +45,7 @@ type Library struct {
 // With is a new library that has more components.
 func (l *Library) With(name string, more ...*Component) *Library {
 	return &Library{
-		Name: name, Title: l.Title, Components: slices.Concat(l.Components, more), Mpirun: l.Mpirun, Variants: l.Variants, Bugs: l.Bugs,
+		Name: name, Title: l.Title, Components: slices.Concat(l.Components, more), Ties: l.Ties, Mpirun: l.Mpirun, Variants: l.Variants, Bugs: l.Bugs,
 		Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
 	}
 }
@@ -69,6 +71,14 @@ func (l *Library) Component(name string) *Component {
 		}
 	}
 	return nil
+}
+
+// placeInTie is higher for the component that wins a tie.
+func (l *Library) placeInTie(component string) int {
+	if at := slices.Index(l.Ties, component); at >= 0 {
+		return at
+	}
+	return len(l.Ties)
 }
 
 // ComponentNames lists the components.

@@ -70,6 +70,15 @@ func (m Menu) Algorithms(k coll.Collective) []*coll.Algorithm {
 	return slices.Clip(m[k])
 }
 
+// With is a longer menu, in which each algorithm has the next number of its collective.
+func (m Menu) With(more ...*coll.Algorithm) Menu {
+	longer := slices.Clone(m)
+	for _, a := range more {
+		longer[a.Collective] = append(longer.Algorithms(a.Collective), a)
+	}
+	return longer
+}
+
 // Numbered is the algorithm of a number, or nil.
 func (m Menu) Numbered(k coll.Collective, number int) *coll.Algorithm {
 	if all := m.Algorithms(k); number >= 1 && number <= len(all) {

@@ -14,6 +14,8 @@ type Options struct {
 	// RulesInheritMaxRequests: a rule without a limit on requests gets that of
 	// alltoall's parameter, even if it is a rule for reduce.
 	RulesInheritMaxRequests bool
+	// ForcingBeatsRules: a forced algorithm runs even where a rule names another.
+	ForcingBeatsRules bool
 }
 
 // OpenMPI41 is tuned as Open MPI 4.1.0 has it.

@@ -7,7 +7,8 @@
 //  3. the parameter that forces the collective's algorithm;
 //  4. the default decisions.
 //
-// The second and third count only with coll_tuned_use_dynamic_rules.
+// The second and third count only with coll_tuned_use_dynamic_rules. From Open
+// MPI 5.0 they change places.
 package tuned
 
 import (
@@ -80,11 +81,14 @@ func (t *tuned) forced(k coll.Collective) int {
 func (t *tuned) server(k coll.Collective) coll.Server {
 	return func(s coll.Shape) coll.Choice {
 		tuning, deferred := forcedTuning(t.MCA, k), ""
-		if rule, where := t.findRule(k, s); rule != nil {
-			if rule.Algorithm != 0 {
-				return t.chooseByRule(k, s, rule, tuning, where)
-			}
+		switch rule, where := t.findRule(k, s); {
+		case rule == nil:
+		case rule.Algorithm == 0:
 			deferred = "; " + where + " makes no choice"
+		case t.ForcingBeatsRules && t.forced(k) != 0:
+			deferred = ", and beats " + where
+		default:
+			return t.chooseByRule(k, s, rule, tuning, where)
 		}
 		if number := t.forced(k); number != 0 {
 			return coll.Choose(t.Menu.Numbered(k, number), s, tuning, t.setting(AlgorithmParameter(k))+" forces it"+deferred)

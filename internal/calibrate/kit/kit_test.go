@@ -146,7 +146,7 @@ func TestAFileThatIsCutAnywhereGivesNoWrongRow(t *testing.T) {
 
 func TestARunThatWasCutShortSaysWhatIsMissing(t *testing.T) {
 	folder := saveRun(t, t.TempDir(), map[string]string{
-		"node.yaml":   "# library: Open MPI v5.0.3\nnode: {sockets: 2, cores_per_l3: 2}\n# cores in all: 6\n",
+		"node.yaml":   "# library: Open MPI v4.0.3\nnode: {sockets: 2, cores_per_l3: 2}\n# cores in all: 6\n",
 		"latency.csv": library + "level,bytes,latency_us\nl3,8,0.25\nnode,8,0",
 	})
 	results := read(t, folder)
@@ -178,10 +178,10 @@ func TestTheLatestRunThatMeasuredAnythingIsRead(t *testing.T) {
 func TestAKitMayHaveRunOnALibraryThatCollsimLacks(t *testing.T) {
 	round := roundOf(1, 2, 3, 4, 9)
 	for name, text := range round {
-		round[name] = strings.Replace(text, "v4.1.4", "v5.0.3", 1)
+		round[name] = strings.Replace(text, "v4.1.4", "v4.0.3", 1)
 	}
 	folder := saveRun(t, t.TempDir(), round, round)
-	const warning = `"Open MPI v5.0.3", which collsim does not have`
+	const warning = `"Open MPI v4.0.3", which collsim does not have`
 	assert.Equal(t, 1, strings.Count(fmt.Sprint(read(t, folder).Warnings), warning))
 
 	results, err := kit.Read(input.From(nil), folder, "openmpi-4.1.8")

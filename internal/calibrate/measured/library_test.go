@@ -43,6 +43,6 @@ func TestTheLibraryOfARow(t *testing.T) {
 			assert.Contains(t, notes, c.note, c)
 		}
 	}
-	_, err := parse(table, Facts{LibraryFact: "openmpi-5.0"})
-	assert.ErrorContains(t, err, `unknown library "openmpi-5.0"; choose one of openmpi-4.1.0`)
+	_, err := parse(table, Facts{LibraryFact: "openmpi-6.0"})
+	assert.ErrorContains(t, err, `unknown library "openmpi-6.0"; choose one of openmpi-4.1.0`)
 }
