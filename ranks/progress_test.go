@@ -11,6 +11,7 @@ import (
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/machine"
 	"github.com/collsim/collsim/sim/trace"
 	"github.com/collsim/collsim/sim/trace/critical"
@@ -154,6 +155,8 @@ func TestManyCallsKeepTheirDataApart(t *testing.T) {
 func TestACallCostsWhatItsCodeCosts(t *testing.T) {
 	body := func(c ranks.Comm) {
 		mine, theirs := c.Alloc(data.Int32, 16<<20), c.Alloc(data.Int32, 16<<20)
+		c.Copy(theirs.Slice(0, 1<<20), mine.Slice(0, 1<<20)) // these pages must not fault again
+		c.Copy(theirs.Slice(8<<20, 2<<20), mine.Slice(0, 2<<20))
 		for range 2 {
 			c.WaitAll(c.Irecv(theirs, 1-c.Rank()), c.Isend(mine, 1-c.Rank()))
 			c.Combine(data.Sum, theirs, mine)
@@ -172,6 +175,49 @@ func TestACallCostsWhatItsCodeCosts(t *testing.T) {
 		})
 		assert.Equal(t, blocking, inFlight)
 	})
+}
+
+// spy notes what a model learns of rank 0.
+type spy struct {
+	cost.Model
+	footprint sim.Bytes
+	atSends   []sim.Bytes
+	blocking  []bool
+}
+
+func (s *spy) Hold(rank int32, n sim.Bytes) bool {
+	if rank == 0 {
+		s.footprint = n
+	}
+	return s.Model.Hold(rank, n)
+}
+
+func (s *spy) Send(m *cost.Message, now sim.Time, ledger *trace.Ledger) cost.Departure {
+	if m.Src == 0 {
+		s.atSends, s.blocking = append(s.atSends, s.footprint), append(s.blocking, m.Blocking)
+	}
+	return s.Model.Send(m, now, ledger)
+}
+
+func TestACallKeepsItsBuffersAndSendsWithoutBlocking(t *testing.T) {
+	m := machine.Default()
+	placement, err := machine.Place(m.Node, 2, 2, machine.ByCore)
+	require.NoError(t, err)
+	model, err := cost.New(&m, placement)
+	require.NoError(t, err)
+	seen, world := &spy{Model: model}, ranks.NewWorld()
+	defer world.Close()
+	require.NoError(t, world.Configure(ranks.Config{Placement: placement, Model: seen}))
+	require.NoError(t, world.Run(t.Context(), func(c ranks.Comm) {
+		c.Alloc(data.Byte, int64(sim.MiB))
+		c.BeginCall()
+		call := c.Start(exchanges(2))
+		c.BeginStep(1, nil)
+		c.Wait(call)
+		exchanges(1)(c)
+	}))
+	assert.Equal(t, []sim.Bytes{sim.MiB + 1000, sim.MiB + 1000, 0}, seen.atSends, "with the scratch that it receives into")
+	assert.Equal(t, []bool{false, false, true}, seen.blocking)
 }
 
 func TestSlotsAreUsedAgain(t *testing.T) {
