@@ -209,14 +209,18 @@ func TestACallKeepsItsBuffersAndSendsWithoutBlocking(t *testing.T) {
 	defer world.Close()
 	require.NoError(t, world.Configure(ranks.Config{Placement: placement, Model: seen}))
 	require.NoError(t, world.Run(t.Context(), func(c ranks.Comm) {
-		c.Alloc(data.Byte, int64(sim.MiB))
+		buf, peer := c.Alloc(data.Byte, int64(sim.MiB)), 1-c.Rank()
 		c.BeginCall()
-		call := c.Start(exchanges(2))
+		call := c.Start(func(c ranks.Comm) {
+			for range 2 {
+				c.Sendrecv(buf.Slice(0, 8), peer, buf.Slice(8, 8), peer)
+			}
+		})
 		c.BeginStep(1, nil)
 		c.Wait(call)
 		exchanges(1)(c)
 	}))
-	assert.Equal(t, []sim.Bytes{sim.MiB + 1000, sim.MiB + 1000, 0}, seen.atSends, "with the scratch that it receives into")
+	assert.Equal(t, []sim.Bytes{sim.MiB, sim.MiB, 0}, seen.atSends)
 	assert.Equal(t, []bool{false, false, true}, seen.blocking)
 }
 
