@@ -1,4 +1,4 @@
-// Package conformance holds collsim to recordings of the real Open MPI 4.1.
+// Package conformance holds collsim to recordings of the real Open MPI 4.1 and 5.0.
 // The programs in recorder/ make them; see docs/conformance.md.
 package conformance
 
@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/collsim/collsim/results"
@@ -24,13 +25,24 @@ type Case struct {
 	// Fault says how Open MPI failed, if it did. There are then no steps.
 	Fault  string `json:"fault,omitempty"`
 	Expect struct {
+		// Steps has those that are collectives.
 		Steps []Step `json:"steps"`
 	} `json:"expect,omitzero"`
+}
+
+// showsSegments is true where each call was recorded with coll/sm's segment: for
+// blocking calls under 4.1 on one node.
+func (c *Case) showsSegments() bool {
+	_, hasNodes := c.Scenario["ranks_per_node"]
+	isNonblocking := func(s Step) bool { return s.Component == "libnbc" }
+	return !hasNodes && c.Scenario["library"] != "openmpi-5.0" && !slices.ContainsFunc(c.Expect.Steps, isNonblocking)
 }
 
 // Step is the record of one call.
 type Step struct {
 	Component string `json:"component"`
+	// Ordered is false where timing can decide the order of a rank's postings. They are then sorted.
+	Ordered *bool `json:"ordered,omitempty"`
 	// Check is set only where Open MPI's result was wrong.
 	Check results.Check `json:"check,omitempty"`
 	// Detail has Components only if ranks differ, and a CRC32 only where MPI defines a result.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,13 +42,19 @@ func compareRun(c *Case, got *results.Run, err error) error {
 		return compareFault(c.Fault, got, err)
 	case err != nil:
 		return err
-	case len(got.Steps) != len(c.Expect.Steps):
-		return fmt.Errorf("%d steps, want %d", len(got.Steps), len(c.Expect.Steps))
 	}
-	for i := range got.Steps {
-		step := &got.Steps[i]
-		if err := compareStep(&c.Expect.Steps[i], step); err != nil {
-			return fmt.Errorf("step %d, %s by %s's %s: %w", i+1, step.Collective, step.Component, step.Algorithm, err)
+	calls := slices.DeleteFunc(slices.Clone(got.Steps), func(step results.Step) bool { return step.Detail == nil })
+	if len(calls) != len(c.Expect.Steps) {
+		return fmt.Errorf("%d calls, want %d", len(calls), len(c.Expect.Steps))
+	}
+	for i := range calls {
+		want, step := &c.Expect.Steps[i], &calls[i]
+		err := compareStep(want, step)
+		if err == nil && c.showsSegments() {
+			err = compareSegment(want, step)
+		}
+		if err != nil {
+			return fmt.Errorf("call %d, %s by %s's %s: %w", i+1, step.Collective, step.Component, step.Algorithm, err)
 		}
 	}
 	return nil
@@ -86,12 +93,14 @@ func (k *Checker) Simulate(ctx context.Context, c *Case) (results.Run, error) {
 	return k.runner.Run(ctx, scenario)
 }
 
+var namesOpenMPI = regexp.MustCompile(`Open MPI \d\.\d`)
+
 // compareFault demands the same MPI error where Open MPI returns one. Where it
 // crashes or hangs, collsim must refuse the run, or warn that Open MPI would fail.
 func compareFault(fault string, got *results.Run, err error) error {
 	mpi, isMPI := errors.AsType[*coll.MPIError](err)
 	_, isFailure := errors.AsType[*run.Failure](err)
-	warns := slices.ContainsFunc(got.Warnings, func(w string) bool { return strings.Contains(w, "Open MPI 4.1.") })
+	warns := slices.ContainsFunc(got.Warnings, func(w string) bool { return namesOpenMPI.MatchString(w) })
 	switch {
 	case strings.Contains(fault, "returned MPI_"):
 		if isMPI && strings.Contains(fault, mpi.Code) {
@@ -115,6 +124,9 @@ func compareStep(want *Step, got *results.Step) error {
 		}
 	}
 	samePostings := slices.Equal[[][2]int64]
+	if want.Ordered != nil && !*want.Ordered {
+		samePostings = sameInAnyOrder
+	}
 	sameChecksum := func(want, got *string) bool { return want == nil || got != nil && *want == *got }
 	return cmp.Or(
 		compare("component", want.Component, got.Component),
@@ -122,11 +134,21 @@ func compareStep(want *Step, got *results.Step) error {
 		compareRanks("sends", want.Sends, got.Sends, samePostings),
 		compareRanks("recvs", want.Recvs, got.Recvs, samePostings),
 		compareRanks("crc32", want.CRC32, got.CRC32, sameChecksum),
-		compare("segment_bytes", want.SegmentBytes, got.SegmentBytes),
-		compare("segment_data_crc32", want.SegmentDataCRC32, got.SegmentDataCRC32),
 		compare("messages", messages, got.Messages),
 		compare("bytes", bytes, got.Bytes),
 		compare("check", cmp.Or(want.Check, results.OK), got.Check),
+	)
+}
+
+func sameInAnyOrder(sorted, got [][2]int64) bool {
+	byPeerAndBytes := func(a, b [2]int64) int { return slices.Compare(a[:], b[:]) }
+	return slices.Equal(sorted, slices.SortedFunc(slices.Values(got), byPeerAndBytes))
+}
+
+func compareSegment(want *Step, got *results.Step) error {
+	return cmp.Or(
+		compare("segment_bytes", want.SegmentBytes, got.SegmentBytes),
+		compare("segment_data_crc32", want.SegmentDataCRC32, got.SegmentDataCRC32),
 	)
 }
 

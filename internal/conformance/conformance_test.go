@@ -33,7 +33,13 @@ var (
 		"tuned_forced.jsonl.gz":   2597,
 		"tuned_rules.jsonl.gz":    644,
 	}
-	supplements = map[string]int{"edges.jsonl": 23, "inter.jsonl.gz": 60, "versions.jsonl": 18}
+	supplements = map[string]int{
+		"edges.jsonl":           23,
+		"inter.jsonl.gz":        60,
+		"ompi5_fixed.jsonl.gz":  478,
+		"ompi5_forced.jsonl.gz": 405,
+		"versions.jsonl":        18,
+	}
 )
 
 func total(counts map[string]int) (sum int) {
@@ -56,7 +62,7 @@ func TestTheReadmeCountsTheCorpus(t *testing.T) {
 	assert.Contains(t, string(readme), fmt.Sprintf("%d,%03d", corpusSize/1000, corpusSize%1000))
 }
 
-// TestRecordings checks every case, or with -short every tenth of the corpus.
+// TestRecordings checks every case, or with -short every tenth of each large file.
 func TestRecordings(t *testing.T) {
 	files, err := os.ReadDir("testdata")
 	require.NoError(t, err)
@@ -76,7 +82,7 @@ func TestRecordings(t *testing.T) {
 			// Each part takes every tenth case, so that the costly ones are spread evenly.
 			const parts = 10
 			for part := range parts {
-				if testing.Short() && corpus[name] > 0 && part > 0 {
+				if testing.Short() && count > 100 && part > 0 {
 					break
 				}
 				t.Run(strconv.Itoa(part), func(t *testing.T) {
@@ -139,6 +145,9 @@ func TestCheckerNoticesEachKindOfDifference(t *testing.T) {
 	}
 
 	require.NoError(t, check(func(*Case, *Step) {}))
+	unordered := func(_ *Case, s *Step) { s.Ordered, s.Recvs[2] = new(false), [][2]int64{{0, 48}, {1, 48}} }
+	require.NoError(t, check(unordered))
+	assert.ErrorContains(t, check(func(c *Case, s *Step) { unordered(c, s); s.Recvs[2][1][1]++ }), "recvs[2]")
 	for want, spoil := range map[string]func(*Case, *Step){
 		"component is":     func(_ *Case, s *Step) { s.Component = "tuned" },
 		"components[1]":    func(_ *Case, s *Step) { s.Components = []string{"basic", "self", "basic"} },
@@ -147,7 +156,7 @@ func TestCheckerNoticesEachKindOfDifference(t *testing.T) {
 		"crc32[2]":         func(_ *Case, s *Step) { *s.CRC32[2] = "00000000" },
 		"segment_bytes":    func(_ *Case, s *Step) { s.SegmentBytes = 1 },
 		`want "wrong"`:     func(_ *Case, s *Step) { s.Check = results.Wrong },
-		"1 steps, want 2":  func(c *Case, s *Step) { c.Expect.Steps = append(c.Expect.Steps, *s) },
+		"1 calls, want 2":  func(c *Case, s *Step) { c.Expect.Steps = append(c.Expect.Steps, *s) },
 		"signal 11; in":    func(c *Case, _ *Step) { c.Fault = "stopped: on signal 11" },
 		"MPI_ERR_ARG; in ": func(c *Case, _ *Step) { c.Fault = "stopped: returned MPI_ERR_ARG" },
 	} {

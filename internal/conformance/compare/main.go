@@ -1,5 +1,4 @@
-// Compare runs scenarios through Open MPI 4.1 and collsim, and prints where
-// they differ. Run it from the top of the repository:
+// Compare runs scenarios through Open MPI and collsim, and prints where they differ:
 //
 //	go run ./internal/conformance/compare -seed 7       fresh random scenarios
 //	go run ./internal/conformance/compare cases.jsonl   recordings, without Open MPI
@@ -8,57 +7,75 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"strconv"
 
 	"github.com/collsim/collsim/internal/conformance"
+	"github.com/collsim/collsim/internal/conformance/openmpi"
 )
 
-const recorder = "internal/conformance/recorder/record.py"
+var (
+	seed   = flag.Int("seed", 1, "chooses the random scenarios")
+	jobs   = flag.Int("jobs", 0, "runs of mpirun for each library (default: one of each kind)")
+	kinds  = flag.String("kinds", "", "run only these kinds of job, such as han,nbc")
+	ranks  = flag.Int("ranks", 0, "give every job this many ranks")
+	keep   = flag.String("keep", "", "add the recordings that differ to this `file`")
+	folder = flag.String("openmpi", "", "run only the Open MPI that is installed in this `folder`")
+)
 
 func main() {
-	seed := flag.Int("seed", 1, "chooses the random scenarios")
-	jobs := flag.Int("jobs", 8, "runs of mpirun, each with its own ranks and parameters")
-	keep := flag.String("keep", "", "add the recordings that differ to this `file`")
-	openMPI := flag.String("openmpi", "", "run the Open MPI 4.1 that is installed in this `folder`, not the system's")
 	flag.Parse()
-
-	t := tally{openMPI: *openMPI, checker: conformance.NewChecker(), kept: io.Discard}
-	if err := t.run(*seed, *jobs, *keep, flag.Args()); err != nil {
+	t := tally{checker: conformance.NewChecker(), kept: io.Discard}
+	if err := t.run(context.Background(), flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "compare:", err)
 		os.Exit(2)
 	}
-	fmt.Printf("%d of %d cases agree (%d calls)\n", t.cases-t.differing, t.cases, t.calls)
-	if t.differing > 0 || t.cases == 0 {
+	if t.failed {
 		os.Exit(1)
 	}
 }
 
 // tally checks cases and counts them.
 type tally struct {
-	openMPI                 string
 	checker                 *conformance.Checker
 	kept                    io.Writer
 	cases, calls, differing int
+	failed                  bool
 }
 
-func (t *tally) run(seed, jobs int, keep string, files []string) error {
-	if keep != "" {
-		file, err := os.OpenFile(keep, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+func (t *tally) run(ctx context.Context, files []string) error {
+	if *keep != "" {
+		file, err := os.OpenFile(*keep, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
 		t.kept = file
 	}
-	if len(files) == 0 {
-		return t.checkFresh(seed, jobs)
+	if len(files) > 0 {
+		return t.checkFiles(files)
 	}
+	if *folder != "" {
+		library, err := openmpi.In(ctx, *folder)
+		if err != nil {
+			return err
+		}
+		return t.checkFresh(ctx, library)
+	}
+	for _, find := range []func(context.Context) (openmpi.Installation, error){openmpi.System, openmpi.Five} {
+		library, missing := find(ctx)
+		if missing != nil {
+			fmt.Println("skipped:", missing)
+		} else if err := t.checkFresh(ctx, library); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tally) checkFiles(files []string) error {
 	for _, path := range files {
 		cases, err := conformance.ReadFile(path)
 		if err != nil {
@@ -69,36 +86,26 @@ func (t *tally) run(seed, jobs int, keep string, files []string) error {
 				return err
 			}
 		}
+		t.report(path)
 	}
 	return nil
 }
 
-func (t *tally) checkFresh(seed, jobs int) error {
-	record := exec.Command("python3", "-B", recorder)
-	if t.openMPI != "" {
-		record.Args = append(record.Args, "--openmpi", t.openMPI)
-	}
-	record.Args = append(record.Args, "fresh", "--seed", strconv.Itoa(seed), "--jobs", strconv.Itoa(jobs))
-	record.Stderr = os.Stderr
-	recordings, err := record.StdoutPipe()
-	if err != nil {
+func (t *tally) checkFresh(ctx context.Context, library openmpi.Installation) error {
+	options := []string{fmt.Sprint("--seed=", *seed), fmt.Sprint("--jobs=", *jobs), fmt.Sprint("--ranks=", *ranks), "--kinds=" + *kinds}
+	recorder := conformance.Recorder{OpenMPI: library, Log: os.Stderr}
+	if err := recorder.Fresh(ctx, options, t.check); err != nil {
 		return err
 	}
-	if err := record.Start(); err != nil {
-		return err
-	}
-	for c, err := range conformance.Read(recordings) {
-		if err == nil {
-			err = t.check(c)
-		}
-		if err != nil {
-			return errors.Join(err, recordings.Close(), record.Wait())
-		}
-	}
-	if err := record.Wait(); err != nil {
-		return fmt.Errorf("%s: %w", recorder, err)
-	}
+	t.report("Open MPI " + library.Version)
 	return nil
+}
+
+// report prints the counts, and starts them afresh.
+func (t *tally) report(source string) {
+	fmt.Printf("%s: %d of %d cases agree (%d calls)\n", source, t.cases-t.differing, t.cases, t.calls)
+	t.failed = t.failed || t.differing > 0 || t.cases == 0
+	t.cases, t.calls, t.differing = 0, 0, 0
 }
 
 func (t *tally) check(c *conformance.Case) error {

@@ -5,8 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from plans import members, neighbours
-from vocabulary import MATRIX, NEIGHBOR, REDUCING, ROOTED, SIZES, VECTOR, Json, Mca
+from plans import footprint, members, neighbours
+
+from vocabulary import (
+    ALGORITHMS, DEFAULT_LIBRARY, LIBRARY_5, MATRIX, NEIGHBOR, REDUCING, ROOTED, SIZES, SPARBIT,
+    TWO_PROC, VECTOR, Json, Mca,
+)  # fmt: skip
 
 T = TypeVar("T")
 
@@ -38,6 +42,7 @@ class Generator:
     rank_counts: list[int]
     scale: float
     has_inter: bool = False  # whether coll/inter serves intercommunicators
+    library: str = DEFAULT_LIBRARY
 
     def times(self, n: float, ranks: int = 0) -> range:
         """About n * scale repetitions; fewer for large jobs."""
@@ -60,7 +65,14 @@ class Generator:
         if self.chance(0.03):
             return 0
         small = [1, rng.randint(2, 4), max(1, ranks + rng.randint(-1, 1)), rng.randint(5, 40)]
-        return rng.choice([*small, rng.randint(ranks, 4 * ranks), rng.randint(40, 6000 // ranks)])
+        return rng.choice([*small, rng.randint(ranks, 4 * ranks), rng.randint(40, max(40, 6000 // ranks))])
+
+    def algorithm(self, name: str) -> int:
+        """One of tuned's, or 0. Never two_proc, which fails as Open MPI makes communicators."""
+        numbers = [n for n in range(ALGORITHMS[name] + 1) if n != TWO_PROC.get(name)]
+        if self.library == LIBRARY_5 and name in SPARBIT:
+            numbers += [SPARBIT[name]] * 3
+        return self.rng.choice(numbers)
 
     def partition(self, total: int, parts: int) -> list[int]:
         cuts = sorted(self.rng.randint(0, total) for _ in range(parts - 1))
@@ -119,6 +131,21 @@ class Generator:
                 step["counts"][rank] = 0
         return step
 
+    def affordable_step(
+        self, name: str, ranks: int, comm: str, spec: Json, most_bytes: int = 6_000_000
+    ) -> Json:
+        """A step of any size that fits in most_bytes, on the communicator called comm."""
+        while True:
+            count = int(2 ** self.rng.uniform(0, 18)) if self.chance(0.3) else self.count(ranks)
+            step = self.step(name, ranks, spec, count=count)
+            if "datatype" in step and name not in REDUCING and self.chance(0.15):
+                step["datatype"] = "double_int"
+            if name == "allgatherv" and comm == "inter":
+                for side in spec["inter"]:  # a bcast of nothing can hang or divide by zero
+                    step["counts"][self.rng.choice(side)] += 1
+            if footprint(step, ranks) <= most_bytes:
+                return step | ({"comm": comm} if comm else {})
+
     def steps(
         self, names: Sequence[str], n: int, ranks: int, spec: Json | None = None
     ) -> list[Json]:
@@ -154,6 +181,17 @@ class Generator:
                 if a != b:
                     rows[b].append(a)
         return {"graph": rows}
+
+    def communicators(self, ranks: int, most_steps: int) -> tuple[dict[str, Json], list[str]]:
+        """Communicators by name, and the name for each step of a case. The world's is empty."""
+        specs = {
+            "split": self.split(ranks),
+            "inter": self.inter(ranks, even=ranks % 2 == 0 and self.chance(0.3)),
+            "cart": self.cart(ranks),
+            "graph": self.graph(ranks),
+        }
+        comms = self.rng.choices(["", *specs], [8, 3, 4, 1, 1], k=self.rng.randint(1, most_steps))
+        return {comm: specs[comm] for comm in comms if comm}, comms
 
     def mixed(self, ranks: int, mca: Mca, names: Sequence[str]) -> Json:
         """Several steps, on the world, on a split communicator, or on both in turn."""

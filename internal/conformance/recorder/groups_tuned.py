@@ -136,15 +136,15 @@ def group_tuned_fixed(g: Generator) -> Iterator[Json]:
             yield g.mixed(ranks, TUNED_MCA, [*SM, *COLLECTIVES])
 
 
-def rules(g: Generator, names: list[str]) -> tuple[str, list[int]]:
+def rules(g: Generator, names: list[str], version_2: bool = False) -> tuple[str, list[int]]:
     """The text of a rules file, and the message sizes at which its rules start."""
     rng = g.rng
     edges = sorted(rng.sample([32, 96, 240, 960, 1680, 6720], 2))
-    lines = [f"{len(names)} # collectives"]
+    lines = ["rule-file-version-2"] if version_2 else []
+    lines.append(f"{len(names)} # collectives")
     for name in names:
         comm_sizes = sorted(rng.sample([2, 4, 5, 7, 8, 12, 16], rng.randint(1, 3)))
         lines += [f"{COLLECTIVES.index(name)} # {name}", f"{len(comm_sizes)} # rank bands"]
-        choices = [a for a in range(ALGORITHMS[name] + 1) if a != TWO_PROC.get(name)]
         for comm_size in comm_sizes:
             starts = [0, *edges[: rng.randint(1, 2)]]
             lines += [
@@ -152,8 +152,9 @@ def rules(g: Generator, names: list[str]) -> tuple[str, list[int]]:
                 f"{len(starts)} # bytes, algorithm, fanout, segment",
             ]
             lines += [
-                f"{start} {rng.choice(choices)} {rng.randint(0, 4)} "
+                f"{start} {g.algorithm(name)} {rng.randint(0, 4)} "
                 f"{rng.choice([0, start // 3 + 16, start // 2 + 64])}"
+                + (rng.choice(["", " 0", " 2", "\t5"]) if version_2 else "")  # requests
                 for start in starts
             ]
     return "\n".join(lines) + "\n", edges

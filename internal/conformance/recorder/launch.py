@@ -1,7 +1,6 @@
 """Runs cases through Open MPI, on this machine only, and merges the ranks' logs."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -9,54 +8,44 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
-from plans import comm_line, comm_of, footprint, step_line
-from vocabulary import Json, Mca
+from installation import Installation
+from plans import calls, footprint, nodes_of, scenario_lines, words
+from vocabulary import DEFAULT_LIBRARY, Json, Mca
 
-Outcome = list[Json] | str  # one record per step, or what went wrong
+Outcome = list[Json] | str  # one record per call, or what went wrong
 
-HERE = Path(__file__).resolve().parent
+COMPONENTS = {"self", "basic", "sm", "tuned", "inter", "han", "libnbc"}
 
-DEFAULT_LIBRARY = "openmpi-4.1.4"
-
-TRANSPORT = (
-    "--mca btl self,vader --mca pml ob1 --mca oob_tcp_if_include lo --oversubscribe "
-    "--allow-run-as-root --mca mpi_yield_when_idle 1"
-).split()
+# Integer parameters that a running job may change, which saves one launch per case.
+LATE = re.compile(
+    r"coll_tuned_(?!allgatherv)\w+_algorithm\w*|coll_libnbc_\w+_(algorithm|radix)"
+    r"|coll_han_\w+_(segsize|algorithm|dynamic_\w+_module)"
+)
 
 
 def patience(case: Json) -> int:
     """Seconds after which a case is taken to hang."""
-    ranks, steps = case["scenario"]["ranks"], case["scenario"]["steps"]
+    ranks, steps = case["scenario"]["ranks"], calls(case["scenario"])
     return int(20 + ranks // 2 + sum(footprint(s, ranks) for s in steps) // 5_000_000)
 
 
 @dataclass
 class Recorder:
     workdir: Path
-    # Another installation of Open MPI 4.1 to run. The system's still supplies the
-    # internal headers, which most builds leave out.
-    prefix: Path | None = None
-    # A running job may change coll_tuned_*_algorithm* (except allgatherv's), which
-    # saves one launch per case. When false, every parameter goes on the command line.
-    set_at_run_time: bool = True
+    openmpi: Installation
+    set_at_run_time: bool = True  # when false, every parameter goes on the command line
 
     def __post_init__(self) -> None:
-        source, binary = HERE / "recorder.c", self.workdir / "recorder"
-        subprocess.run(["mpicc", "-O2", source, "-o", binary, "-lopen-pal", "-lz"], check=True)
-        self.mpirun, self.environment = "mpirun", dict(os.environ)
-        if self.prefix:
-            self.mpirun = str(self.prefix.resolve() / "bin" / "mpirun")
-            self.environment["LD_LIBRARY_PATH"] = str(self.prefix.resolve() / "lib")
-        version = subprocess.check_output([self.mpirun, "--version"], env=self.environment)
-        self.library = "openmpi-" + version.decode().splitlines()[0].split()[-1]
+        self.openmpi.build_recorder(self.workdir / "recorder")
 
     def finished(self, case: Json, outcome: Outcome) -> Json:
         """The case as a recording, which names its library unless that is the default."""
         scenario = {key: value for key, value in case["scenario"].items() if key != "library"}
-        if self.library != DEFAULT_LIBRARY:
-            scenario["library"] = self.library
+        if self.openmpi.library != DEFAULT_LIBRARY:
+            scenario["library"] = self.openmpi.library
         if isinstance(outcome, str):
             return case | {"scenario": scenario, "fault": outcome}
         return case | {"scenario": scenario, "expect": {"steps": outcome}}
@@ -67,21 +56,21 @@ class Recorder:
         late = {
             name: value
             for name, value in mca.items()
-            if self.set_at_run_time and re.match(r"coll_tuned_(?!allgatherv)\w+_algorithm", name)
-            if value.isdigit()
+            if self.set_at_run_time and LATE.fullmatch(name) and value.isdigit()
+            # Once set, even to 0, han's choice of algorithm overrides its rules file for good.
+            if not (name.startswith("coll_han_use") and "coll_han_dynamic_rules_filename" in mca)
         }
-        return {k: v for k, v in mca.items() if k not in late}, late
+        early = {name: value for name, value in mca.items() if name not in late}
+        if self.openmpi.is_5 and early.get("coll", "^").startswith("^"):
+            # Builds for GPUs wrap the reductions in coll/cuda, which hides who serves them.
+            early["coll"] = f"{early['coll']},cuda" if "coll" in early else "^cuda"
+        return early, late
 
     def plan(self, case: Json, rank: int) -> str:
-        scenario = case["scenario"]
-        specs = {step.get("comm"): comm_of(scenario, step) for step in scenario["steps"]}
-        lines = [f"case {patience(case)}"]
+        nodes = nodes_of(case["scenario"])
+        lines = [f"case {patience(case)} {words(nodes)}"]
         lines += [f"set {name} {value}" for name, value in self.split_mca(case)[1].items()]
-        lines += [comm_line(spec, rank) for spec in specs.values()]
-        lines += [
-            step_line(scenario, step, list(specs).index(step.get("comm")), rank)
-            for step in scenario["steps"]
-        ]
+        lines += scenario_lines(case["scenario"], rank, rehearse=self.openmpi.is_5 or any(nodes))
         return "\n".join([*lines, "end\n"])
 
     def launch(self, cases: list[Json], flags: Sequence[str]) -> list[Outcome]:
@@ -94,15 +83,15 @@ class Recorder:
             for rank in range(ranks):
                 (job / f"plan.{rank}").write_text("".join(self.plan(c, rank) for c in cases))
                 (job / f"log.{rank}").touch()
-            command = ["nice", "timeout", "-k", "5", str(180 + len(cases)), self.mpirun, *TRANSPORT]
-            command += ["--mca", "btl_vader_backing_directory", name, *flags]
+            command = ["nice", "timeout", "-k", "5", str(180 + 5 * len(cases))]
+            command += [*self.openmpi.mpirun(job), *flags]
             for parameter, value in self.split_mca(cases[0])[0].items():
                 command += ["--mca", parameter, value]
             command += ["-n", str(ranks), str(self.workdir / "recorder"), name]
             run = subprocess.run(
                 command,
                 cwd=job,
-                env=self.environment,
+                env=self.openmpi.environment | {"TMPDIR": name},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 check=False,
@@ -149,22 +138,25 @@ class Recorder:
 
 
 def merge(logs: list[str]) -> Outcome:
-    """Turns one case's per-rank logs into one record per step."""
+    """Turns one case's per-rank logs into one record per call, in the order of the steps."""
     steps = []
-    for lines in zip(*(log.splitlines() for log in logs), strict=True):
-        rows = [json.loads(line) for line in lines]
+    by_rank = [sorted(map(json.loads, log.splitlines()), key=itemgetter("step")) for log in logs]
+    for rows in zip(*by_rank, strict=True):
         components = [row["component"] for row in rows]
         step: Json = {"component": components[0]}
         if len(set(components)) > 1:
             step["components"] = components
+        step["ordered"] = not any("overlapped" in row for row in rows)
         step |= {key: [row.get(key) for row in rows] for key in ("sends", "recvs", "crc32")}
         step |= {key: value for key, value in rows[0].items() if key.startswith("segment")}
-        if any("misordered" in row for row in rows):
+        if not step["ordered"]:
+            step |= {key: [sorted(row) for row in step[key]] for key in ("sends", "recvs")}
+        if any("wrong" in row for row in rows):
             step["check"] = "wrong"
         for row in rows:
             if "fault" in row:
                 return str(row["fault"])
-        if not set(components) <= {"self", "basic", "sm", "tuned", "inter"}:
+        if not set(components) <= COMPONENTS:
             return "served by a component that collsim lacks"
         if not balanced(step):
             return "sends and receives do not pair up"

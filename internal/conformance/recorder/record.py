@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generates scenarios and records what Open MPI 4.1 does with them. See docs/conformance.md."""
+"""Generates scenarios and records what Open MPI does with them. See docs/conformance.md."""
 
 import argparse
 import gzip
@@ -16,10 +16,12 @@ import groups_basic
 import groups_selection
 import groups_sm
 import groups_tuned
-from fresh import fresh_job
+from fresh import fresh_job, kinds_named
 from generator import Generator
+from installation import Installation, why_no_private_network
 from launch import Recorder
-from vocabulary import Json, compact
+from plans import calls
+from vocabulary import LIBRARY_5, Json, compact
 
 GROUPS: dict[str, Callable[[Generator], Iterator[Json]]] = {
     "self": groups_basic.group_self,
@@ -37,7 +39,7 @@ GROUPS: dict[str, Callable[[Generator], Iterator[Json]]] = {
 
 def named(group: str, case: Json) -> Json:
     """The case with an id made from its content."""
-    names = {step["collective"] for step in case["scenario"]["steps"]}
+    names = {step["collective"] for step in calls(case["scenario"])}
     label = names.pop() if len(names) == 1 else "mixed"
     digest = hashlib.sha256(compact(case).encode()).hexdigest()[:8]
     return {"id": f"{group}/{label}-n{case['scenario']['ranks']}-{digest}"} | case
@@ -70,21 +72,26 @@ def replay(args: argparse.Namespace, workdir: Path) -> None:
     recorder = Recorder(workdir, args.openmpi, set_at_run_time=False)
     for line in sys.stdin:
         case = {k: v for k, v in json.loads(line).items() if k not in ("expect", "fault")}
+        library = case["scenario"].get("library", args.openmpi.library)
+        if (library == LIBRARY_5) != args.openmpi.is_5:
+            raise ValueError(f"the scenario is for {library}: give its folder with --openmpi")
         print(compact(recorder.finished(case, recorder.run([case])[0])), flush=True)
 
 
 def record_fresh(args: argparse.Namespace, workdir: Path) -> None:
     recorder = Recorder(workdir, args.openmpi)
-    for job in range(args.jobs):
-        rng = random.Random(f"{args.seed}/{job}")
-        cases = [named(f"fresh{args.seed}.{job}", case) for case in fresh_job(rng, job)]
+    kinds = kinds_named(args.kinds)
+    for job in range(args.jobs or len(kinds)):
+        kind, rng = kinds[job % len(kinds)], random.Random(f"{args.seed}/{job}")
+        cases = fresh_job(rng, args.openmpi.library, kind, args.ranks)
+        cases = [named(f"{kind}.{args.seed}.{job}", case) for case in cases]
         for case, outcome in zip(cases, recorder.run(cases), strict=True):
             print(compact(recorder.finished(case, outcome)), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--openmpi", type=Path, help="the folder of another Open MPI 4.1 to run")
+    parser.add_argument("--openmpi", type=Path, help="the folder of Open MPI 4.1 or 5.0")
     commands = parser.add_subparsers(required=True)
     corpus = commands.add_parser("corpus", help="record a corpus; print the cases left out")
     corpus.add_argument("--out", type=Path, required=True)
@@ -100,11 +107,19 @@ def main() -> None:
     )
     fresh = commands.add_parser("fresh", help="record random cases; print them all")
     fresh.add_argument("--seed", type=int, required=True)
-    fresh.add_argument("--jobs", type=int, required=True, help="runs of mpirun")
+    fresh.add_argument("--jobs", type=int, default=0, help="runs of mpirun; 0 is one of each kind")
+    fresh.add_argument("--kinds", default="", help="only these kinds of job, such as han,nbc")
+    fresh.add_argument("--ranks", type=int, default=0, help="of every job; 0 is a random number")
     fresh.set_defaults(command=record_fresh)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="record-") as workdir:
-        args.command(args, Path(workdir))
+    if reason := why_no_private_network():
+        sys.exit(f"record.py: Open MPI runs only in a private network, which is refused: {reason}")
+    try:
+        args.openmpi = Installation(args.openmpi)
+        with tempfile.TemporaryDirectory(prefix="record-") as workdir:
+            args.command(args, Path(workdir))
+    except (OSError, ValueError) as error:
+        sys.exit(f"record.py: {error}")
 
 
 if __name__ == "__main__":

@@ -1,41 +1,26 @@
 /*
- * Runs collectives on Open MPI 4.1 and writes down the point-to-point
+ * Runs collectives on Open MPI 4.1 or 5.0 and writes down the point-to-point
  * operations each one posts. Built and started by launch.py.
  *
  * Usage: recorder DIR. Rank r obeys DIR/plan.r and writes DIR/log.r: one JSON
- * object per step and the line "end" after each case.
+ * object per finished call and the line "end" after each case.
  */
 #define _GNU_SOURCE
-#include "ompi_config.h"
+#include "library.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include "mpi.h"
-#include "ompi/communicator/communicator.h"
-#include "ompi/datatype/ompi_datatype.h"
-#include "ompi/mca/coll/coll.h"
-#include "ompi/mca/pml/pml.h"
-#include "opal/mca/base/mca_base_var.h"
-#include "opal/mca/common/sm/common_sm.h"
+#include "data.h"
+#include "postings.h"
+#include "segment.h"
 
-enum { MAX_LIST = 4096, MAX_COMMS = 8, MAX_SETTINGS = 32, WORD = 96, GUARD = 256, BLANK = 0xA5 };
+enum { MAX_LIST = 4096, MAX_COMMS = 8, MAX_SETTINGS = 64, WORD = 96 };
 
 static int world_rank;
-static MPI_Group world_group;
 static FILE *plan, *out;
 
-static void die(const char *what, const char *detail)
-{
-    fprintf(stderr, "recorder: %s %s\n", what, detail);
-    exit(2);
-}
-
-static bool is(const char *a, const char *b) { return strcmp(a, b) == 0; }
+/* A waiting rank sleeps. If it only yielded, any other busy process would starve the job. */
+int sched_yield(void) { return usleep(100); }
 
 /* A barrier that touches none of the components being recorded. */
 static void settle(void)
@@ -74,454 +59,236 @@ static void read_list(list *l)
     }
 }
 
-/* ---- Watching the point-to-point layer ---- */
-
-typedef struct {
-    bool is_send;
-    int peer;
-    size_t bytes;
-} posting;
-
-static mca_pml_base_module_t real;
-static bool watching;
-static posting *posted;
-static size_t n_posted, posted_capacity;
-static struct {
-    MPI_Request request;
-    posting what;
-} prepared[MAX_LIST];
-static int n_prepared;
-
-static posting describe(bool is_send, size_t count, MPI_Datatype type, int peer, MPI_Comm comm)
-{
-    posting p = {is_send, -1, count * type->super.size};
-    if (peer != MPI_ANY_SOURCE)
-        MPI_Group_translate_ranks(comm->c_remote_group, 1, &peer, world_group, &p.peer);
-    return p;
-}
-
-static void note(posting p)
-{
-    if (n_posted == posted_capacity) {
-        posted_capacity = 2 * posted_capacity + 64;
-        posted = realloc(posted, posted_capacity * sizeof *posted);
-    }
-    posted[n_posted++] = p;
-}
-
-static void prepare(MPI_Request request, posting p)
-{
-    if (n_prepared == MAX_LIST) die("too many", "persistent requests");
-    prepared[n_prepared].request = request;
-    prepared[n_prepared++].what = p;
-}
-
-/* The only message coll/sm itself sends is the name of its mapping, on first use. */
-static bool is_sm_setup(void *caller, size_t count)
-{
-    Dl_info info;
-    return count == sizeof(opal_shmem_ds_t) && dladdr(caller, &info) &&
-           strstr(info.dli_fname, "mca_coll_sm");
-}
-
-static int on_send(const void *buf, size_t count, MPI_Datatype type, int peer, int tag,
-                   mca_pml_base_send_mode_t mode, MPI_Comm comm)
-{
-    if (watching && !is_sm_setup(__builtin_return_address(0), count))
-        note(describe(true, count, type, peer, comm));
-    return real.pml_send(buf, count, type, peer, tag, mode, comm);
-}
-
-static int on_recv(void *buf, size_t count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-                   MPI_Status *status)
-{
-    if (watching && !is_sm_setup(__builtin_return_address(0), count))
-        note(describe(false, count, type, peer, comm));
-    return real.pml_recv(buf, count, type, peer, tag, comm, status);
-}
-
-static int on_isend(const void *buf, size_t count, MPI_Datatype type, int peer, int tag,
-                    mca_pml_base_send_mode_t mode, MPI_Comm comm, MPI_Request *request)
-{
-    if (watching) note(describe(true, count, type, peer, comm));
-    return real.pml_isend(buf, count, type, peer, tag, mode, comm, request);
-}
-
-static int on_irecv(void *buf, size_t count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-                    MPI_Request *request)
-{
-    if (watching) note(describe(false, count, type, peer, comm));
-    return real.pml_irecv(buf, count, type, peer, tag, comm, request);
-}
-
-static int on_isend_init(const void *buf, size_t count, MPI_Datatype type, int peer, int tag,
-                         mca_pml_base_send_mode_t mode, MPI_Comm comm, MPI_Request *request)
-{
-    int rc = real.pml_isend_init(buf, count, type, peer, tag, mode, comm, request);
-    if (watching) prepare(*request, describe(true, count, type, peer, comm));
-    return rc;
-}
-
-static int on_irecv_init(void *buf, size_t count, MPI_Datatype type, int peer, int tag,
-                         MPI_Comm comm, MPI_Request *request)
-{
-    int rc = real.pml_irecv_init(buf, count, type, peer, tag, comm, request);
-    if (watching) prepare(*request, describe(false, count, type, peer, comm));
-    return rc;
-}
-
-/* A persistent request counts as posted when it is started. */
-static int on_start(size_t count, MPI_Request *requests)
-{
-    for (size_t i = 0; watching && i < count; i++) {
-        int k = n_prepared - 1;
-        while (k >= 0 && prepared[k].request != requests[i]) k--;
-        if (k < 0) die("started an unknown", "request");
-        note(prepared[k].what);
-    }
-    return real.pml_start(count, requests);
-}
-
-static void interpose(void)
-{
-    real = mca_pml;
-    mca_pml.pml_send = on_send;
-    mca_pml.pml_recv = on_recv;
-    mca_pml.pml_isend = on_isend;
-    mca_pml.pml_irecv = on_irecv;
-    mca_pml.pml_isend_init = on_isend_init;
-    mca_pml.pml_irecv_init = on_irecv_init;
-    mca_pml.pml_start = on_start;
-}
-
-static void print_postings(const char *key, bool is_send)
-{
-    const char *comma = "";
-    fprintf(out, ",\"%s\":[", key);
-    for (size_t i = 0; i < n_posted; i++) {
-        if (posted[i].is_send != is_send) continue;
-        fprintf(out, "%s[%d,%zu]", comma, posted[i].peer, posted[i].bytes);
-        comma = ",";
-    }
-    fputc(']', out);
-}
-
-/* ---- Input data and operations (as in internal/reference) ---- */
-
-static MPI_Op affine_op;
-
-static uint64_t hash(uint64_t step, uint64_t rank, uint64_t index)
-{
-    uint64_t z = (step << 48 | rank << 32 | index) + 0x9E3779B97F4A7C15u;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBu;
-    return z ^ z >> 31;
-}
-
-static uint64_t as_uint64(uint64_t h) { return h | 1ull << 32; }
-
-static void fill(void *buf, size_t n, MPI_Datatype type, int step)
-{
-    for (size_t i = 0; i < n; i++) {
-        uint64_t h = hash(step, world_rank, i), sign = h >> 63, e = h >> 56 & 7;
-        if (type == MPI_BYTE) {
-            ((uint8_t *)buf)[i] = (uint8_t)h;
-        } else if (type == MPI_INT32_T) {
-            ((uint32_t *)buf)[i] = e == 0 ? 0 : (uint32_t)h;
-        } else if (type == MPI_INT64_T) {
-            ((uint64_t *)buf)[i] = h;
-        } else if (type == MPI_UINT64_T) {
-            ((uint64_t *)buf)[i] = as_uint64(h);
-        } else if (type == MPI_FLOAT) {
-            ((uint32_t *)buf)[i] = (uint32_t)(sign << 31 | (123 + e) << 23 | (h & 0x7FFFFF));
-        } else if (type == MPI_DOUBLE) {
-            ((uint64_t *)buf)[i] = sign << 63 | (1019 + e) << 52 | (h & 0xFFFFFFFFFFFFFu);
-        } else {
-            struct { double value; int index; } *pair = buf;
-            pair[i].value = (double)e - 4;
-            pair[i].index = world_rank;
-        }
-    }
-}
-
-/* The map x -> f(g(x)). */
-static uint64_t compose(uint64_t f, uint64_t g)
-{
-    uint32_t a = (uint32_t)(f >> 32);
-    return (uint64_t)(a * (uint32_t)(g >> 32)) << 32 | (a * (uint32_t)g + (uint32_t)f);
-}
-
-static void affine(void *in, void *inout, int *n, MPI_Datatype *type)
-{
-    (void)type;
-    for (int i = 0; i < *n; i++)
-        ((uint64_t *)inout)[i] = compose(((uint64_t *)in)[i], ((uint64_t *)inout)[i]);
-}
-
-static MPI_Datatype datatype_named(const char *name)
-{
-    if (is(name, "byte")) return MPI_BYTE;
-    if (is(name, "int32")) return MPI_INT32_T;
-    if (is(name, "int64")) return MPI_INT64_T;
-    if (is(name, "uint64")) return MPI_UINT64_T;
-    if (is(name, "float32")) return MPI_FLOAT;
-    if (is(name, "float64")) return MPI_DOUBLE;
-    if (!is(name, "double_int")) die("unknown datatype", name);
-    return MPI_DOUBLE_INT;
-}
-
-static MPI_Op op_named(const char *name)
-{
-    const struct { const char *name; MPI_Op op; } ops[] = {
-        {"sum", MPI_SUM},   {"prod", MPI_PROD},     {"min", MPI_MIN},       {"max", MPI_MAX},
-        {"band", MPI_BAND}, {"bor", MPI_BOR},       {"bxor", MPI_BXOR},     {"land", MPI_LAND},
-        {"lor", MPI_LOR},   {"maxloc", MPI_MAXLOC}, {"minloc", MPI_MINLOC}, {"affine", affine_op},
-        {"-", MPI_OP_NULL},
-    };
-    for (size_t i = 0; i < sizeof ops / sizeof *ops; i++)
-        if (is(name, ops[i].name)) return ops[i].op;
-    die("unknown op", name);
-    return MPI_OP_NULL;
-}
-
-/* ---- Buffers, with a blank margin on each side to catch stray writes ---- */
-
-static uint8_t *new_buffer(size_t bytes)
-{
-    uint8_t *block = malloc(bytes + 2 * GUARD);
-    if (!block) die("out of", "memory");
-    return (uint8_t *)memset(block, BLANK, bytes + 2 * GUARD) + GUARD;
-}
-
-/* Frees the buffer and says whether its margins were left alone. */
-static bool release_buffer(uint8_t *buf, size_t bytes)
-{
-    bool intact = true;
-    if (!buf) return true;
-    for (int i = 0; i < GUARD; i++) intact &= buf[-1 - i] == BLANK && buf[bytes + i] == BLANK;
-    free(buf - GUARD);
-    return intact;
-}
-
-/* CRC-32 of n elements, without the padding between them. */
-static unsigned long checksum(const uint8_t *buf, size_t n, size_t size, size_t extent)
-{
-    unsigned long crc = 0;
-    if (size == extent) return crc32_z(0, buf, n * size);
-    for (size_t i = 0; i < n; i++) crc = crc32_z(crc, buf + i * extent, size);
-    return crc;
-}
-
-/* ---- MCA variables ---- */
-
-static int variable_index(const char *name)
-{
-    int index;
-    if (mca_base_var_find_by_name(name, &index) != OPAL_SUCCESS) die("unknown variable", name);
-    return index;
-}
-
-static int get_variable(int index)
-{
-    const int *value;
-    mca_base_var_get_value(index, &value, NULL, NULL);
-    return *value;
-}
-
-static void set_variable(int index, int value)
-{
-    if (mca_base_var_set_value(index, &value, sizeof value, MCA_BASE_VAR_SOURCE_SET, NULL) !=
-        OPAL_SUCCESS)
-        die("cannot set", "a variable");
-}
-
-/* ---- Looking inside a communicator ---- */
-
-/* An entry in a communicator's list of enabled modules, as 4.1.4 lays it out. */
-typedef struct {
-    opal_list_item_t link;
-    int priority;
-    mca_coll_base_module_t *module;
-    const char *component;
-} module_entry;
-
-static const char *component_of(MPI_Comm comm, const mca_coll_base_module_t *module)
-{
-    module_entry *entry;
-    OPAL_LIST_FOREACH(entry, comm->c_coll->module_list, module_entry)
-        if (entry->module == module) return entry->component;
-    return "unknown";
-}
-
-/* Where coll/sm 4.1.4 keeps the fields read below; its header is not installed. */
-typedef struct {
-    mca_coll_base_module_t base;
-    bool set_up;
-    struct {
-        mca_common_sm_module_t *mapping;
-        void *unread[5];
-        struct { uint8_t *control, *data; } *segments;
-    } *state;
-} sm_view;
-
-static void print_sm_segment(MPI_Comm comm)
-{
-    module_entry *entry;
-    OPAL_LIST_FOREACH(entry, comm->c_coll->module_list, module_entry) {
-        const sm_view *sm = (const sm_view *)entry->module;
-        if (!is(entry->component, "sm") || !sm->set_up) continue;
-        int segments = get_variable(variable_index("coll_sm_comm_num_segments"));
-        size_t area = (size_t)get_variable(variable_index("coll_sm_fragment_size")) *
-                      ompi_comm_size(comm);
-        const mca_common_sm_module_t *mapping = sm->state->mapping;
-        const uint8_t *end = mapping->module_data_addr + mapping->module_seg->seg_size;
-        size_t mapped = end - (const uint8_t *)mapping->module_seg;
-        if (sm->state->segments[segments - 1].data + area > end) {
-            fprintf(out, ",\"fault\":\"the sm segments overrun their mapping\"");
-            return;
-        }
-        unsigned long crc = 0;
-        for (int i = 0; i < segments; i++) crc = crc32_z(crc, sm->state->segments[i].data, area);
-        fprintf(out, ",\"segment_bytes\":%zu,\"segment_data_crc32\":\"%08lx\"", mapped, crc);
-    }
-}
-
 /* ---- Running one step ---- */
 
+enum { APART, SEND_IN_PLACE, RECV_IN_PLACE }; /* which argument is MPI_IN_PLACE */
+
 typedef struct {
+    int step;
     char collective[WORD];
     MPI_Comm comm;
     MPI_Datatype type;
     MPI_Op op;
-    int extent, root, count;
+    int root, count, nonblocking, placement, own_offset, has_result;
     list send, recv; /* block lengths, in elements */
+    /* Each block of the result reduces its share of the sources, from its first element on. */
+    list sources, firsts;
+
+    size_t size, extent, send_bytes, recv_bytes;
+    uint8_t *send_buffer, *recv_buffer;
+    unsigned long input_crc;
+    struct { /* the arguments of the alltoallw forms, which must outlive a call in flight */
+        MPI_Datatype types[MAX_LIST];
+        int send_int[MAX_LIST], recv_int[MAX_LIST];
+        MPI_Aint send_aint[MAX_LIST], recv_aint[MAX_LIST];
+    } w;
+
+    char component[32];
+    MPI_Request request;
+    postings posted;
 } call;
 
-/* Makes the MPI call; *module is the table entry that serves it. */
-static int invoke(const call *c, const void *s, void *r, mca_coll_base_module_t **module)
+static call *started[MAX_STEPS];
+
+static call *read_call(const MPI_Comm *comms)
 {
-    static MPI_Datatype types[MAX_LIST];
-    static int sb[MAX_LIST], rb[MAX_LIST];
-    static MPI_Aint sa[MAX_LIST], ra[MAX_LIST];
+    char word[WORD];
+    call *c = malloc(sizeof *c);
+    c->step = read_int();
+    if (c->step >= MAX_STEPS) die("too many", "steps");
+    read_word(c->collective);
+    c->comm = comms[read_int()];
+    read_word(word);
+    c->type = datatype_named(word);
+    read_word(word);
+    c->op = op_named(word);
+    c->root = read_int();
+    c->count = read_int();
+    c->nonblocking = read_int();
+    c->placement = read_int();
+    c->own_offset = read_int();
+    c->has_result = read_int();
+    read_list(&c->send);
+    read_list(&c->recv);
+    read_list(&c->sources);
+    read_list(&c->firsts);
+    c->posted = (postings){0};
+    return c;
+}
+
+static void make_buffers(call *c)
+{
+    MPI_Aint lower_bound, extent;
+    MPI_Type_get_extent(c->type, &lower_bound, &extent);
+    c->size = size_of(c->type);
+    c->extent = extent;
+    c->send_bytes = c->send.total * extent;
+    c->recv_bytes = c->recv.total * extent;
+    bool in_place = c->placement == SEND_IN_PLACE;
+    if (in_place && c->send_bytes > c->recv_bytes) c->recv_bytes = c->send_bytes;
+    c->send_buffer = c->send.n < 0 ? NULL : new_buffer(c->send_bytes);
+    c->recv_buffer = c->recv.n < 0 ? NULL : new_buffer(c->recv_bytes);
+    fill(c->send_buffer, c->send.total, c->type, c->step, world_rank, 0);
+    if (in_place) memcpy(c->recv_buffer + c->own_offset * extent, c->send_buffer, c->send_bytes);
+    c->input_crc = checksum(c->send_buffer, c->send.total, c->size, extent);
+    for (int i = 0; i < c->send.n && i < c->recv.n; i++) {
+        c->w.types[i] = c->type;
+        c->w.send_aint[i] = c->w.send_int[i] = c->send.offset[i] * extent;
+        c->w.recv_aint[i] = c->w.recv_int[i] = c->recv.offset[i] * extent;
+    }
+}
+
+/* Frees the call, and says whether it stayed inside its buffers. */
+static bool release_call(call *c)
+{
+    bool intact = release_buffer(c->send_buffer, c->send_bytes);
+    intact &= release_buffer(c->recv_buffer, c->recv_bytes);
+    free(c->posted.item);
+    free(c);
+    return intact;
+}
+
+/* Makes the MPI call, and notes the component that has it in the communicator's table. */
+static int invoke(call *c)
+{
+    const void *s = c->placement == SEND_IN_PLACE ? MPI_IN_PLACE : c->send_buffer;
+    void *r = c->placement == RECV_IN_PLACE ? MPI_IN_PLACE : c->recv_buffer;
     const int *sc = c->send.item, *sd = c->send.offset, *rc = c->recv.item, *rd = c->recv.offset;
-    const int n = c->count, root = c->root;
-    MPI_Datatype t = c->type;
+    const int *sb = c->w.send_int, *rb = c->w.recv_int, n = c->count, root = c->root;
+    const MPI_Aint *sa = c->w.send_aint, *ra = c->w.recv_aint;
+    const MPI_Datatype t = c->type, *types = c->w.types;
     MPI_Comm comm = c->comm;
 
-    for (int i = 0; i < c->send.n; i++) {
-        types[i] = t;
-        sa[i] = sb[i] = sd[i] * c->extent;
-        ra[i] = rb[i] = rd[i] * c->extent;
+#define WHEN(name, blocking_form, ...)                           \
+    if (is(c->collective, #name) && c->nonblocking) {            \
+        name_component(MODULE(comm, i##name), c->component);     \
+        return MPI_I##name(__VA_ARGS__, &c->request);            \
+    } else if (is(c->collective, #name)) {                       \
+        name_component(MODULE(comm, name), c->component);        \
+        return blocking_form(__VA_ARGS__);                       \
     }
-#define WHEN(name, mpi_call)                          \
-    if (is(c->collective, #name)) {                   \
-        *module = comm->c_coll->coll_##name##_module; \
-        return mpi_call;                              \
-    }
-    WHEN(allgather, MPI_Allgather(s, n, t, r, n, t, comm))
-    WHEN(allgatherv, MPI_Allgatherv(s, sc[0], t, r, rc, rd, t, comm))
-    WHEN(allreduce, MPI_Allreduce(s, r, n, t, c->op, comm))
-    WHEN(alltoall, MPI_Alltoall(s, n, t, r, n, t, comm))
-    WHEN(alltoallv, MPI_Alltoallv(s, sc, sd, t, r, rc, rd, t, comm))
-    WHEN(alltoallw, MPI_Alltoallw(s, sc, sb, types, r, rc, rb, types, comm))
-    WHEN(barrier, MPI_Barrier(comm))
-    WHEN(bcast, MPI_Bcast(r ? r : (void *)s, n, t, root, comm))
-    WHEN(exscan, MPI_Exscan(s, r, n, t, c->op, comm))
-    WHEN(gather, MPI_Gather(s, n, t, r, n, t, root, comm))
-    WHEN(gatherv, MPI_Gatherv(s, sc[0], t, r, rc, rd, t, root, comm))
-    WHEN(reduce, MPI_Reduce(s, r, n, t, c->op, root, comm))
-    WHEN(reduce_scatter, MPI_Reduce_scatter(s, r, sc, t, c->op, comm))
-    WHEN(reduce_scatter_block, MPI_Reduce_scatter_block(s, r, n, t, c->op, comm))
-    WHEN(scan, MPI_Scan(s, r, n, t, c->op, comm))
-    WHEN(scatter, MPI_Scatter(s, n, t, r, n, t, root, comm))
-    WHEN(scatterv, MPI_Scatterv(s, sc, sd, t, r, rc[0], t, root, comm))
-    WHEN(neighbor_allgather, MPI_Neighbor_allgather(s, n, t, r, n, t, comm))
-    WHEN(neighbor_allgatherv, MPI_Neighbor_allgatherv(s, sc[0], t, r, rc, rd, t, comm))
-    WHEN(neighbor_alltoall, MPI_Neighbor_alltoall(s, n, t, r, n, t, comm))
-    WHEN(neighbor_alltoallv, MPI_Neighbor_alltoallv(s, sc, sd, t, r, rc, rd, t, comm))
-    WHEN(neighbor_alltoallw, MPI_Neighbor_alltoallw(s, sc, sa, types, r, rc, ra, types, comm))
+    WHEN(allgather, MPI_Allgather, s, n, t, r, n, t, comm)
+    WHEN(allgatherv, MPI_Allgatherv, s, sc[0], t, r, rc, rd, t, comm)
+    WHEN(allreduce, MPI_Allreduce, s, r, n, t, c->op, comm)
+    WHEN(alltoall, MPI_Alltoall, s, n, t, r, n, t, comm)
+    WHEN(alltoallv, MPI_Alltoallv, s, sc, sd, t, r, rc, rd, t, comm)
+    WHEN(alltoallw, MPI_Alltoallw, s, sc, sb, types, r, rc, rb, types, comm)
+    WHEN(barrier, MPI_Barrier, comm)
+    WHEN(bcast, MPI_Bcast, r ? r : (void *)s, n, t, root, comm)
+    WHEN(exscan, MPI_Exscan, s, r, n, t, c->op, comm)
+    WHEN(gather, MPI_Gather, s, n, t, r, n, t, root, comm)
+    WHEN(gatherv, MPI_Gatherv, s, sc[0], t, r, rc, rd, t, root, comm)
+    WHEN(reduce, MPI_Reduce, s, r, n, t, c->op, root, comm)
+    WHEN(reduce_scatter, MPI_Reduce_scatter, s, r, sc, t, c->op, comm)
+    WHEN(reduce_scatter_block, MPI_Reduce_scatter_block, s, r, n, t, c->op, comm)
+    WHEN(scan, MPI_Scan, s, r, n, t, c->op, comm)
+    WHEN(scatter, MPI_Scatter, s, n, t, r, n, t, root, comm)
+    WHEN(scatterv, MPI_Scatterv, s, sc, sd, t, r, rc[0], t, root, comm)
+    WHEN(neighbor_allgather, MPI_Neighbor_allgather, s, n, t, r, n, t, comm)
+    WHEN(neighbor_allgatherv, MPI_Neighbor_allgatherv, s, sc[0], t, r, rc, rd, t, comm)
+    WHEN(neighbor_alltoall, MPI_Neighbor_alltoall, s, n, t, r, n, t, comm)
+    WHEN(neighbor_alltoallv, MPI_Neighbor_alltoallv, s, sc, sd, t, r, rc, rd, t, comm)
+    WHEN(neighbor_alltoallw, MPI_Neighbor_alltoallw, s, sc, sa, types, r, rc, ra, types, comm)
 #undef WHEN
     die("unknown collective", c->collective);
     return MPI_ERR_OTHER;
 }
 
-/* Whether result is the composition, in the order given, of the ranks' inputs. */
-static bool in_rank_order(const uint64_t *result, size_t n, int step, const list *ranks, int first)
+static void stop_on_error(int code)
 {
-    for (size_t i = 0; i < n && ranks->n > 0; i++) {
-        uint64_t want = as_uint64(0); /* the identity map */
-        for (int k = 0; k < ranks->n; k++)
-            want = compose(want, as_uint64(hash(step, ranks->item[k], first + i)));
-        if (result[i] != want) return false;
-    }
-    return true;
+    char error[MPI_MAX_ERROR_STRING];
+    int length;
+    if (code == MPI_SUCCESS) return;
+    MPI_Error_string(code, error, &length);
+    fprintf(out, "{\"fault\":\"returned %s\"}\n", error);
+    fflush(out);
+    MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-enum { APART, SEND_IN_PLACE, RECV_IN_PLACE }; /* which argument is MPI_IN_PLACE */
-
-static void run_step(int step, const MPI_Comm *comms)
+/* Whether a block of the result is what the MPI standard says. */
+static bool block_is_right(const call *c, int block)
 {
-    static call c;
-    static list operands;
-    char word[WORD], error[MPI_MAX_ERROR_STRING];
+    int n = c->recv.item[block], each = c->sources.n / c->recv.n, first = c->firsts.item[block];
+    const int *ranks = c->sources.item + block * each;
+    if (ranks[0] == MPI_PROC_NULL) return true;
 
-    read_word(c.collective);
-    c.comm = comms[read_int()];
-    read_word(word);
-    c.type = datatype_named(word);
-    read_word(word);
-    c.op = op_named(word);
-    c.root = read_int();
-    c.count = read_int();
-    int placement = read_int(), own_offset = read_int(), defined = read_int();
-    read_list(&c.send);
-    read_list(&c.recv);
-    int first_operand = read_int();
-    read_list(&operands);
-
-    size_t size = c.type->super.size, extent = c.type->super.ub - c.type->super.lb;
-    size_t send_bytes = c.send.total * extent, recv_bytes = c.recv.total * extent;
-    c.extent = (int)extent;
-    if (placement == SEND_IN_PLACE && send_bytes > recv_bytes) recv_bytes = send_bytes;
-    uint8_t *send = c.send.n < 0 ? NULL : new_buffer(send_bytes);
-    uint8_t *recv = c.recv.n < 0 ? NULL : new_buffer(recv_bytes);
-    fill(send, c.send.total, c.type, step);
-    if (placement == SEND_IN_PLACE) memcpy(recv + own_offset * extent, send, send_bytes);
-    unsigned long input_crc = checksum(send, c.send.total, size, extent);
-
-    mca_coll_base_module_t *module;
-    n_posted = n_prepared = 0;
-    watching = true;
-    int rc = invoke(&c, placement == SEND_IN_PLACE ? MPI_IN_PLACE : send,
-                    placement == RECV_IN_PLACE ? MPI_IN_PLACE : recv, &module);
-    watching = false;
-
-    if (rc != MPI_SUCCESS) {
-        int length;
-        MPI_Error_string(rc, error, &length);
-        fprintf(out, "{\"fault\":\"returned %s\"}\n", error);
-        fflush(out);
-        MPI_Abort(MPI_COMM_WORLD, 1);
+    uint8_t *want = new_buffer(n * c->extent), *operand = new_buffer(n * c->extent);
+    fill(want, n, c->type, c->step, ranks[each - 1], first);
+    for (int k = each - 2; k >= 0; k--) {
+        fill(operand, n, c->type, c->step, ranks[k], first);
+        MPI_Reduce_local(operand, want, n, c->type, c->op);
     }
+    const uint8_t *got = c->recv_buffer + c->recv.offset[block] * c->extent;
+    bool right = true;
+    for (size_t at = 0; at < n * c->extent; at += c->extent)
+        right &= !memcmp(got + at, want + at, c->size) || alike(got + at, want + at, c->type, c->op);
+    release_buffer(want, n * c->extent);
+    release_buffer(operand, n * c->extent);
+    return right;
+}
 
-    fprintf(out, "{\"component\":\"%s\"", component_of(c.comm, module));
-    print_postings("sends", true);
-    print_postings("recvs", false);
-    if (recv && defined)
-        fprintf(out, ",\"crc32\":\"%08lx\"", checksum(recv, c.recv.total, size, extent));
+/* Logs a call that has ended, and frees it. */
+static void finish(call *c, bool with_segment)
+{
+    fprintf(out, "{\"step\":%d,\"component\":\"%s\"", c->step, c->component);
+    print_postings(out, "sends", &c->posted, true);
+    print_postings(out, "recvs", &c->posted, false);
+    /* With any more, han overlaps segments, and timing may decide the order. */
+    int for_one_segment = (c->op != MPI_OP_NULL) + is(c->collective, "allreduce");
+    if (!c->nonblocking && nonblocking_inside(&c->posted, c->comm) > for_one_segment)
+        fprintf(out, ",\"overlapped\":true");
 
-    const char *fault = NULL;
-    if (!in_rank_order((uint64_t *)recv, c.recv.total, step, &operands, first_operand))
-        fprintf(out, ",\"misordered\":true");
-    if (checksum(send, c.send.total, size, extent) != input_crc) fault = "send buffer was changed";
-    if (!release_buffer(send, send_bytes) || !release_buffer(recv, recv_bytes))
-        fault = "wrote outside a buffer";
-    if (fault) fprintf(out, ",\"fault\":\"%s\"", fault);
-
-    settle(); /* nobody is using the sm mapping while it is read */
-    if (world_rank == 0) print_sm_segment(c.comm);
-    settle();
+    if (c->recv_buffer && c->has_result) {
+        unsigned long crc = checksum(c->recv_buffer, c->recv.total, c->size, c->extent);
+        bool right = true;
+        for (int block = 0; block < c->recv.n; block++) right &= block_is_right(c, block);
+        fprintf(out, ",\"crc32\":\"%08lx\"%s", crc, right ? "" : ",\"wrong\":true");
+    }
+    if (with_segment) {
+        settle(); /* nobody is using the mapping while it is read */
+        if (world_rank == 0) print_sm_segment(out, c->comm);
+        settle();
+    }
+    if (checksum(c->send_buffer, c->send.total, c->size, c->extent) != c->input_crc)
+        fprintf(out, ",\"fault\":\"send buffer was changed\"");
+    if (!release_call(c)) fprintf(out, ",\"fault\":\"wrote outside a buffer\"");
     fprintf(out, "}\n");
+}
+
+/* A call that is not logged, so that han and sm set themselves up unseen. */
+static void rehearse(call *c)
+{
+    make_buffers(c);
+    stop_on_error(invoke(c));
+    release_call(c);
+}
+
+static void run_blocking(call *c, bool with_segment)
+{
+    make_buffers(c);
+    n_prepared = 0;
+    blocking = &c->posted;
+    stop_on_error(invoke(c));
+    blocking = NULL;
+    finish(c, with_segment);
+}
+
+static void start(call *c)
+{
+    make_buffers(c);
+    started[c->step] = c;
+    in_flight[c->step] = &c->posted;
+    int32_t tag = *next_tag(c->comm);
+    *next_tag(c->comm) = FIRST_STEP_TAG - c->step;
+    stop_on_error(invoke(c));
+    *next_tag(c->comm) = tag;
+}
+
+static void wait_for(call *c)
+{
+    stop_on_error(MPI_Wait(&c->request, MPI_STATUS_IGNORE));
+    in_flight[c->step] = NULL;
+    finish(c, false);
 }
 
 /* ---- Running a plan ---- */
@@ -554,24 +321,35 @@ static MPI_Comm make_comm(void)
 
 static void run_plan(void)
 {
+    static list nodes;
     MPI_Comm comms[MAX_COMMS];
     struct { int index, value; } saved[MAX_SETTINGS];
-    int n_comms = 0, n_saved = 0, step = 0;
+    int n_comms = 0, n_saved = 0;
+    bool rehearsed = false; /* the mapping of coll/sm then holds more than the steps wrote */
     char word[WORD];
 
     while (read_word(word)) {
         if (is(word, "case")) {
             alarm(read_int()); /* a hang ends in SIGALRM */
-            step = 0;
+            read_list(&nodes);
+            pretend_nodes(nodes.item, world_rank);
+            rehearsed = false;
         } else if (is(word, "set") && n_saved < MAX_SETTINGS) {
             read_word(word);
             int index = saved[n_saved].index = variable_index(word);
-            saved[n_saved++].value = get_variable(index);
+            saved[n_saved++].value = *variable(index);
             set_variable(index, read_int());
         } else if (is(word, "comm") && n_comms < MAX_COMMS) {
             comms[n_comms++] = make_comm();
+        } else if (is(word, "rehearse")) {
+            rehearse(read_call(comms));
+            rehearsed = true;
         } else if (is(word, "step")) {
-            run_step(step++, comms);
+            call *c = read_call(comms);
+            if (c->nonblocking) start(c);
+            else run_blocking(c, !rehearsed);
+        } else if (is(word, "wait")) {
+            wait_for(started[read_int()]);
         } else if (is(word, "end")) {
             while (n_comms > 0) MPI_Comm_free(&comms[--n_comms]);
             for (; n_saved > 0; n_saved--)
@@ -600,11 +378,11 @@ int main(int argc, char **argv)
     if (argc != 2) die("usage:", "recorder DIR");
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
-    MPI_Comm_group(MPI_COMM_WORLD, &world_group);
     MPI_Op_create(affine, 0, &affine_op);
     plan = open_for_rank(argv[1], "plan", "r");
     out = open_for_rank(argv[1], "log", "w");
 
+    check_library();
     interpose();
     run_plan();
     mca_pml = real;
