@@ -72,7 +72,7 @@ func allreduceSegmentedRing(c coll.Comm, a coll.Args) {
 // segmentsPerBlock is k, rounded to the nearest whole number. But it is rounded
 // up only if the elements that are left over include one for every rank.
 func segmentsPerBlock(count int64, t data.Type, segmentSize sim.Bytes, p int) int {
-	oneForEachRank := int64(p) * segmentsOf(count, t, segmentSize).length
+	oneForEachRank := int64(p) * SegmentsOf(count, t, segmentSize).length
 	k, rest := count/oneForEachRank, count%oneForEachRank
 	if rest > oneForEachRank/2 && rest >= int64(p) {
 		k++
@@ -81,7 +81,7 @@ func segmentsPerBlock(count int64, t data.Type, segmentSize sim.Bytes, p int) in
 }
 
 func ringIfTooFewSegments(s coll.Shape, t coll.Tuning) *coll.Fallback {
-	length := segmentsOf(s.Count, s.Type, t.SegmentSize).length
+	length := SegmentsOf(s.Count, s.Type, t.SegmentSize).length
 	switch {
 	case s.Count/int64(s.Ranks) >= length:
 		return nil

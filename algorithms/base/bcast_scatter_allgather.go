@@ -69,12 +69,12 @@ func bcastScatterAllgather(c coll.Comm, a coll.Args) {
 
 // blocksToScatter cuts a vector into a block for each vrank. The length is
 // rounded up, so the last vranks may get a short block or an empty one.
-func blocksToScatter(count int64, p int) segmentation {
-	return segmentation{total: count, length: ceilDiv(count, int64(p)), k: p}
+func blocksToScatter(count int64, p int) Segmentation {
+	return Segmentation{total: count, length: ceilDiv(count, int64(p)), k: p}
 }
 
 // scatterDownBinomialTree gives each rank its own block, in its place in buf.
-func scatterDownBinomialTree(c coll.Comm, r Rooted, buf data.Buffer, blocks segmentation) {
+func scatterDownBinomialTree(c coll.Comm, r Rooted, buf data.Buffer, blocks Segmentation) {
 	// Receive the blocks of the rank's subtree from the parent.
 	subtreeSize := 1 << CeilLog2(r.Size) // if the tree is full
 	if r.Vrank != 0 {

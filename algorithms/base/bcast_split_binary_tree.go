@@ -82,9 +82,9 @@ func bcastSplitBinaryTree(c coll.Comm, a coll.Args) {
 
 // sendHalves is the root's part: it sends its two children a segment each, in turn.
 func sendHalves(c coll.Comm, halves [2]data.Buffer, segmentSize sim.Bytes, t *tree) {
-	var segments [2]segmentation
+	var segments [2]Segmentation
 	for side, half := range halves {
-		segments[side] = segmentsOf(half.Count(), half.Type(), segmentSize)
+		segments[side] = SegmentsOf(half.Count(), half.Type(), segmentSize)
 	}
 	for i := range segments[0].k { // half 0 is never the shorter
 		for side := range t.degree {
@@ -99,7 +99,7 @@ func sendHalves(c coll.Comm, halves [2]data.Buffer, segmentSize sim.Bytes, t *tr
 // relayHalf is the part of the other ranks. Unlike in bcastDownTree, its sends
 // block, its receives are of the exact length, and a leaf posts one at a time.
 func relayHalf(c coll.Comm, half data.Buffer, segmentSize sim.Bytes, t *tree) {
-	segments := segmentsOf(half.Count(), half.Type(), segmentSize)
+	segments := SegmentsOf(half.Count(), half.Type(), segmentSize)
 	if t.degree == 0 {
 		for i := range segments.k {
 			c.Recv(segments.Of(half, i), t.parent)

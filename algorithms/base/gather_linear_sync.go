@@ -33,7 +33,7 @@ var GatherLinearSync = &coll.Algorithm{
 }
 
 func gatherLinearSync(c coll.Comm, a coll.Args) {
-	firstCount := segmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize).length
+	firstCount := SegmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize).length
 	if c.Rank() != a.Root {
 		c.Recv(signal, a.Root)
 		c.Send(a.Send.First(firstCount), a.Root)

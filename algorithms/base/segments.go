@@ -5,32 +5,35 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// segmentation cuts a vector into segments of one length; the last may be shorter.
-type segmentation struct {
+// Segmentation cuts a vector into segments of one length; the last may be shorter.
+type Segmentation struct {
 	total  int64 // the elements in the vector
 	length int64 // the elements in a full segment
 	k      int   // the number of segments
 }
 
-// segmentsOf rounds a segment size to the nearest whole element, halves down.
+// SegmentsOf rounds a segment size to the nearest whole element, halves down.
 // A size below one element, such as 0, leaves the vector whole.
-func segmentsOf(count int64, t data.Type, size sim.Bytes) segmentation {
+func SegmentsOf(count int64, t data.Type, size sim.Bytes) Segmentation {
 	if count == 0 {
-		return segmentation{length: 1}
+		return Segmentation{length: 1}
 	}
 	elementSize := t.Size()
 	if size < elementSize || size >= sim.Bytes(count)*elementSize {
-		return segmentation{total: count, length: count, k: 1}
+		return Segmentation{total: count, length: count, k: 1}
 	}
 	length := int64((size + (elementSize-1)/2) / elementSize)
-	return segmentation{total: count, length: length, k: int(ceilDiv(count, length))}
+	return Segmentation{total: count, length: length, k: int(ceilDiv(count, length))}
 }
 
+// Count is the number of segments.
+func (s Segmentation) Count() int { return s.k }
+
 // Of is segment i of a buffer.
-func (s segmentation) Of(buf data.Buffer, i int) data.Buffer { return s.Range(buf, i, i+1) }
+func (s Segmentation) Of(buf data.Buffer, i int) data.Buffer { return s.Range(buf, i, i+1) }
 
 // Range is the segments from first up to, but without, end. Past the last they are empty.
-func (s segmentation) Range(buf data.Buffer, first, end int) data.Buffer {
+func (s Segmentation) Range(buf data.Buffer, first, end int) data.Buffer {
 	from := min(int64(first)*s.length, s.total)
 	to := min(int64(end)*s.length, s.total)
 	return buf.Slice(from, to-from)
@@ -38,7 +41,7 @@ func (s segmentation) Range(buf data.Buffer, first, end int) data.Buffer {
 
 // AtFullLength is segment i with the capacity of a full segment, even if it is
 // a short last one. Open MPI posts some receives in that way.
-func (s segmentation) AtFullLength(buf data.Buffer, i int) data.Buffer {
+func (s Segmentation) AtFullLength(buf data.Buffer, i int) data.Buffer {
 	return buf.Slice(int64(i)*s.length, s.length)
 }
 

@@ -12,7 +12,7 @@ import (
 // The root runs the same code: its parent is NoRank, so its receives do nothing.
 func bcastDownTree(c coll.Comm, a *coll.Args, t *tree) {
 	buf := a.Recv
-	segments := segmentsOf(buf.Count(), buf.Type(), a.SegmentSize)
+	segments := SegmentsOf(buf.Count(), buf.Type(), a.SegmentSize)
 	if segments.k == 0 {
 		return
 	}

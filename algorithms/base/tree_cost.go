@@ -12,14 +12,14 @@ import (
 // streamTime is the time in which a rank passes on the whole vector, segment by
 // segment, a number of times, plus that of some more hops of one segment.
 func streamTime(m coll.AlphaBeta, s coll.Shape, t coll.Tuning, times, hops int) sim.Duration {
-	segments := segmentsOf(s.Count, s.Type, t.SegmentSize)
+	segments := SegmentsOf(s.Count, s.Type, t.SegmentSize)
 	segmentSize := sim.Bytes(segments.length) * s.Type.Size()
 	wholeVector := m.Messages(segments.k, s.Bytes())
 	return sim.Duration(times)*wholeVector + m.Rounds(hops, segmentSize)
 }
 
 func equalSegments(s coll.Shape, t coll.Tuning) bool {
-	return s.Count%segmentsOf(s.Count, s.Type, t.SegmentSize).length == 0
+	return s.Count%SegmentsOf(s.Count, s.Type, t.SegmentSize).length == 0
 }
 
 var oneByOneCost = coll.Cost{

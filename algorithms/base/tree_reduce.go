@@ -10,7 +10,7 @@ import (
 // segment, into the Recv of the tree's root. A rank takes its children in turn,
 // and posts each receive before it combines the message before.
 func reduceUpTree(c coll.Comm, a *coll.Args, t *tree) {
-	segments := segmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize)
+	segments := SegmentsOf(a.Send.Count(), a.Send.Type(), a.SegmentSize)
 	if t.degree == 0 {
 		sendFromLeaf(c, a.Send, segments, t.parent, int(a.MaxRequests))
 		return
@@ -70,7 +70,7 @@ func (m *childMessage) finish(c coll.Comm, op data.Op, parent int) {
 // sendFromLeaf sends all segments to the parent. Given a limit, it sends
 // synchronously and keeps no more than that many under way, so that it cannot
 // flood the parent.
-func sendFromLeaf(c coll.Comm, buf data.Buffer, segments segmentation, parent, limit int) {
+func sendFromLeaf(c coll.Comm, buf data.Buffer, segments Segmentation, parent, limit int) {
 	if limit <= 0 || segments.k <= limit {
 		for i := range segments.k {
 			c.Send(segments.Of(buf, i), parent)
