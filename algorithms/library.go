@@ -85,6 +85,7 @@ func (r *release) library() *coll.Library {
 		Components: components,
 		Ties:       r.ties,
 		Mpirun:     r.mpirun,
+		NodeBTL:    r.nodeBTL,
 		Variants:   maps.Clone(r.variants),
 		Bugs:       slices.Clone(r.bugs),
 		Unmodelled: slices.Clone(r.unmodelled),

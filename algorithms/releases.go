@@ -16,6 +16,7 @@ type release struct {
 	tuned      tuned.Options
 	ties       []string
 	mpirun     machine.Defaults
+	nodeBTL    string
 	variants   coll.Variants
 	bugs       []coll.Bug
 	unmodelled []coll.Unmodelled
@@ -25,8 +26,9 @@ type release struct {
 
 func firstRelease() release {
 	return release{
-		tuned:  tuned.OpenMPI41(),
-		mpirun: machine.Defaults{MapBy: machine.ByNuma, BindTo: machine.ByNuma},
+		tuned:   tuned.OpenMPI41(),
+		mpirun:  machine.Defaults{MapBy: machine.ByNuma, BindTo: machine.ByNuma},
+		nodeBTL: "vader",
 		variants: coll.Variants{
 			base.AlltoallInPlace:   base.AlltoallInPlaceByRank(coll.Alltoall),
 			base.AlltoallvInPlace:  base.AlltoallInPlaceByRank(coll.Alltoallv),
@@ -71,7 +73,9 @@ var history = []struct {
 		r.variants[base.AlltoallvPairwise] = base.AlltoallvPairwiseSkippingEmpty
 		// The components are now linked into the library, in this order.
 		r.ties = []string{"basic", "demo", "han", "inter", "libnbc", "self", "tuned", "sm"}
-		r.mpirun = machine.Defaults{MapBy: machine.ByCore, BindTo: machine.ByNuma}
+		// Its manual says by package, but it chooses before it has counted the ranks.
+		r.mpirun = machine.Defaults{MapBy: machine.ByCore, BindTo: machine.ByNuma, Runtime: machine.PRRTE}
+		r.nodeBTL = "sm"
 		r.alsoServes(ucc, coll.Gather, coll.Gatherv, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatter, coll.Scatterv)
 		r.bystanders = append(r.bystanders, "ftagree") // it has only MPIX_Comm_agree
 		r.elsewhere = slices.DeleteFunc(r.elsewhere, func(name string) bool { return name == "ftagree" })

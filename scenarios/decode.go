@@ -81,6 +81,9 @@ func (f *File) decode(values []value) (*draft, error) {
 	if err := checkPlaces(root, grammar().top, grammar().step.keys, "in one of the steps, or under sweep"); err != nil {
 		return nil, err
 	}
+	if err := d.readLibrary(root); err != nil {
+		return nil, err
+	}
 	root, err := d.readMCA(root)
 	if err != nil {
 		return nil, err

@@ -8,22 +8,27 @@ import (
 	"github.com/collsim/collsim/internal/suggest"
 )
 
-// libraryKey comes before the steps, whose components and algorithms are the library's.
+const libraryName = "library"
+
 func libraryKey() document.Key[draft] {
 	return document.Key[draft]{
-		Name: "library", Doc: "The MPI library to simulate, from openmpi-4.1.0 to openmpi-4.1.8, or openmpi-5.0; by default, openmpi-4.1.4", Schema: document.Text().Schema,
-		Read: func(d *draft, n *document.Node) error {
-			if err := n.Expect(document.Scalar); err != nil {
-				return err
-			}
-			library, err := coll.FindLibrary(d.file.libraries, n.Text)
-			if err != nil {
-				return n.Wrap(err)
-			}
-			d.Library = library
-			return nil
-		},
+		Name: libraryName, Doc: "The MPI library to simulate, from openmpi-4.1.0 to openmpi-4.1.8, or openmpi-5.0; by default, openmpi-4.1.4",
+		Schema: document.Text().Schema, Read: readEarlier,
 	}
+}
+
+// readLibrary comes first: the parameters, the placement and the steps' algorithms are the library's.
+func (d *draft) readLibrary(root *document.Node) error {
+	n := root.Get(libraryName)
+	if n == nil {
+		return nil
+	}
+	if err := n.Expect(document.Scalar); err != nil {
+		return err
+	}
+	library, err := coll.FindLibrary(d.file.libraries, n.Text)
+	d.Library = library
+	return n.Wrap(err)
 }
 
 // readComponent fails only the point if another library has the component, as a sweep may try that one too.

@@ -23,11 +23,12 @@ func (d *draft) readMCA(root *document.Node) (*document.Node, error) {
 	if err != nil || len(d.MCA) == 0 {
 		return root, err
 	}
-	others, warnings, err := machines.ApplyMCA(&d.Machine, d.MCA)
+	others, warnings, err := machines.ApplyMCA(&d.Machine, d.MCA, d.Library.NodeBTL)
 	if err != nil {
 		return nil, err
 	}
 	d.MCA, d.Warnings = others, append(d.Warnings, warnings...)
+	d.dropForeignPlacement()
 	return d.withMCAPlacement(root)
 }
 

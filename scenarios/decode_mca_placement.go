@@ -20,6 +20,8 @@ const (
 	nPerSocket    = "rmaps_base_n_persocket"
 	coresPerRank  = "rmaps_base_cpus_per_proc"
 	byResource    = "rmaps_base_by" // and then core, slot or node
+	// Open MPI 5 has this one in place of all the others.
+	defaultPolicy = "rmaps_default_mapping_policy"
 )
 
 var placementParameters = []mca.Parameter{
@@ -32,6 +34,23 @@ var placementParameters = []mca.Parameter{
 	{Name: byResource + "core", Kind: mca.Bool},
 	{Name: byResource + "slot", Kind: mca.Bool},
 	{Name: byResource + "node", Kind: mca.Bool},
+	{Name: defaultPolicy, Kind: mca.String, Synonym: "mapby"},
+}
+
+// dropForeignPlacement removes the parameters of another version's mpirun. The real one ignores them without a word.
+func (d *draft) dropForeignPlacement() {
+	hasPRRTE, own := d.Library.Mpirun.Runtime == machine.PRRTE, mappingPolicy
+	if hasPRRTE {
+		own = defaultPolicy
+	}
+	d.MCA = slices.DeleteFunc(d.MCA, func(s mca.Setting) bool {
+		p := s.Among(placementParameters)
+		isForeign := p != nil && (p.Name == defaultPolicy) != hasPRRTE
+		if isForeign {
+			d.warn(document.Position{File: s.Source}, "%s has no effect in %s, which takes its mapping from %s", s.Name, d.Library.Title, own)
+		}
+		return isForeign
+	})
 }
 
 // equivalent is the value that a parameter gives to one of our keys. The zero value gives none.
@@ -71,7 +90,7 @@ func (d *draft) withMCAPlacement(root *document.Node) (*document.Node, error) {
 	return d.withEquivalent(d.withEquivalent(root, values, mapping, "map_by"), values, limit, "ranks_per_node"), nil
 }
 
-// MappingIn is the mapping that some settings ask for, or "", and the settings that are not about placement.
+// MappingIn is the mapping that some settings of any version ask for, or "", and the settings that are not about placement.
 func MappingIn(settings []mca.Setting) (mapping machine.Mapping, others []mca.Setting, err error) {
 	d := &draft{Scenario: Scenario{MCA: settings, Machine: machine.Default()}}
 	keys, err := d.withMCAPlacement(&document.Node{Kind: document.Mapping})
@@ -83,8 +102,10 @@ func MappingIn(settings []mca.Setting) (mapping machine.Mapping, others []mca.Se
 
 func mappingOf(values *mca.Values) (equivalent, error) {
 	var given []equivalent
-	if policy := values.Text(mappingPolicy); policy != "" {
-		given = append(given, equivalent{mappingPolicy, policy})
+	for _, parameter := range []string{mappingPolicy, defaultPolicy} {
+		if policy := values.Text(parameter); policy != "" {
+			given = append(given, equivalent{parameter, policy})
+		}
 	}
 	if ppr := values.Text(pattern); ppr != "" {
 		given = append(given, equivalent{pattern, "ppr:" + ppr})

@@ -31,6 +31,10 @@ func TestMCASettingsPlaceRanks(t *testing.T) {
 		{keys: "map_by: socket\nmca: {rmaps_base_cpus_per_proc: 16}", want: "8 socket:PE=16 0 []"},
 		{keys: "map_by: core\nmca: {rmaps_base_n_persocket: 3}", want: "12 core 6 []"},
 		{keys: "map_by: core\n" + byNode, want: "128 core 0 [s.yaml:3: rmaps_base_mapping_policy has no effect, as map_by wins over it]"},
+		{keys: "library: openmpi-5.0\nmca: {rmaps_default_mapping_policy: 'package:PE=12'}", want: "8 socket:PE=12 0 []"},
+		{keys: "library: openmpi-5.0\n" + byNode, want: "128  0 [s.yaml:3: rmaps_base_mapping_policy has no effect in Open MPI 5.0, which takes its mapping from rmaps_default_mapping_policy]"},
+		{keys: "mca: {mapby: node}", want: "128  0 [s.yaml:2: mapby has no effect in Open MPI 4.1.4, which takes its mapping from rmaps_base_mapping_policy]"},
+		{keys: "library: openmpi-5.0\nmap_by: slot:PE=20", want: "4 slot:PE=20 0 []"},
 		{keys: "map_by: core", set: "mca.rmaps_base_mapping_policy=[node,slot]", want: "128 node 0 []"},
 	} {
 		file, err := scenarios.Parse("s.yaml", "nodes: 2\n"+test.keys+oneStep, scenarios.Options{
@@ -52,17 +56,20 @@ func TestMCASettingsMoveTheEagerLimit(t *testing.T) {
 		warning    string
 	}{
 		"machine: tcp-10g": {rendezvous: 1},
-		"machine: tcp-10g\nmca: {btl_vader_eager_limit: 16k}":         {},
-		"machine: tcp-10g\nmca: {btl_vader_rndv_eager_limit: 16k}":    {1, "skipped"},
-		twoNodes + "machine: tcp-10g\nmca: {pml: ob1}":                {},
-		twoNodes + "machine: tcp-10g\nmca: {btl_tcp_eager_limit: 8k}": {rendezvous: 1},
-		"mca: {btl_vader_eager_limit: 1k}":                            {0, "has no effect, as the machine's shared_memory.transport is ucx"},
-		"mca: {pml: ^ucx}":                                            {1, "limits of vader inside a node and of tcp between"},
-		"mca: {pml: ob1, btl_vader_eager_limit: 16k}":                 {0, "limits of vader"},
-		"mca: {pml: ob1, btl: [self, vader, openib]}":                 {1, "limits of vader inside a node and of ucx between"},
-		"mca: {pml: [ucx, ob1]}":                                      {},
-		"machine: tcp-10g\nmca: {pml: ucx}":                           {0, "limits of ucx inside a node and of ucx between"},
-		"mca: {pml: obl}":                                             {0, "allows none of"},
+		"machine: tcp-10g\nmca: {btl_vader_eager_limit: 16k}":                       {},
+		"machine: tcp-10g\nmca: {btl_vader_rndv_eager_limit: 16k}":                  {1, "skipped"},
+		"machine: tcp-10g\nmca: {btl_sm_eager_limit: 16k}":                          {1, "skipped"},
+		"library: openmpi-5.0\nmachine: tcp-10g\nmca: {btl_sm_eager_limit: 16k}":    {},
+		"library: openmpi-5.0\nmachine: tcp-10g\nmca: {btl_vader_eager_limit: 16k}": {},
+		twoNodes + "machine: tcp-10g\nmca: {pml: ob1}":                              {},
+		twoNodes + "machine: tcp-10g\nmca: {btl_tcp_eager_limit: 8k}":               {rendezvous: 1},
+		"mca: {btl_vader_eager_limit: 1k}":                                          {0, "has no effect, as the machine's shared_memory.transport is ucx"},
+		"mca: {pml: ^ucx}":                                                          {1, "limits of vader inside a node and of tcp between"},
+		"mca: {pml: ob1, btl_vader_eager_limit: 16k}":                               {0, "limits of vader"},
+		"mca: {pml: ob1, btl: [self, vader, openib]}":                               {1, "limits of vader inside a node and of ucx between"},
+		"mca: {pml: [ucx, ob1]}":                                                    {},
+		"machine: tcp-10g\nmca: {pml: ucx}":                                         {0, "limits of ucx inside a node and of ucx between"},
+		"mca: {pml: obl}":                                                           {0, "allows none of"},
 	} {
 		s, err := first("ranks: 2\n" + keys + oneStep)
 		require.NoError(t, err, keys)

@@ -50,7 +50,7 @@ func (d *draft) withRanks(root *document.Node) (*document.Node, error) {
 			}
 		}
 	}
-	policy, err := cmp.Or(d.MapBy, machine.ByCore).Policy()
+	policy, err := d.Library.Mpirun.Runtime.Policy(cmp.Or(d.MapBy, machine.ByCore))
 	if err != nil {
 		return nil, err
 	}

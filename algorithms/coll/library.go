@@ -25,6 +25,8 @@ type Library struct {
 	Ties []string
 	// Mpirun is how the library places ranks unless a job says otherwise.
 	Mpirun machine.Defaults
+	// NodeBTL is what its parameters call the transport vader. That name works too.
+	NodeBTL string
 	// Variants and Bugs are where this version departs from the shared algorithms.
 	Variants Variants
 	Bugs     []Bug
@@ -45,8 +47,8 @@ type Library struct {
 // With is a new library that has more components.
 func (l *Library) With(name string, more ...*Component) *Library {
 	return &Library{
-		Name: name, Title: l.Title, Components: slices.Concat(l.Components, more), Ties: l.Ties, Mpirun: l.Mpirun, Variants: l.Variants, Bugs: l.Bugs,
-		Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
+		Name: name, Title: l.Title, Components: slices.Concat(l.Components, more), Ties: l.Ties, Mpirun: l.Mpirun, NodeBTL: l.NodeBTL,
+		Variants: l.Variants, Bugs: l.Bugs, Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
 	}
 }
 

@@ -62,6 +62,11 @@ func (s Setting) NamesFile() bool {
 	return strings.Contains(name, framework+"_") && strings.HasSuffix(name, "_filename") && s.Value != ""
 }
 
+// Among is the parameter that a setting is for, or nil.
+func (s Setting) Among(declared []Parameter) *Parameter {
+	return (&Values{declared: declared}).find(strings.ToLower(bareName(s.Name)))
+}
+
 // Values holds a value for every declared parameter. Asking for any other is a
 // fault in the caller, and panics.
 type Values struct {
@@ -107,7 +112,7 @@ func Resolve(declared []Parameter, settings []Setting) (*Values, error) {
 		}
 	}
 	v.noteList("MCA parameters skipped, as they belong to parts of Open MPI that collsim does not model", skipped)
-	v.noteList("MCA parameters that change nothing in Open MPI 4.1", inert)
+	v.noteList("MCA parameters that change nothing in Open MPI", inert)
 	return v, nil
 }
 
@@ -115,7 +120,7 @@ func Resolve(declared []Parameter, settings []Setting) (*Values, error) {
 func Pick(declared []Parameter, settings []Setting) (picked *Values, others []Setting, err error) {
 	var own []Setting
 	for _, s := range settings {
-		if (&Values{declared: declared}).find(strings.ToLower(bareName(s.Name))) != nil {
+		if s.Among(declared) != nil {
 			own = append(own, s)
 		} else {
 			others = append(others, s)

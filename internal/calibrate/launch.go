@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios"
@@ -73,7 +74,7 @@ func takeFirstRanks(m *machine.Machine, job, row *measured.Setup) error {
 
 // fullNode is how many ranks a node takes before the next gets any, or 0 if the nodes get equal shares.
 func fullNode(node machine.Node, row *measured.Setup) int {
-	policy, err := machine.Mapping(row.MapBy).Policy()
+	policy, err := cmp.Or(row.Library, algorithms.Default()).Mpirun.Runtime.Policy(machine.Mapping(row.MapBy))
 	switch {
 	case err != nil: // the launch reports it
 	case policy.PerResource > 0:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/internal/files/input"
@@ -17,7 +18,9 @@ func applyMCA(a *app, m *machine.Machine, facts measured.Facts, settings []mca.S
 			_, _ = a.files.Raw(s.Value, input.MaxSize) // a missing file is the component's to report
 		}
 	}
-	settings, warnings, err := machines.ApplyMCA(m, settings)
+	// The files may name any library. The newest takes the older names too.
+	libraries := algorithms.Libraries()
+	settings, warnings, err := machines.ApplyMCA(m, settings, libraries[len(libraries)-1].NodeBTL)
 	if err != nil {
 		return nil, err
 	}

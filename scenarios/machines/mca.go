@@ -20,15 +20,14 @@ const (
 	leastLimit = 56
 )
 
-var transportParameters = []mca.Parameter{{Name: pml, Kind: mca.String}, {Name: vaderLimit}, {Name: tcpLimit}}
-
 // ApplyMCA changes a machine by the settings that choose its transports and
-// their eager limits. It returns the other settings.
-func ApplyMCA(m *machine.Machine, settings []mca.Setting) (others []mca.Setting, warnings []string, err error) {
+// their eager limits. It returns the other settings. NodeBTL is the library's name for vader.
+func ApplyMCA(m *machine.Machine, settings []mca.Setting, nodeBTL string) (others []mca.Setting, warnings []string, err error) {
 	if m.Model != machine.Hierarchical { // no other model has transports
 		return settings, nil, nil
 	}
-	values, others, err := mca.Pick(transportParameters, settings)
+	nodeLimit := "btl_" + nodeBTL + "_eager_limit"
+	values, others, err := mca.Pick([]mca.Parameter{{Name: pml, Kind: mca.String}, {Name: nodeLimit, Synonym: vaderLimit}, {Name: tcpLimit}}, settings)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,7 +43,7 @@ func ApplyMCA(m *machine.Machine, settings []mca.Setting) (others []mca.Setting,
 		transport          machine.Transport
 		protocol           *machine.Protocol
 	}{
-		{vaderLimit, "shared_memory", machine.Vader, &m.SharedMemory.Protocol},
+		{nodeLimit, "shared_memory", machine.Vader, &m.SharedMemory.Protocol},
 		{tcpLimit, "network", machine.TCP, &m.Network.Protocol},
 	} {
 		switch source, size := values.Source(limit.parameter), sim.Bytes(values.Int(limit.parameter)); {

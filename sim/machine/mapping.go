@@ -31,6 +31,8 @@ type Policy struct {
 	CoresPerRank int
 	// Span shares the ranks among the resources of all nodes, and not node by node.
 	Span bool
+
+	runtime Runtime
 }
 
 // UnknownNameError is a word of a mapping that mpirun does not know.
@@ -144,9 +146,10 @@ func (p Policy) Mapping() Mapping {
 func (p Policy) deals() bool { return p.Resource == ByNode && p.PerResource == 0 }
 
 // cycles reports whether the parts of a node take one rank each in turn.
-func (p Policy) cycles() bool {
-	return p.PerResource == 0 && p.Resource != ByNode && p.Resource != BySlot
-}
+func (p Policy) cycles() bool { return p.PerResource == 0 && p.namesPart() }
+
+// namesPart reports whether the resource is a part of a node.
+func (p Policy) namesPart() bool { return p.Resource != ByNode && p.Resource != BySlot }
 
 // spans reports whether span has an effect.
 func (p Policy) spans() bool { return p.Span && p.cycles() }
@@ -157,6 +160,13 @@ func (p Policy) FillsNodes() bool { return p.PerResource == 0 && !p.deals() && !
 // PerNode is how many ranks a policy puts on a node if nothing else limits them.
 func (p Policy) PerNode(n Node) int {
 	resources, ranks := n.domains(p.Resource), 0
+	if p.runtime == PRRTE && p.PerResource == 0 {
+		resources = n.domains(p.homeOfRanks(ByNode))
+		for i := range resources.count() {
+			ranks += resources.size(i) / max(1, p.CoresPerRank)
+		}
+		return max(1, ranks) // placing that one says why it does not fit
+	}
 	for i := range resources.count() {
 		ranks += cmp.Or(p.PerResource, max(1, resources.size(i)/max(1, p.CoresPerRank)))
 	}

@@ -29,6 +29,23 @@ type launch struct {
 
 func (l launch) node() machine.Node { return machine.NodeOf(l.cores) }
 
+// hosts names the nodes by loopback addresses.
+func (l launch) hosts() string {
+	hosts := []string{fmt.Sprint("localhost:", l.slots)}
+	for node := 1; node < l.nodes; node++ {
+		hosts = append(hosts, fmt.Sprintf("127.0.0.%d:%d", node+1, l.slots))
+	}
+	return strings.Join(hosts, ",")
+}
+
+func (l launch) place(defaults machine.Defaults) (*machine.Placement, error) {
+	request := machine.Request{Ranks: l.ranks, PerNode: l.slots, MapBy: l.mapBy, Defaults: defaults}
+	if strings.HasPrefix(string(l.mapBy), "ppr") {
+		request.PerNode = 0
+	}
+	return request.Place(l.node())
+}
+
 // seats has the seat of each core.
 func (l launch) seats() (seats []machine.Seat) {
 	var next machine.Seat
@@ -88,13 +105,9 @@ var mapLine = regexp.MustCompile(`Data for node:|Data for proc: \[\[\d+,\d+\],(\
 // true. More nodes get a dry run on loopback addresses, with a launcher that
 // cannot start anything elsewhere.
 func askMpirun(t *testing.T, l launch, flags ...string) string {
-	hosts := []string{fmt.Sprint("localhost:", l.slots)}
-	for node := 1; node < l.nodes; node++ {
-		hosts = append(hosts, fmt.Sprintf("127.0.0.%d:%d", node+1, l.slots))
-	}
 	args := []string{
 		"--allow-run-as-root", "--do-not-resolve", "--mca", "plm", "isolated", "--mca", "ras", "^slurm,gridengine", "--mca", "oob_tcp_if_include", "127.0.0.0/8",
-		"--display-devel-map", "--host", strings.Join(hosts, ","), "-np", strconv.Itoa(l.ranks),
+		"--display-devel-map", "--host", l.hosts(), "-np", strconv.Itoa(l.ranks),
 	}
 	if l.nodes > 1 {
 		args = append(args, "--do-not-launch")
@@ -145,17 +158,16 @@ func compare(t *testing.T, l launch) {
 		output, hasSeats = askMpirun(t, l, "--bind-to", "none"), false
 	}
 	want := readMap(t, l, output)
-	request := machine.Request{Ranks: l.ranks, PerNode: l.slots, MapBy: l.mapBy, Defaults: algorithms.Default().Mpirun}
-	if strings.HasPrefix(string(l.mapBy), "ppr") {
-		request.PerNode = 0
-	}
-	p, err := request.Place(l.node())
+	p, err := l.place(algorithms.Default().Mpirun)
 	if want == nil {
 		assert.Error(t, err, "mpirun refuses this")
 		return
 	}
 	require.NoError(t, err)
+	compareSeats(t, l, p, want, hasSeats)
+}
 
+func compareSeats(t *testing.T, l launch, p *machine.Placement, want []binding, hasSeats bool) {
 	cores := l.seats()
 	loads := map[binding][]int{} // of the caches that some ranks share
 	for rank, b := range want {
@@ -204,10 +216,15 @@ func TestSeatsEqualThoseOfMpirun(t *testing.T) {
 	if err != nil || !strings.Contains(string(version), ") 4.1.") {
 		t.Skip("needs the mpirun of Open MPI 4.1")
 	}
+	forEachLaunch(t, compare)
+}
+
+func even(sockets, numas, l3s, cores int) [][][]int {
+	return slices.Repeat([][][]int{slices.Repeat([][]int{slices.Repeat([]int{cores}, l3s)}, numas)}, sockets)
+}
+
+func forEachLaunch(t *testing.T, test func(*testing.T, launch)) {
 	// With one socket, mpirun prints rubbish for a rank that is bound to it.
-	even := func(sockets, numas, l3s, cores int) [][][]int {
-		return slices.Repeat([][][]int{slices.Repeat([][]int{slices.Repeat([]int{cores}, l3s)}, numas)}, sockets)
-	}
 	nodes := [][][][]int{even(2, 2, 2, 2), {{{1, 3}, {2}}, {{3, 2, 1}}}, even(2, 1, 1, 6), even(2, 3, 2, 1), even(3, 1, 3, 2)}
 	if testing.Short() {
 		nodes = nodes[:2]
@@ -220,7 +237,7 @@ func TestSeatsEqualThoseOfMpirun(t *testing.T) {
 			"ppr:4:node:PE=2", "ppr:2:node:PE=5", "ppr:2:socket:PE=3", "ppr:1:numa:PE=3", "ppr:1:l3cache:PE=3",
 		} {
 			for _, l := range launches(node, mapBy) {
-				t.Run(fmt.Sprint(l), func(t *testing.T) { compare(t, l) })
+				t.Run(fmt.Sprint(l), func(t *testing.T) { test(t, l) })
 			}
 		}
 	}

@@ -23,7 +23,7 @@ type Placement struct {
 	// The first nodes have most ranks each, the next has some, and the others have least.
 	fullNodes, most, some, least uint32
 
-	dealt   bool      // ranks go to the nodes in turn
+	dealt   uint32    // if not 0, the nodes take so many ranks each in turn
 	seats   []Seat    // by position within a node
 	sharers []int32   // the seats on each L3 cache
 	l3Scale []float64 // nil if the caches are of one size
@@ -61,8 +61,9 @@ type Address struct{ Node, Position uint32 }
 // Address finds a rank.
 func (p *Placement) Address(rank int) Address {
 	r := uint32(rank)
-	if p.dealt {
-		return Address{r % p.nodes, r / p.nodes}
+	if p.dealt != 0 {
+		hand := r / p.dealt
+		return Address{hand % p.nodes, hand/p.nodes*p.dealt + r%p.dealt}
 	}
 	if r < p.fullNodes*p.most {
 		return Address{r / p.most, r % p.most}

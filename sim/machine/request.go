@@ -11,7 +11,8 @@ import (
 type Defaults struct {
 	MapBy Mapping
 	// BindTo is the resource that ranks are bound to under slot, node and ppr.
-	BindTo Mapping
+	BindTo  Mapping
+	Runtime Runtime
 }
 
 // Request is what a job asks of mpirun. All fields but Ranks may be zero.
@@ -30,13 +31,18 @@ func Place(node Node, ranks, perNode int, by Mapping) (*Placement, error) {
 // Place gives each rank its node and its seat there.
 func (r Request) Place(node Node) (*Placement, error) {
 	if r.Ranks <= 2 {
-		r.Defaults = Defaults{}
+		r.Defaults = Defaults{Runtime: r.Defaults.Runtime}
 	}
-	policy, err := cmp.Or(r.MapBy, r.Defaults.MapBy, ByCore).Policy()
+	policy, err := r.Defaults.Runtime.Policy(cmp.Or(r.MapBy, r.Defaults.MapBy, ByCore))
 	if err != nil {
 		return nil, err
 	}
-	p := &Placement{ranks: uint32(r.Ranks), policy: policy, dealt: policy.deals()}
+	p := &Placement{ranks: uint32(r.Ranks), policy: policy}
+	if policy.deals() {
+		p.dealt = 1
+	} else if policy.spans() && policy.runtime == PRRTE {
+		p.dealt = uint32(node.domains(policy.Resource).count())
+	}
 	if err := r.share(p, node); err != nil {
 		return nil, err
 	}
@@ -47,7 +53,11 @@ func (r Request) Place(node Node) (*Placement, error) {
 	if policy.cycles() {
 		bindTo = policy.Resource
 	}
-	if p.seats, err = node.seats(p.RanksOn(0), policy, bindTo); err != nil {
+	seats := node.seats
+	if policy.runtime == PRRTE {
+		seats = node.prrteSeats
+	}
+	if p.seats, err = seats(p.RanksOn(0), policy, bindTo); err != nil {
 		return nil, err
 	}
 	p.sharers = make([]int32, node.domains(ByL3).count())

@@ -7,7 +7,7 @@ type Seat struct {
 	Socket, Numa, L3 int32
 }
 
-// seats places the ranks of one node in mpirun's two steps. It maps each rank to
+// seats places the ranks of one node in the two steps of Open MPI 4's mpirun. It maps each rank to
 // a resource. Then it binds the rank: to its PE cores, or else to a resource
 // of the kind bindTo, which may be smaller or larger than the first.
 func (n Node) seats(ranks int, p Policy, bindTo Mapping) ([]Seat, error) {
