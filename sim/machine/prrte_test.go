@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms"
-	"github.com/collsim/collsim/internal/simtest"
+	"github.com/collsim/collsim/internal/conformance/openmpi"
 	"github.com/collsim/collsim/sim/machine"
 )
 
@@ -26,15 +24,22 @@ func placeAs5(t *testing.T, l launch) (*machine.Placement, error) {
 	return l.place(library.Mpirun)
 }
 
+func openMPI5(t *testing.T) openmpi.Installation {
+	five, err := openmpi.Five(t.Context())
+	if err != nil {
+		t.Skip(err)
+	}
+	return five
+}
+
 var prrteMapLine = regexp.MustCompile(`Data for node:|Process rank: (\d+) Bound: (.*)`)
 
 // askPRRTE makes a dry run in a network that has only loopback. It returns nil if mpirun refuses the job.
-func askPRRTE(t *testing.T, folder string, l launch, flags string) []binding {
+func askPRRTE(t *testing.T, five openmpi.Installation, l launch, flags string) []binding {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	command := exec.CommandContext(ctx, "unshare", append([]string{
-		"--map-root-user", "--net", "sh", "-c", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"`, "-",
-		filepath.Join(folder, "bin", "mpirun"), "--allow-run-as-root", "--do-not-launch", "--prtemca", "plm_ssh_agent", "false",
+	command := five.Command(ctx, "mpirun", append([]string{
+		"--allow-run-as-root", "--do-not-launch", "--prtemca", "plm_ssh_agent", "false",
 		"--prtemca", "ras", "^slurm,gridengine", "--display", "map", "--host", l.hosts(), "-np", strconv.Itoa(l.ranks),
 	}, strings.Fields(flags+" true")...)...)
 	command.Env = append(os.Environ(), "TMPDIR="+t.TempDir(), "HWLOC_THISSYSTEM=1", "HWLOC_XMLFILE="+l.writeXML(t))
@@ -65,13 +70,13 @@ func askPRRTE(t *testing.T, folder string, l launch, flags string) []binding {
 }
 
 func TestSeatsEqualThoseOfMpirun5(t *testing.T) {
-	folder := simtest.OpenMPI5(t)
+	five := openMPI5(t)
 	forEachLaunch(t, func(t *testing.T, l launch) {
 		flags := ""
 		if l.mapBy != "" {
 			flags = "--map-by " + strings.Replace(string(l.mapBy), "socket", "package", 1)
 		}
-		want := askPRRTE(t, folder, l, flags)
+		want := askPRRTE(t, five, l, flags)
 		p, err := placeAs5(t, l)
 		if want == nil {
 			assert.Error(t, err, "mpirun refuses this")
@@ -93,7 +98,7 @@ func TestSeatsEqualThoseOfMpirun5(t *testing.T) {
 
 // Each node has a slot for every core, so only the flags can limit it to four ranks.
 func TestMpirun5FollowsTheFlags(t *testing.T) {
-	folder := simtest.OpenMPI5(t)
+	five := openMPI5(t)
 	for _, mapBy := range []machine.Mapping{"", "slot", "slot:PE=3", "socket", "socket:PE=2", "numa", "ppr:2:socket:PE=3"} {
 		l := launch{even(2, 2, 2, 2), 12, 3, 4, mapBy}
 		p, err := placeAs5(t, l)
@@ -105,7 +110,7 @@ func TestMpirun5FollowsTheFlags(t *testing.T) {
 		flags, needsSlots := p.Policy().Flags(l.node(), limit)
 		require.False(t, needsSlots, mapBy)
 		l.slots = l.node().Cores()
-		want := askPRRTE(t, folder, l, flags)
+		want := askPRRTE(t, five, l, flags)
 		require.NotNil(t, want, flags)
 		compareSeats(t, l, p, want, true)
 	}
