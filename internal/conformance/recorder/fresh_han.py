@@ -22,6 +22,17 @@ def han_job(tuning: str, g: Generator, ranks: int) -> list[Json]:
     return [job.case() for _ in range(CASES_PER_JOB)]
 
 
+def avoid_crash_of_4_1(step: Json, segment: int) -> None:
+    """4.1 crashes on several segments in place, and overruns allreduce's last one if it is short."""
+    size = SIZES[step["datatype"]]
+    if not size <= segment < size * step["count"]:
+        return
+    step.pop("in_place", None)
+    if step["collective"] == "allreduce":
+        per_segment = segment // size + (segment % size > size // 2)
+        step["count"] += -step["count"] % per_segment
+
+
 @dataclass
 class HanJob:
     g: Generator
@@ -134,6 +145,8 @@ class HanJob:
                 extra = g.rng.choice([-1, 0, 1, g.rng.randint(1, fits)])
                 step["count"] = max(1, g.rng.choice([1, 1, 2, 2, 3, 4, 5]) * fits + extra)
             step["count"] = min(step["count"], 12 * fits)
+            if not self.is_5 and name != "bcast":
+                avoid_crash_of_4_1(step, segments[name])
         elif name not in HAN_ALGORITHMS and min(segments.values()) < 1000:
             step = g.step(name, self.ranks, spec, count=g.rng.randint(1, 6))  # keeps the logs short
             step |= {"comm": comm} if comm else {}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -103,7 +104,7 @@ class Recorder:
         if done < len(cases):
             text = "".join(log[done] for log in logs) + (run.stdout + run.stderr).decode("latin1")
             why = re.search(r'returned MPI_[^"]*|on signal \d+ \(.*\)|MPI_Init|recorder: .*', text)
-            outcomes.append(f"stopped: {why[0] if why else f'exit status {run.returncode}'}")
+            outcomes.append(f"stopped: {why[0] if why else ending(run.returncode)}")
         return outcomes
 
     def run(self, cases: list[Json], flags: Sequence[str] = ()) -> list[Outcome]:
@@ -135,6 +136,13 @@ class Recorder:
                 if repeat != outcomes[i]:
                     outcomes[i] = "the two runs differ"
         return [outcomes[i] for i in range(len(cases))]
+
+
+def ending(status: int) -> str:
+    """5.0's mpirun may name a rank's signal only in its own exit status."""
+    if status - 128 in signal.valid_signals():
+        return f"on signal {status - 128} ({signal.strsignal(status - 128)})"
+    return f"exit status {status}"
 
 
 def merge(logs: list[str]) -> Outcome:

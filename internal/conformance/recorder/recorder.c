@@ -293,6 +293,8 @@ static void wait_for(call *c)
 
 /* ---- Running a plan ---- */
 
+static list nodes; /* of each rank, in this case */
+
 static MPI_Comm make_comm(void)
 {
     static list a, b;
@@ -310,6 +312,7 @@ static MPI_Comm make_comm(void)
         MPI_Comm_split(MPI_COMM_WORLD, a.item[0], a.item[1], &half);
         MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, a.item[2], 0, &comm);
         MPI_Comm_free(&half);
+        pretend_nodes(nodes.item, world_rank); /* Open MPI has looked the other side up again */
     } else if (is(kind, "cart")) { /* a: dims, b: periods */
         MPI_Cart_create(MPI_COMM_WORLD, a.n, a.item, b.item, 0, &comm);
     } else { /* a: running degree totals, b: edges */
@@ -321,7 +324,6 @@ static MPI_Comm make_comm(void)
 
 static void run_plan(void)
 {
-    static list nodes;
     MPI_Comm comms[MAX_COMMS];
     struct { int index, value; } saved[MAX_SETTINGS];
     int n_comms = 0, n_saved = 0;
