@@ -27,6 +27,10 @@ func TestAlgorithmsOfFewRoundsAllocateNothingPerRank(t *testing.T) {
 			return
 		}
 		allocations := testing.AllocsPerRun(1, func() { simulate(t, runner, onRanks(many)) })
-		assert.Less(t, allocations, float64(many/2))
+		limit := many / 2
+		if s.Nonblocking { // each rank keeps the schedule of its call
+			limit += 6 * many
+		}
+		assert.Less(t, allocations, float64(limit))
 	})
 }

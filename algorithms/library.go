@@ -12,6 +12,7 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/demo"
 	"github.com/collsim/collsim/algorithms/inter"
+	"github.com/collsim/collsim/algorithms/libnbc"
 	"github.com/collsim/collsim/algorithms/self"
 	"github.com/collsim/collsim/algorithms/sm"
 	"github.com/collsim/collsim/algorithms/tuned"
@@ -73,6 +74,7 @@ func (r *release) library() *coll.Library {
 		tuned.New(r.tuned),
 		inter.Component(),
 		self.Component(),
+		libnbc.Component(),
 		basic.Component(),
 		demo.Component(),
 	}
@@ -90,7 +92,6 @@ func (r *release) library() *coll.Library {
 		Bugs:       slices.Clone(r.bugs),
 		Unmodelled: slices.Clone(r.unmodelled),
 		Bystanders: slices.Clone(r.bystanders),
-		Needs:      []string{"libnbc"}, // for MPI_Ibcast and the like
 		Elsewhere:  slices.Clone(r.elsewhere),
 	}
 }

@@ -38,23 +38,28 @@ func manual(t *testing.T) string {
 	var sections strings.Builder
 	for _, k := range coll.Collectives() {
 		contents = append(contents, fmt.Sprintf("[%v](#%[1]v)", k))
-		fmt.Fprintf(&sections, "\n## %v\n%s", k, table(k, false))
-		if between := table(k, true); between != "" {
-			fmt.Fprintf(&sections, "\nOn an intercommunicator:\n%s", between)
-		}
+		fmt.Fprintf(&sections, "\n## %v\n%s\n### %s\n%s", k, tables(k, false), k.CallName(true), tables(k, true))
 	}
 	return strings.ReplaceAll(string(preface), "\r\n", "\n") + "\nCollectives: " + strings.Join(contents, ", ") + ".\n" + sections.String()
 }
 
-func table(k coll.Collective, inter bool) string {
+func tables(k coll.Collective, nonblocking bool) string {
+	text := table(k, nonblocking, false)
+	if between := table(k, nonblocking, true); between != "" {
+		text += "\nOn an intercommunicator:\n" + between
+	}
+	return text
+}
+
+func table(k coll.Collective, nonblocking, inter bool) string {
 	var rows strings.Builder
 	for _, component := range catalog {
 		for _, a := range component.Algorithms {
-			if a.Collective != k || a.Inter != inter {
+			if a.Collective != k || a.Nonblocking != nonblocking || a.Inter != inter {
 				continue
 			}
 			owner := component.Name
-			if i := slices.Index(component.AlgorithmsOf(k), a); i >= 0 && owner == "tuned" {
+			if i := slices.Index(component.AlgorithmsOf(k), a); component.Menu != nil && a.FitsMenu() {
 				owner += fmt.Sprintf(" %d", i+1)
 			}
 			fmt.Fprintf(&rows, "| %s | `%s` | %s | %s | %s | %s |\n", owner, a.Name, a.Idea, a.Cost.Formula, bound(a.Cost), notes(owner, a))
@@ -81,8 +86,13 @@ func notes(owner string, a *coll.Algorithm) string {
 	if a.Knobs != 0 && owner != "sm" { // sm's are MCA parameters
 		all = append(all, "Heeds `"+strings.Join(a.Knobs.Keys(), "`, `")+"`.")
 	}
-	if a.Commutative {
+	if a.KeepsOrder != nil {
+		all = append(all, "Wrong for most roots unless the operation is commutative.")
+	} else if a.Commutative {
 		all = append(all, "Wrong unless the operation is commutative.")
+	}
+	if a.Flaw != nil {
+		all = append(all, "It "+a.Flaw.Effect+".")
 	}
 	return strings.Join(append(all, limits(a)...), " ")
 }

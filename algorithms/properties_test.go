@@ -42,7 +42,7 @@ func TestDataComesOutRight(t *testing.T) {
 	runner := newRunner(t, run.Options{})
 	forEachAlgorithm(t, func(t *testing.T, s subject) {
 		for i := range 30 * *effort {
-			c := s.anyCall(t)
+			c := s.soundCall(t)
 			s.useModel(c, models[i%len(models)])
 			step := simulate(t, runner, c)
 			if s.Collective != coll.Barrier {
@@ -92,7 +92,7 @@ func TestNoRankLeavesABarrierBeforeTheLastHasEntered(t *testing.T) {
 	runner := newRunner(t, run.Options{})
 	forEachAlgorithm(t, func(t *testing.T, s subject) {
 		for i := 0; s.Collective == coll.Barrier && i < 60**effort; i++ {
-			c := s.anyCall(t)
+			c := s.soundCall(t)
 			if c.Ranks == 1 {
 				continue // MPI returns before it asks the component
 			}
@@ -123,7 +123,7 @@ func TestWhatIsDeclaredCommutativeGetsTheOrderWrong(t *testing.T) {
 			c := s.anyCall(t)
 			c.Steps[0].Op, c.Steps[0].Type = data.Affine, data.Uint64
 			sides := c.Communicators["comm"].Inter
-			if c.Ranks < 3 || slices.Contains(c.Steps[0].Counts, 0) || s.Inter && min(len(sides[0]), len(sides[1])) < 3 {
+			if c.Ranks < 3 || !c.Steps[0].IsReorderedBy(s.Algorithm) || slices.Contains(c.Steps[0].Counts, 0) || s.Inter && min(len(sides[0]), len(sides[1])) < 3 {
 				continue
 			}
 			if step := simulate(t, runner, c); step.Algorithm == s.Name {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/libnbc"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/sim/machine"
 )
@@ -34,10 +35,11 @@ func firstRelease() release {
 			base.AlltoallvInPlace:  base.AlltoallInPlaceByRank(coll.Alltoallv),
 			base.AlltoallwInPlace:  base.AlltoallInPlaceByRank(coll.Alltoallw),
 			base.BarrierDoubleRing: base.BarrierDoubleRingFromAny,
+			libnbc.IallreduceRing:  libnbc.IallreduceFirstRing,
 		},
-		bugs:       []coll.Bug{longVector},
+		bugs:       append(emptyBlocksInPlace(), longVector),
 		unmodelled: []coll.Unmodelled{adapt, han(), hcoll, syncs},
-		bystanders: []string{"libnbc", "cuda", "monitoring"},
+		bystanders: []string{"cuda", "monitoring"},
 		elsewhere:  []string{"accelerator", "acoll", "fca", "ftagree", "hierarch", "ml", "portals4", "ucc", "xhc"},
 	}
 }
@@ -55,7 +57,7 @@ var history = []struct {
 		r.variants = coll.Variants{}
 		r.bugs = append(r.bugs, shortScratch)
 	}},
-	{"4.1.3", func(r *release) { r.bugs = nil }},
+	{"4.1.3", func(r *release) { r.bugs = emptyBlocksInPlace() }},
 	{"4.1.4", func(r *release) {
 		r.unmodelled = append(r.unmodelled, ucc)
 		r.elsewhere = slices.DeleteFunc(r.elsewhere, func(name string) bool { return name == ucc.Name })
@@ -82,10 +84,11 @@ var history = []struct {
 	}},
 }
 
-// alsoServes gives more collectives to a component that collsim lacks.
+// alsoServes gives more collectives, in both forms, to a component that collsim lacks.
 func (r *release) alsoServes(u coll.Unmodelled, more ...coll.Collective) {
 	at := slices.IndexFunc(r.unmodelled, func(other coll.Unmodelled) bool { return other.Name == u.Name })
 	r.unmodelled[at].Serves = slices.Concat(r.unmodelled[at].Serves, more)
+	r.unmodelled[at].Starts = slices.Concat(r.unmodelled[at].Starts, more)
 }
 
 var (
@@ -100,3 +103,15 @@ var (
 		Effect:     "can hang or give a wrong result in place, if a rank's own block is shorter than another of its blocks",
 	}
 )
+
+// emptyBlocksInPlace are in every version.
+func emptyBlocksInPlace() (bugs []coll.Bug) {
+	for _, k := range []coll.Collective{coll.Alltoallv, coll.Alltoallw} {
+		bugs = append(bugs, coll.Bug{
+			Collective: k, Nonblocking: true,
+			Affects: func(s coll.Shape) bool { return s.InPlace && s.Ranks > 1 },
+			Effect:  "can hang or give a wrong result in place, if some blocks are empty",
+		})
+	}
+	return bugs
+}

@@ -7,12 +7,12 @@ import (
 	"hash/crc32"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms"
-	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
@@ -55,7 +55,7 @@ type subject struct {
 func forEachAlgorithm(t *testing.T, test func(*testing.T, subject)) {
 	for _, component := range slices.Concat(catalog, variants()) {
 		for _, a := range component.Algorithms {
-			name := fmt.Sprintf("%s/%v/%s", component.Name, a.Collective, a.Name)
+			name := fmt.Sprintf("%s/%v/%s", component.Name, a.CallName(), a.Name)
 			if a.Inter {
 				name += "/inter"
 			}
@@ -118,7 +118,9 @@ func (s subject) anyCall(t *testing.T) *scenarios.Scenario {
 		c.MapBy = pick(r, machine.ByCore, machine.BySocket, machine.ByNuma)
 
 		step.Op = pick(r, append(data.Ops(), data.Sum, data.Affine, data.Affine, data.Affine)...)
-		if s.Commutative && !step.Op.Commutative() {
+		step.Root = pick(r, 0, r.IntN(c.Ranks), r.IntN(c.Ranks), r.IntN(c.Ranks))
+		step.InPlace = r.IntN(3) == 0 || s.onlyInPlace()
+		if step.IsReorderedBy(s.Algorithm) {
 			step.Op = data.Sum
 		}
 		step.Type = pick(r, slices.DeleteFunc(data.Types(), func(t data.Type) bool { return !step.Op.Accepts(t) })...)
@@ -130,8 +132,6 @@ func (s subject) anyCall(t *testing.T) *scenarios.Scenario {
 		if s.component == "sm" {
 			c.MCA = append(c.MCA, setting("coll_sm_comm_num_segments", 4+r.IntN(6)), setting("coll_sm_comm_in_use_flags", 2+r.IntN(3)))
 		}
-		step.Root = r.IntN(c.Ranks)
-		step.InPlace = r.IntN(3) == 0 || s.onlyInPlace()
 
 		switch {
 		case s.Inter:
@@ -150,15 +150,31 @@ func (s subject) anyCall(t *testing.T) *scenarios.Scenario {
 	})
 }
 
+// soundCall is anyCall, but none that Open MPI itself is known to get wrong.
+func (s subject) soundCall(t *testing.T) *scenarios.Scenario {
+	for {
+		c := s.anyCall(t)
+		plan, err := run.Prepare(c, run.Options{})
+		require.NoError(t, err)
+		step := plan.Steps[0]
+		if step.Choice == nil {
+			return c
+		}
+		if a := step.Choice.Algorithm; !step.IsReorderedBy(a) && !a.IsFlawed(step.Table.Group(), step.Shape) {
+			return c
+		}
+	}
+}
+
 // call is the algorithm alone in a scenario.
 func (s subject) call(size int) *scenarios.Scenario {
 	return &scenarios.Scenario{
 		Ranks: size, Machine: machine.Default(), Data: scenarios.DataReal,
-		Steps: []scenarios.Step{{Collective: s.Collective, Custom: s.Algorithm, Type: data.Int32, InPlace: s.onlyInPlace()}},
+		Steps: []scenarios.Step{{Collective: s.Collective, Nonblocking: s.Nonblocking, Custom: s.Algorithm, Type: data.Int32, InPlace: s.onlyInPlace()}},
 	}
 }
 
-func (s subject) onlyInPlace() bool { return s.Name == base.AlltoallInPlace.Name }
+func (s subject) onlyInPlace() bool { return strings.HasSuffix(s.Name, "inplace") }
 
 func runOn(c *scenarios.Scenario, comm scenarios.Communicator) {
 	c.Communicators, c.Steps[0].Comm = map[string]scenarios.Communicator{"comm": comm}, "comm"

@@ -112,14 +112,21 @@ type RecordedCall struct {
 // Interval is a stretch of virtual time.
 type Interval struct{ Start, End sim.Time }
 
-// Compute stands in for the collective of a step of computation.
-const Compute = "compute"
+// These stand in for the collective of a step that calls none.
+const (
+	Compute = "compute"
+	Wait    = "wait"
+)
 
 // Step is the result of one step.
 type Step struct {
-	// Collective is Compute for a step of computation.
-	Collective string `json:"collective"`
-	Comm       string `json:"comm,omitempty"`
+	// Collective is what was called, such as allreduce or iallreduce, or else Compute or Wait.
+	Collective  string `json:"collective"`
+	Nonblocking bool   `json:"nonblocking,omitempty"`
+	Name        string `json:"name,omitempty"`
+	// WaitsFor is "all", or the name of the steps that a wait is for.
+	WaitsFor string `json:"waits_for,omitempty"`
+	Comm     string `json:"comm,omitempty"`
 	// Size is in bytes as OSU prints it; the mean block, where blocks vary.
 	Size     sim.Bytes `json:"size"`
 	Datatype string    `json:"datatype,omitempty"`
@@ -152,6 +159,9 @@ type Step struct {
 	Findings
 	*Detail
 }
+
+// IsCall reports whether the step called a collective.
+func (s *Step) IsCall() bool { return s.Collective != Compute && s.Collective != Wait }
 
 // Choice says what served a call, and why.
 type Choice struct {

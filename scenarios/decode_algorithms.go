@@ -32,7 +32,7 @@ func (s *stepDraft) readAlgorithm(n *document.Node) (err error) {
 	if isAll(n) {
 		return n.Errorf("algorithm: all belongs under sweep")
 	}
-	if s.Forcing.Algorithm, err = findAlgorithm(s.scenario.Library.Menus(s.Component), s.Collective, n); err != nil {
+	if s.Forcing.Algorithm, err = findAlgorithm(s.Menus(s.scenario.Library), s.Collective, n); err != nil {
 		s.scenario.failPoint(err)
 	}
 	if s.Forcing.Algorithm == defaultName && document.Canonical(n.Text) == defaultName {
@@ -49,7 +49,7 @@ func (s *stepDraft) warnOfIdleKnobs() {
 	}
 	for _, key := range coll.AllKnobs.Keys() {
 		var heeding []string
-		for _, a := range s.scenario.Library.Menus(s.Component).Entries(s.Collective) {
+		for _, a := range s.Menus(s.scenario.Library).Entries(s.Collective) {
 			if slices.Contains(a.Knobs.Keys(), key) {
 				heeding = append(heeding, a.Name)
 			}
@@ -57,7 +57,7 @@ func (s *stepDraft) warnOfIdleKnobs() {
 		switch n := s.node.Get(key); {
 		case n == nil || slices.Contains(heeding, s.Forcing.Algorithm):
 		case heeding == nil:
-			s.scenario.warn(n.Position, "%s has no effect on any algorithm of %s", key, s.Collective)
+			s.scenario.warn(n.Position, "%s has no effect on any algorithm of %s", key, s.CallName())
 		default:
 			s.scenario.warn(n.Position, "%s has no effect on %s, only on %s", key, s.Forcing.Algorithm, strings.Join(heeding, ", "))
 		}
@@ -79,7 +79,7 @@ func (s *stepDraft) takesAlgorithm(n *document.Node) bool {
 	if component != defaultName && !library.HasMenu(component) {
 		return false
 	}
-	_, unknown := findAlgorithm(library.Menus(component), s.Collective, n)
+	_, unknown := findAlgorithm(library.MenusOf(component, s.Nonblocking), s.Collective, n)
 	isInter := s.node.Get("comm") != nil && s.readComm(s.node.Get("comm")) == nil && s.scenario.Communicators[s.Comm].Inter != nil
 	return unknown == nil && !isInter && !s.has("script")
 }
@@ -109,8 +109,11 @@ func (d *draft) checkAlgorithmsTaken() error {
 
 func (d *draft) whyNoStepTakes(algorithm *document.Node) error {
 	menus := d.Library.Menus("")
-	hasChoice := func(s Step) bool { return !s.IsCompute && menus.Entries(s.Collective) != nil }
+	hasChoice := func(s Step) bool {
+		return s.IsCall() && d.Library.MenusOf("", s.Nonblocking).Entries(s.Collective) != nil
+	}
 	if i := slices.IndexFunc(d.Steps, hasChoice); i >= 0 {
+		menus = d.Library.MenusOf("", d.Steps[i].Nonblocking)
 		if _, err := findAlgorithm(menus, d.Steps[i].Collective, algorithm); err != nil {
 			return err
 		}
@@ -119,8 +122,8 @@ func (d *draft) whyNoStepTakes(algorithm *document.Node) error {
 }
 
 func hasAlgorithm(l *coll.Library, algorithm *document.Node) bool {
-	return slices.ContainsFunc(coll.Collectives(), func(k coll.Collective) bool {
-		_, err := findAlgorithm(l.Menus(""), k, algorithm)
+	return slices.ContainsFunc(allForms(), func(f form) bool {
+		_, err := findAlgorithm(l.MenusOf("", f.nonblocking), f.collective, algorithm)
 		return err == nil
 	})
 }

@@ -15,6 +15,9 @@ func (s *stepDraft) readScript(n *document.Node) error {
 	if s.Forcing.Algorithm != "" {
 		return n.Errorf("a step has either a script or an algorithm, not both")
 	}
+	if s.Nonblocking {
+		s.scenario.failPoint(n.Errorf("a script cannot serve %s: scripts are for blocking collectives only", s.CallName()))
+	}
 	f := s.scenario.file
 	path, text, err := f.readNamed(n)
 	if err != nil {

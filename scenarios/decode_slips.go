@@ -8,8 +8,8 @@ import (
 
 // oftenSwept are keys that take one value, and that people give several.
 var oftenSwept = []string{
-	"ranks", "nodes", "ranks_per_node", "map_by",
-	"collective", "compute", "size", "count", "datatype", "op", "root", "component", "algorithm", "segment_size", "fanout", "radix",
+	"ranks", "nodes", "ranks_per_node", "map_by", "progress",
+	"collective", "nonblocking", "compute", "size", "count", "datatype", "op", "root", "component", "algorithm", "segment_size", "fanout", "radix",
 }
 
 // checkPlaces finds what is in the wrong part of a scenario, where the nearest

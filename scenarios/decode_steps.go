@@ -26,7 +26,7 @@ type stepDraft struct {
 func (s *stepDraft) has(key string) bool { return s.node.Get(key) != nil }
 
 // stepKey is a key of a step, and which steps have a use for it. UsedBy may look
-// at IsCompute, Collective and the keys that the step has.
+// at IsCompute, Wait, Collective and the keys that the step has.
 type stepKey struct {
 	usedBy func(*stepDraft) bool
 	document.Key[stepDraft]
@@ -43,7 +43,9 @@ func stepKeys() (table stepTable) {
 	type s = stepDraft
 	var (
 		computes = func(s *s) bool { return s.IsCompute }
-		calls    = func(s *s) bool { return !s.IsCompute }
+		waits    = func(s *s) bool { return s.Wait != "" }
+		calls    = func(s *s) bool { return s.IsCall() }
+		all      = func(*s) bool { return true }
 		moves    = func(s *s) bool { return calls(s) && s.Collective != coll.Barrier }
 		sized    = func(s *s) bool { return moves(s) && !s.has("counts") && !s.has("input") }
 		counted  = func(s *s) bool { return moves(s) && !s.has("counts") }
@@ -55,8 +57,11 @@ func stepKeys() (table stepTable) {
 		knob     = document.Optional(document.Whole[int32](0, math.MaxInt32))
 	)
 	for _, key := range []stepKey{
-		{calls, document.Field("collective", "The MPI collective to call", collectives(), func(s *s) *coll.Collective { return &s.Collective })},
+		{calls, collectiveKey()},
+		{calls, nonblockingKey()},
 		{computes, computeKey()},
+		{waits, textKey("wait", "Wait for the non-blocking calls of that name, or for all", (*s).readWait)},
+		{all, textKey("name", "A name for the results, and for a later step to wait for", (*s).readName)},
 		{calls, textKey("comm", "One of the communicators, or row, column or grid; by default, the world", (*s).readComm)},
 		{reduces, document.Field("op", "The operation; by default, sum", operations(), func(s *s) *data.Op { return &s.Op })},
 		{moves, document.Field("datatype", "By default, int32 for reductions and byte for the rest", datatypes(), func(s *s) *data.Type { return &s.Type })},
@@ -93,7 +98,7 @@ func textKey(name, doc string, read func(*stepDraft, *document.Node) error) docu
 
 func (t stepTable) stepsKey() document.Key[draft] {
 	return document.Key[draft]{
-		Name: "steps", Doc: "Collectives and stretches of computation, in order",
+		Name: "steps", Doc: "Collectives, stretches of computation and waits, in order",
 		Schema: document.Schema{"type": "array", "minItems": 1, "maxItems": MaxSteps, "items": t.keys.Schema()},
 		Read: func(d *draft, n *document.Node) error {
 			if err := n.Expect(document.List); err != nil {
@@ -121,23 +126,20 @@ func (t stepTable) read(s *stepDraft, number int) error {
 	if err := s.node.Expect(document.Mapping); err != nil {
 		return err
 	}
-	s.IsCompute = s.has("compute")
-	if s.IsCompute && s.has("collective") {
-		return s.node.Errorf("a step is either a collective or compute, not both")
+	if err := s.readKind(); err != nil {
+		return err
 	}
-
 	if err := checkPlaces(s.node, t.keys, grammar().top, "at the top level"); err != nil {
 		return err
 	}
 
 	// What a step has a use for depends on its collective, so that comes first.
-	ownKeys, chosen := s.node.Entries, s.takeChanges(t, 0, number)
-	if n := s.node.Get("collective"); n != nil {
-		if err := t.keys[0].Read(s, n); err != nil {
-			return err
-		}
+	ownKeys := s.node.Entries
+	chosen, formChosen := s.takeChanges(t, 0, number), s.takeChanges(t, 1, number)
+	if err := s.readForm(chosen, formChosen); err != nil {
+		return err
 	}
-	for key := 1; key < len(t.keys); key++ {
+	for key := 2; key < len(t.keys); key++ {
 		s.takeChanges(t, key, number)
 	}
 	// A step whose collective is swept may well have keys for only some of them.
@@ -151,13 +153,26 @@ func (t stepTable) read(s *stepDraft, number int) error {
 	if err := t.keys.Decode(s.node, s); err != nil {
 		return err
 	}
-	if !s.IsCompute && !s.has("collective") {
-		return s.node.Errorf("a step needs the key collective or compute")
+	if s.IsCall() && !s.has("collective") {
+		return s.node.Errorf("a step needs the key collective, compute or wait")
 	}
-	if s.IsCompute || s.Collective == coll.Barrier {
+	if !s.IsCall() || s.Collective == coll.Barrier {
 		s.Count = 0
 	}
 	s.warnOfIdleKnobs()
+	return nil
+}
+
+// readKind finds whether the step calls, computes or waits.
+func (s *stepDraft) readKind() error {
+	switch s.IsCompute = s.has("compute"); {
+	case s.IsCompute && s.has("collective"):
+		return s.node.Errorf("a step is either a collective or compute, not both")
+	case s.has("wait") && (s.IsCompute || s.has("collective")):
+		return s.node.Errorf("wait is a step of its own; put it on the next line, as in - wait: all")
+	case s.has("wait"):
+		s.Wait = WaitAll // until the key is read
+	}
 	return nil
 }
 
@@ -183,24 +198,26 @@ func (s *stepDraft) ignore(entry document.Entry, quietly bool) {
 	key := document.Canonical(entry.Key)
 	isLength := key == "size" || key == "count"
 	switch {
-	case !s.IsCompute && !s.has("collective"), isLength && (s.has("counts") || s.has("input")) && s.Collective != coll.Barrier:
+	case s.IsCall() && !s.has("collective"), isLength && (s.has("counts") || s.has("input")) && s.Collective != coll.Barrier:
 		return
 	case quietly:
-	case !s.IsCompute && (key == "in_place" || key == "counts"):
+	case s.IsCall() && (key == "in_place" || key == "counts"):
 		return
 	case s.IsCompute:
 		s.scenario.warn(entry.Position, "%s has no effect on compute", key)
+	case s.Wait != "":
+		s.scenario.warn(entry.Position, "%s has no effect on wait", key)
 	case slices.Contains(coll.AllKnobs.Keys(), key):
 		s.scenario.warn(entry.Position, "%s has no effect unless the step forces an algorithm", key)
 	default:
-		s.scenario.warn(entry.Position, "%s has no effect on %s", key, s.Collective)
+		s.scenario.warn(entry.Position, "%s has no effect on %s", key, s.CallName())
 	}
 	s.node = s.node.Without(key)
 }
 
 // defaultType suits the operation, where int32 would not.
 func (s *stepDraft) defaultType() data.Type {
-	if s.IsCompute || !s.Collective.Reduces() {
+	if !s.IsCall() || !s.Collective.Reduces() {
 		return data.Byte
 	}
 	var op data.Op

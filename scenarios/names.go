@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/files/document"
@@ -57,9 +58,29 @@ func parseName[V fmt.Stringer](what, plain, written string, all []V) (value V, e
 	return value, suggest.Unknown(what, plain, lists.Names(all))
 }
 
-func collectives() document.Type[coll.Collective] {
-	return document.Parsed(mpiNames(coll.Collectives()), ParseCollective)
+// form is a collective, blocking or not.
+type form struct {
+	collective  coll.Collective
+	nonblocking bool
 }
+
+func (f form) String() string { return f.collective.CallName(f.nonblocking) }
+
+var allForms = sync.OnceValue(func() (all []form) {
+	for _, nonblocking := range []bool{false, true} {
+		for _, k := range coll.Collectives() {
+			all = append(all, form{k, nonblocking})
+		}
+	}
+	return all
+})
+
+// parseForm also reads a name such as iallreduce or MPI_Iallreduce.
+func parseForm(name string) (form, error) {
+	return parseName("collective", mpiName(name), name, allForms())
+}
+
+func forms() document.Type[form] { return document.Parsed(mpiNames(allForms()), parseForm) }
 
 func operations() document.Type[data.Op] { return document.Parsed(mpiNames(data.Ops()), ParseOp) }
 

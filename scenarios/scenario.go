@@ -38,6 +38,7 @@ type Scenario struct {
 	Data    DataMode
 	Measure Measure
 
+	Progress Progress
 	// Iterations repeats the steps, if Measure is Flow.
 	Iterations int
 	Scaling    Scaling
@@ -79,6 +80,17 @@ const (
 	Flow
 )
 
+// Progress says when non-blocking calls move on.
+type Progress uint8
+
+// The kinds of progress.
+const (
+	// InCalls: only while the rank is inside an MPI call, as in the real library.
+	InCalls Progress = iota
+	// Background: always.
+	Background
+)
+
 // Communicator defines a communicator. Exactly one field is set.
 type Communicator struct {
 	Split []int     // a colour for each world rank
@@ -87,10 +99,14 @@ type Communicator struct {
 	Graph ranks.Graph
 }
 
-// Step is a collective, or a stretch of computation.
+// Step is a collective, a stretch of computation, or a wait for non-blocking collectives.
 type Step struct {
 	// Where is the step's file and line, for errors.
 	Where string
+	// Name is for results, and for a later step to wait for. Several steps may share one.
+	Name string
+	// Wait, if not "", makes the step wait for the calls in flight of that name, or for WaitAll, and do nothing else.
+	Wait string
 
 	// IsCompute makes the step keep every rank busy for Compute, and nothing else.
 	IsCompute bool
@@ -99,9 +115,11 @@ type Step struct {
 	Alone *sim.Duration
 
 	Collective coll.Collective
-	Comm       string // "" is the world
-	Type       data.Type
-	Op         data.Op
+	// Nonblocking starts the call, and leaves it in flight.
+	Nonblocking bool
+	Comm        string // "" is the world
+	Type        data.Type
+	Op          data.Op
 	// Root is a world rank on an intercommunicator, and otherwise a rank of the communicator.
 	Root    int
 	InPlace bool
@@ -123,4 +141,21 @@ type Step struct {
 	Forcing coll.Forcing
 	// Custom, if not nil, is the user's own algorithm, and serves the step.
 	Custom *coll.Algorithm
+}
+
+// WaitAll is the Wait of a step that waits for every call in flight.
+const WaitAll = "all"
+
+// IsCall reports whether the step calls a collective.
+func (s *Step) IsCall() bool { return !s.IsCompute && s.Wait == "" }
+
+// CallName is the name of what the step calls, such as allreduce or iallreduce.
+func (s *Step) CallName() string { return s.Collective.CallName(s.Nonblocking) }
+
+// Menus is where the step's algorithm is looked for.
+func (s *Step) Menus(l *coll.Library) coll.Menus { return l.MenusOf(s.Component, s.Nonblocking) }
+
+// IsReorderedBy reports whether an algorithm combines the step's operands in an order that changes the result.
+func (s *Step) IsReorderedBy(a *coll.Algorithm) bool {
+	return a.Commutative && !s.Op.Commutative() && (a.KeepsOrder == nil || !a.KeepsOrder(s.Root, s.InPlace))
 }

@@ -199,10 +199,10 @@ func (t target) label(n *document.Node) any {
 		return cmp.Or(n.Get("name"), n).String()
 	}
 	switch t.path[0] {
-	case "name", "comm":
+	case "name", "comm", "wait":
 		return n.Text
 	case "collective":
-		return nameOf(ParseCollective(n.Text))
+		return nameOf(parseForm(n.Text))
 	case "datatype":
 		return nameOf(ParseDatatype(n.Text))
 	case "op":
@@ -210,7 +210,7 @@ func (t target) label(n *document.Node) any {
 	case "map_by":
 		mapping, _ := ParseMapping(n.Text)
 		return string(mapping)
-	case "in_place":
+	case "in_place", "nonblocking":
 		on, _ := document.Bool().Read(n)
 		return on
 	case "mca":
@@ -227,7 +227,7 @@ func (t target) label(n *document.Node) any {
 	switch lower := strings.ToLower(n.Text); {
 	case lower == "true" || lower == "false":
 		return lower == "true"
-	case slices.Contains([]string{"library", "algorithm", "component", "data", "measure"}, t.path[0]):
+	case slices.Contains([]string{"library", "algorithm", "component", "data", "measure", "progress"}, t.path[0]):
 		return lower
 	}
 	return n.Text

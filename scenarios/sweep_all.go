@@ -66,13 +66,13 @@ func (d *draft) applicable(onlyStep int) []string {
 	var names, unfit []string
 	for i := range d.Steps {
 		s := &d.Steps[i]
-		if s.IsCompute || s.Custom != nil || s.Component != "" && !d.Library.HasMenu(s.Component) || onlyStep != 0 && onlyStep != i+1 {
+		if !s.IsCall() || s.Custom != nil || s.Component != "" && !d.Library.HasMenu(s.Component) || onlyStep != 0 && onlyStep != i+1 {
 			continue
 		}
 		groups := d.Communicators[s.Comm].Groups(job.Contexts, d.Ranks)
 		groups = slices.DeleteFunc(groups, func(g *ranks.Group) bool { return g.IsInter() || g.Size() == 1 })
 		var seen []string
-		for _, entry := range d.Library.Menus(s.Component).Entries(s.Collective) {
+		for _, entry := range s.Menus(d.Library).Entries(s.Collective) {
 			name := entry.Name
 			if name == defaultName { // allgatherv has one of that name
 				name = strconv.Itoa(entry.Number)
@@ -97,7 +97,7 @@ func (s *Step) canRun(entry coll.Entry, g *ranks.Group) bool {
 	}
 	// A knob of the user's that an algorithm cannot take is an error to report, not a point to drop.
 	choice := coll.Choose(entry.Algorithm, shape, entry.Component.Menu.Defaults, "")
-	return choice.Err == nil && (s.Op.Commutative() || !entry.Commutative && !choice.Algorithm.Commutative)
+	return choice.Err == nil && !s.IsReorderedBy(entry.Algorithm) && !s.IsReorderedBy(choice.Algorithm)
 }
 
 // isDeclined reports whether an algorithm's component is known not to serve a communicator.

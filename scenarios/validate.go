@@ -50,7 +50,7 @@ func (s *Scenario) Validate() error {
 		switch {
 		case step.IsCompute && (step.Compute < 0 || step.Compute >= sim.Horizon):
 			err = fmt.Errorf("a time of %s is out of range", step.Compute)
-		case step.IsCompute:
+		case !step.IsCall():
 		case groups[step.Comm] == nil:
 			err = suggest.Unknown("communicator", step.Comm, names)
 		default:
@@ -60,7 +60,7 @@ func (s *Scenario) Validate() error {
 			return step.Blame(i, err)
 		}
 	}
-	return nil
+	return s.validateWaits()
 }
 
 // Blame starts an error with the step's place in its file, or else with its number.

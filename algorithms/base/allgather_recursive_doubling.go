@@ -1,10 +1,6 @@
 package base
 
-import (
-	"fmt"
-
-	"github.com/collsim/collsim/algorithms/coll"
-)
+import "github.com/collsim/collsim/algorithms/coll"
 
 // AllgatherRecursiveDoubling is recursive doubling, number 3 in tuned.
 //
@@ -20,14 +16,9 @@ var AllgatherRecursiveDoubling = &coll.Algorithm{
 	Collective: coll.Allgather,
 	Name:       "recursive_doubling",
 	Idea:       "Pairs swap all that they hold, then pairs of pairs, and so on.",
-	Fallback: func(s coll.Shape, t coll.Tuning) *coll.Fallback {
-		if IsPowerOfTwo(s.Ranks) {
-			return nil
-		}
-		return &coll.Fallback{To: AllgatherBruck, Tuning: t, Because: fmt.Sprintf("%d ranks are not a power of two", s.Ranks)}
-	},
-	Cost: doublingBlocks,
-	Run:  allgatherRecursiveDoubling,
+	Fallback:   func(s coll.Shape, _ coll.Tuning) *coll.Fallback { return IfNotPowerOfTwo(s, AllgatherBruck) },
+	Cost:       doublingBlocks,
+	Run:        allgatherRecursiveDoubling,
 }
 
 func allgatherRecursiveDoubling(c coll.Comm, a coll.Args) {

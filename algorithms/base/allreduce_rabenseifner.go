@@ -28,7 +28,7 @@ var AllreduceRabenseifner = &coll.Algorithm{
 	Collective: coll.Allreduce,
 	Name:       "rabenseifner",
 	Idea:       "Ranks trade halves, quarters and so on until each has one part of the sum, then retrace their steps to share the parts.",
-	Fallback:   func(s coll.Shape, _ coll.Tuning) *coll.Fallback { return ifUnfitToHalve(s, AllreduceBasicLinear) },
+	Fallback:   func(s coll.Shape, _ coll.Tuning) *coll.Fallback { return IfUnfitToHalve(s, AllreduceBasicLinear) },
 	Cost: coll.Cost{
 		Formula: "2α·log₂ q + 2nβ(q−1)/q for q = 2^⌊log₂ p⌋, plus 3α + 2nβ if q < p",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {

@@ -58,6 +58,7 @@ type Rooted struct {
 	Vrank int // the caller's
 	Size  int
 	root  int
+	swaps bool
 }
 
 // FromRoot numbers the ranks of a communicator from a root.
@@ -65,8 +66,28 @@ func FromRoot(c coll.Comm, root int) Rooted {
 	return Rooted{Vrank: Behind(c, root), Size: c.Size(), root: root}
 }
 
+// SwappingRoot is the numbering of libnbc, in which only the root and rank 0 trade places. With root 2:
+//
+//	rank:  0 1 2 3 4
+//	vrank: 2 1 0 3 4
+func SwappingRoot(c coll.Comm, root int) Rooted {
+	r := Rooted{Size: c.Size(), root: root, swaps: true}
+	r.Vrank = r.RankOf(c.Rank()) // a swap undoes itself
+	return r
+}
+
 // RankOf turns a vrank back into a rank.
-func (r Rooted) RankOf(vrank int) int { return wrap(vrank+r.root, r.Size) }
+func (r Rooted) RankOf(vrank int) int {
+	switch {
+	case !r.swaps:
+		return wrap(vrank+r.root, r.Size)
+	case vrank == 0:
+		return r.root
+	case vrank == r.root:
+		return 0
+	}
+	return vrank
+}
 
 // onlyTwoRanks is the Check of the two_proc algorithms.
 func onlyTwoRanks(s coll.Shape, _ coll.Tuning) error {

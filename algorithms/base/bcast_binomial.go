@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks/data"
 )
 
 // BcastBinomial is the binomial-tree broadcast, number 6 in tuned.
@@ -32,6 +33,12 @@ func bcastBinomial(c coll.Comm, a coll.Args) {
 	r := FromRoot(c, a.Root)
 	t := binomialTree(r)
 	bcastDownTree(c, &a, &t)
+}
+
+// BcastDownBinomialTree is BcastBinomial for any numbering of the ranks, and without segments.
+func BcastDownBinomialTree(c coll.Comm, buf data.Buffer, r Rooted) {
+	t := binomialTree(r)
+	bcastDownTree(c, &coll.Args{Recv: buf}, &t)
 }
 
 // binomialTree gives a rank a child for each bit above the highest bit of its

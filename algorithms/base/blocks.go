@@ -10,6 +10,9 @@ import (
 // a block for each other rank, one after the other.
 var BlockByBlock = oneByOneCost
 
+// WholeVectorPerLevel is the cost of a binomial tree without segments.
+var WholeVectorPerLevel = coll.Cost{Formula: "⌈log₂ p⌉(α + nβ)", Time: doublingTime}
+
 // doublingBlocks is the cost of moving those blocks in messages that double in length.
 var doublingBlocks = coll.Cost{
 	Formula: "⌈log₂ p⌉α + (p−1)nβ",

@@ -1,6 +1,11 @@
 package base
 
-import "github.com/collsim/collsim/algorithms/coll"
+import (
+	"iter"
+
+	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/ranks"
+)
 
 // ReduceBinomial is the binomial-tree reduction, number 5 in tuned.
 //
@@ -41,11 +46,28 @@ func reduceBinomial(c coll.Comm, a coll.Args) {
 //	   └─ 4 ─┬─ 5
 //	         └─ 6 ─ 7
 func inOrderBinomialTree(r Rooted) (t tree) {
-	vparent := r.Vrank - lowestBit(r.Vrank)
-	t.setParent(r, vparent)
-	for mask := 1; r.Vrank&mask == 0 && r.Vrank+mask < r.Size; mask *= 2 {
-		child := r.RankOf(r.Vrank + mask)
+	t.parent = InOrderParent(r)
+	for child := range InOrderChildren(r) {
 		t.addChild(child)
 	}
 	return t
+}
+
+// InOrderParent is the rank of the caller's parent in that tree, or NoRank at the root.
+func InOrderParent(r Rooted) int {
+	if r.Vrank == 0 {
+		return ranks.NoRank
+	}
+	return r.RankOf(r.Vrank - lowestBit(r.Vrank))
+}
+
+// InOrderChildren yields the ranks of the caller's children in that tree, from the nearest.
+func InOrderChildren(r Rooted) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for mask := 1; r.Vrank&mask == 0 && r.Vrank+mask < r.Size; mask *= 2 {
+			if !yield(r.RankOf(r.Vrank + mask)) {
+				return
+			}
+		}
+	}
 }

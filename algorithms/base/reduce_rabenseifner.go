@@ -26,7 +26,7 @@ var ReduceRabenseifner = &coll.Algorithm{
 	Collective: coll.Reduce,
 	Name:       "rabenseifner",
 	Idea:       "Ranks trade halves, quarters and so on until each has one part of the sum; the root gathers the parts.",
-	Fallback:   func(s coll.Shape, _ coll.Tuning) *coll.Fallback { return ifUnfitToHalve(s, ReduceLinear) },
+	Fallback:   func(s coll.Shape, _ coll.Tuning) *coll.Fallback { return IfUnfitToHalve(s, ReduceLinear) },
 	Cost: coll.Cost{
 		Formula: "2α·log₂ q + 2nβ(q−1)/q for q = 2^⌊log₂ p⌋, plus 2α + nβ if q < p",
 		Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {

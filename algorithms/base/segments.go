@@ -72,3 +72,6 @@ func (e evenSplit) Longest() int64 { return e.Count(0) }
 
 // Of is part i of a buffer.
 func (e evenSplit) Of(buf data.Buffer, i int) data.Buffer { return buf.Slice(e.Start(i), e.Count(i)) }
+
+// EvenBlock is block i of a buffer that is cut into p, which differ by at most one element.
+func EvenBlock(buf data.Buffer, p, i int) data.Buffer { return splitEvenly(buf.Count(), p).Of(buf, i) }

@@ -27,7 +27,7 @@ func TestRanksAgreeOnOneSpanningTree(t *testing.T) {
 			root := p - 1
 			var reach func(rank, from int) int
 			reach = func(rank, from int) int {
-				place := shape(Rooted{wrap(rank-root, p), p, root})
+				place := shape(Rooted{Vrank: wrap(rank-root, p), Size: p, root: root})
 				require.Equal(t, from, place.parent, "%s, rank %d of %d", name, rank, p)
 				reached := 1
 				for i := range place.degree {

@@ -3,7 +3,6 @@ package basic
 import (
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/sim"
 )
 
 // bcastLog is the broadcast above the crossover. It sends just what tuned's
@@ -18,16 +17,9 @@ var bcastLog = &coll.Algorithm{
 	Collective: coll.Bcast,
 	Name:       "log",
 	Idea:       "Every rank that holds the data passes it on, so the holders double in each round.",
-	Cost:       wholeVectorPerLevel,
+	Cost:       base.WholeVectorPerLevel,
 	Run: func(c coll.Comm, a coll.Args) {
 		a.SegmentSize = 0
 		base.BcastBinomial.Run(c, a)
-	},
-}
-
-var wholeVectorPerLevel = coll.Cost{
-	Formula: "⌈log₂ p⌉(α + nβ)",
-	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-		return m.Rounds(base.CeilLog2(s.Ranks), s.Bytes())
 	},
 }

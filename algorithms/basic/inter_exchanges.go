@@ -28,7 +28,7 @@ var allgathervInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       "An all-to-all in which a rank sends the same block to every rank of the other side.",
-	Cost:       base.ForEqualBlocks(queueingAcross),
+	Cost:       base.ForEqualBlocks(base.QueueingAcross),
 	Run: func(c coll.Comm, a coll.Args) {
 		a.SameToAll = true
 		c.Call(coll.Alltoallv, a)
@@ -41,10 +41,7 @@ func exchangeAcross(k coll.Collective, run coll.Func) *coll.Algorithm {
 		Inter:      true,
 		Name:       "inter",
 		Idea:       "Post a receive and a send for every rank of the other side at once, then wait.",
-		Cost:       queueingAcross,
+		Cost:       base.QueueingAcross,
 		Run:        run,
 	}
 }
-
-// queueingAcross allows for all ranks of a side starting on the same destination.
-var queueingAcross = base.Roughly(rankByRank, func(s coll.Shape, _ coll.Tuning) bool { return s.Ranks == 1 }, 2)

@@ -44,14 +44,14 @@ func runAllgatherInter(c coll.Comm, a coll.Args) {
 
 	// Collect the other side's blocks.
 	request := c.Isend(a.Send, leader)
-	receiveRemoteBlocks(c, &a)
+	base.ReceiveRemoteBlocks(c, &a)
 	c.Wait(request)
 
 	// Swap them for this side's blocks, and hand those out.
 	count := a.SendBlocks.Start(c.Size())
 	localBlocks := c.Alloc(a.Send.Type(), count)
 	swapSendingFirst(c, a.Recv, localBlocks)
-	sendToRemote(c, localBlocks, 1)
+	base.SendToRemote(c, localBlocks, 1)
 }
 
 // Open MPI 4.1.4: mca_coll_basic_allreduce_inter.
@@ -84,7 +84,7 @@ func runAllreduceInter(c coll.Comm, a coll.Args) {
 
 	// Swap that sum for this side's sum, and hand that out.
 	c.Sendrecv(a.Recv, leader, incoming, leader)
-	sendToRemote(c, incoming, 1)
+	base.SendToRemote(c, incoming, 1)
 }
 
 // Open MPI 4.1.4: mca_coll_basic_barrier_inter_lin.
@@ -111,7 +111,7 @@ var reduceScatterInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       "Each side's rank 0 reduces the other side's vectors, and scatters the result over its own side.",
-	Cost:       base.ForEqualBlocks(reduceThenScatter),
+	Cost:       base.ForEqualBlocks(base.ReduceThenScatterAcross),
 	Run:        func(c coll.Comm, a coll.Args) { reduceAndScatter(c, coll.Scatterv, a) },
 }
 
@@ -121,15 +121,8 @@ var reduceScatterBlockInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       reduceScatterInter.Idea,
-	Cost:       reduceThenScatter,
+	Cost:       base.ReduceThenScatterAcross,
 	Run:        func(c coll.Comm, a coll.Args) { reduceAndScatter(c, coll.Scatter, a) },
-}
-
-var reduceThenScatter = coll.Cost{
-	Formula: "p(α + nβ) + (p−1)(α + n/p·β), if the scatter is linear",
-	Time: func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration {
-		return m.Rounds(s.Ranks, sim.Bytes(s.Ranks)*s.Bytes()) + m.Rounds(s.Ranks-1, s.Bytes())
-	},
 }
 
 func reduceAndScatter(c coll.Comm, scatter coll.Collective, a coll.Args) {
@@ -141,11 +134,7 @@ func reduceAndScatter(c coll.Comm, scatter coll.Collective, a coll.Args) {
 		sum = c.AllocLike(a.Send)
 		incoming := c.AllocLike(a.Send)
 		swapSendingFirst(c, a.Send, sum)
-		for peer := 1; peer < c.RemoteSize(); peer++ {
-			c.Recv(incoming, peer)
-			sum, incoming = incoming, sum // the lower ranks' data must be the left operand
-			c.Combine(a.Op, incoming, sum)
-		}
+		sum = base.AddRemoteInOrder(c, a.Op, sum, incoming)
 	}
 
 	// Phase 2: it scatters the sum over its own side.

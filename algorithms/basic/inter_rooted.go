@@ -3,9 +3,7 @@ package basic
 import (
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
-	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
-	"github.com/collsim/collsim/sim"
 )
 
 // An intercommunicator joins two groups of ranks, its sides. To a rank, MPI calls
@@ -26,14 +24,8 @@ var bcastInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       "The root sends the data to every rank of the other side at once.",
-	Cost:       rankByRank,
-	Run: func(c coll.Comm, a coll.Args) {
-		if a.Root == coll.IsRoot {
-			sendToRemote(c, a.Send, 0)
-		} else {
-			c.Recv(a.Recv, a.Root)
-		}
-	},
+	Cost:       base.RankByRank,
+	Run:        base.BcastAcross,
 }
 
 // Open MPI 4.1.4: mca_coll_basic_reduce_lin_inter.
@@ -43,7 +35,7 @@ var reduceInter = &coll.Algorithm{
 	Name:        "inter",
 	Idea:        "The root receives the vector of every rank of the other side in turn, and combines it.",
 	Commutative: true,
-	Cost:        rankByRank,
+	Cost:        base.RankByRank,
 	Run: func(c coll.Comm, a coll.Args) {
 		if a.Root == coll.IsRoot {
 			c.Recv(a.Recv, 0)
@@ -61,7 +53,7 @@ var gatherInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       "The root receives the block of every rank of the other side in turn.",
-	Cost:       rankByRank,
+	Cost:       base.RankByRank,
 	Run: func(c coll.Comm, a coll.Args) {
 		if a.Root != coll.IsRoot {
 			c.Send(a.Send, a.Root)
@@ -79,14 +71,8 @@ var gathervInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       "The root receives the blocks of all ranks of the other side at once.",
-	Cost:       base.ForEqualBlocks(rankByRank),
-	Run: func(c coll.Comm, a coll.Args) {
-		if a.Root == coll.IsRoot {
-			receiveRemoteBlocks(c, &a)
-		} else {
-			c.Send(a.Send, a.Root)
-		}
-	},
+	Cost:       base.ForEqualBlocks(base.RankByRank),
+	Run:        base.GatherAcross,
 }
 
 // Open MPI 4.1.4: mca_coll_basic_scatter_inter, but for its crash.
@@ -95,14 +81,8 @@ var scatterInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       "The root sends every rank of the other side its block, all at once.",
-	Cost:       rankByRank,
-	Run: func(c coll.Comm, a coll.Args) {
-		if a.Root == coll.IsRoot {
-			sendRemoteBlocks(c, &a)
-		} else {
-			c.Recv(a.Recv, a.Root)
-		}
-	},
+	Cost:       base.RankByRank,
+	Run:        base.ScatterAcross,
 }
 
 // Open MPI 4.1.4: mca_coll_basic_scatterv_inter.
@@ -111,40 +91,8 @@ var scattervInter = &coll.Algorithm{
 	Inter:      true,
 	Name:       "inter",
 	Idea:       scatterInter.Idea,
-	Cost:       base.ForEqualBlocks(rankByRank),
+	Cost:       base.ForEqualBlocks(base.RankByRank),
 	Run:        scatterInter.Run,
-}
-
-var rankByRank = coll.Cost{
-	Formula: "p(α + nβ)",
-	Time:    func(m coll.AlphaBeta, s coll.Shape, _ coll.Tuning) sim.Duration { return m.Rounds(s.Ranks, s.Bytes()) },
-}
-
-// receiveRemoteBlocks receives a block from every remote rank, all at once.
-func receiveRemoteBlocks(c coll.Comm, a *coll.Args) {
-	requests := make([]ranks.Request, c.RemoteSize())
-	for peer := range c.RemoteSize() {
-		requests[peer] = c.Irecv(a.RecvBlock(peer), peer)
-	}
-	c.WaitAll(requests...)
-}
-
-// sendRemoteBlocks sends every remote rank its block, all at once.
-func sendRemoteBlocks(c coll.Comm, a *coll.Args) {
-	requests := make([]ranks.Request, c.RemoteSize())
-	for peer := range c.RemoteSize() {
-		requests[peer] = c.Isend(a.SendBlock(peer), peer)
-	}
-	c.WaitAll(requests...)
-}
-
-// sendToRemote sends one buffer to every remote rank from first on, all at once.
-func sendToRemote(c coll.Comm, buf data.Buffer, first int) {
-	requests := make([]ranks.Request, c.RemoteSize())
-	for peer := first; peer < c.RemoteSize(); peer++ {
-		requests[peer] = c.Isend(buf, peer)
-	}
-	c.WaitAll(requests...)
 }
 
 // addRemoteVectors adds the vectors of remote ranks 1, 2, … to sum. Each goes

@@ -22,7 +22,7 @@ var reduceLog = &coll.Algorithm{
 	Fallback: func(s coll.Shape, _ coll.Tuning) *coll.Fallback {
 		return base.IfNotCommutative(s, base.ReduceLinear)
 	},
-	Cost: wholeVectorPerLevel,
+	Cost: base.WholeVectorPerLevel,
 	Run:  runReduceLog,
 }
 

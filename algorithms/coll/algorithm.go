@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/sim"
 )
 
@@ -19,11 +20,15 @@ type Algorithm struct {
 	Idea string
 	// Inter: it is for intercommunicators. In its Cost, each side has p ranks.
 	Inter bool
+	// Nonblocking: it is for the non-blocking form of the collective, and Run is the schedule of a call in flight.
+	Nonblocking bool
 	// File is the script that it comes from, if it does. Comm.At names its lines.
 	File string
 	// Commutative: it combines operands out of rank order. Open MPI runs it all
 	// the same when it is forced, and so do we; the result is then wrong.
 	Commutative bool
+	// KeepsOrder, if not nil, says for which calls a Commutative algorithm is right all the same.
+	KeepsOrder func(root int, inPlace bool) bool
 	// Calls lists the collectives that it calls on an intracommunicator. Any component may serve them.
 	Calls []Collective
 	// Knobs are the parts of Tuning that it heeds.
@@ -31,11 +36,16 @@ type Algorithm struct {
 	// Check, if not nil, returns an error where the algorithm cannot run: an
 	// MPIError where Open MPI returns one, any other where it crashes or hangs.
 	Check func(Shape, Tuning) error
+	// Flaw, if not nil, is another way in which it breaks MPI's rules, here as in Open MPI.
+	Flaw *Flaw
 	// Fallback, if not nil, says where Open MPI quietly runs something else.
 	Fallback func(Shape, Tuning) *Fallback
 	Cost     Cost
 	Run      Func
 }
+
+// CallName is what a program calls to run it, such as allreduce or iallreduce.
+func (a *Algorithm) CallName() string { return a.Collective.CallName(a.Nonblocking) }
 
 // Knobs is a set of the fields of Tuning.
 type Knobs uint8
@@ -65,6 +75,18 @@ type Fallback struct {
 	To      *Algorithm
 	Tuning  Tuning
 	Because string // such as "the count 7 is below the 8 ranks"
+}
+
+// Flaw is a fault of an algorithm that collsim reproduces, with a warning.
+type Flaw struct {
+	Affects func(*ranks.Group, Shape) bool
+	// Effect follows the call's name, as in "swaps two blocks".
+	Effect string
+}
+
+// IsFlawed reports whether the algorithm has a Flaw that affects a call.
+func (a *Algorithm) IsFlawed(g *ranks.Group, s Shape) bool {
+	return a.Flaw != nil && a.Flaw.Affects(g, s)
 }
 
 // MPIError is an error code that Open MPI returns to the program.

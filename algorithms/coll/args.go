@@ -27,6 +27,9 @@ type Args struct {
 	InPlace bool
 	// SameToAll: every peer's block is the whole of Send, as if each displacement were 0.
 	SameToAll bool
+	// IsIdle, if not nil, reports whether all the blocks of some rank are empty.
+	// Only an all-to-all in place has it, and only if the blocks vary.
+	IsIdle func(rank int) bool
 	Tuning
 }
 

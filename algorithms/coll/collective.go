@@ -96,6 +96,14 @@ func Collectives() []Collective {
 
 func (k Collective) String() string { return facts[k].name }
 
+// CallName is the name of one of the collective's two forms, such as allreduce or iallreduce.
+func (k Collective) CallName(nonblocking bool) string {
+	if nonblocking {
+		return "i" + k.String()
+	}
+	return k.String()
+}
+
 // Flow is how the collective moves data.
 func (k Collective) Flow() Flow { return facts[k].flow }
 

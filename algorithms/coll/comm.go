@@ -36,9 +36,14 @@ func (c Comm) Call(k Collective, a Args) {
 }
 
 // Execute carries out a collective in a way that has been chosen already.
+// It starts a non-blocking algorithm, and waits for it at once.
 func (c Comm) Execute(k Collective, choice *Choice, a Args) {
+	if choice.Algorithm.Nonblocking {
+		c.Wait(c.Begin(k, choice, a))
+		return
+	}
 	if choice.Err != nil {
-		c.Fail(&CallError{k, choice.Component, choice.Err})
+		c.Fail(choice.Failure())
 	}
 	a.Tuning = choice.Tuning
 	choice.Run(Comm{c.WithTag(int(k) * TagsPerCall), c.table, c.call.nested(k, choice)}, a)
@@ -46,13 +51,23 @@ func (c Comm) Execute(k Collective, choice *Choice, a Args) {
 
 // CallError is a call that a component could not carry out.
 type CallError struct {
-	Collective Collective
-	Component  string
-	Err        error
+	Collective  Collective
+	Nonblocking bool
+	Component   string
+	Err         error
+}
+
+// Failure is the error of a call whose choice has an Err.
+func (c *Choice) Failure() *CallError {
+	return &CallError{c.Selected.Collective, c.Selected.Nonblocking, c.Component, c.Err}
 }
 
 func (e *CallError) Error() string {
-	return fmt.Sprintf("%v in %s: %v", e.Collective, e.Component, e.Err)
+	call := e.Collective.CallName(e.Nonblocking)
+	if e.Component == "" {
+		return fmt.Sprintf("%s: %v", call, e.Err)
+	}
+	return fmt.Sprintf("%s in %s: %v", call, e.Component, e.Err)
 }
 
 func (e *CallError) Unwrap() error { return e.Err }

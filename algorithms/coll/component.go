@@ -12,7 +12,9 @@ type Component struct {
 	Name, Version string
 	Doc           string
 	// OnRequest: stock builds leave it out, so it loads only when it is named.
-	OnRequest  bool
+	OnRequest bool
+	// Essential: MPI_Init fails without it. collsim only warns, until a call needs it.
+	Essential  bool
 	Parameters []mca.Parameter
 	Algorithms []*Algorithm
 	// Menu, if not nil, lets a step name one of the Algorithms.
@@ -107,6 +109,8 @@ func Decline(because string) Bid { return Bid{Declined: because} }
 type Module struct {
 	Declined string // why it withdraws after all
 	Serves   Servers
+	// Starts, if not nil, has the servers of non-blocking collectives. Most runs never ask.
+	Starts func() Servers
 	// Knobs, if not nil, replaces the Defaults of the component's Menu in this run.
 	Knobs func(Collective) Tuning
 	// SharedBytes is the memory that it maps for the communicator, once it serves a call.

@@ -47,9 +47,9 @@ func (l *Library) Open(env Env, placement *machine.Placement, contexts *ranks.Co
 		env.Warn(note)
 	}
 	list.warnOfUnknown(l, env)
-	for _, needed := range l.Needs {
-		if !list.Allows(needed) {
-			env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), needed))
+	for _, c := range l.Components {
+		if c.Essential && !list.Allows(c.Name) {
+			env.Warn(fmt.Sprintf("%s: mpirun would need %s in the coll list; without it MPI_Init fails", env.MCA.Source("coll"), c.Name))
 		}
 	}
 	env.Library = l.Title

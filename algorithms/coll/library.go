@@ -31,12 +31,10 @@ type Library struct {
 	Variants Variants
 	Bugs     []Bug
 
-	// Unmodelled are the real library's other components that serve blocking collectives.
+	// Unmodelled are the real library's other components that serve collectives.
 	Unmodelled []Unmodelled
-	// Bystanders are those that leave blocking collectives on host memory alone.
+	// Bystanders are those that leave collectives on host memory alone.
 	Bystanders []string
-	// Needs are those without which MPI_Init fails.
-	Needs []string
 	// Elsewhere are components of other versions, or for rare hardware. Settings may mention them.
 	Elsewhere []string
 
@@ -48,7 +46,7 @@ type Library struct {
 func (l *Library) With(name string, more ...*Component) *Library {
 	return &Library{
 		Name: name, Title: l.Title, Components: slices.Concat(l.Components, more), Ties: l.Ties, Mpirun: l.Mpirun, NodeBTL: l.NodeBTL,
-		Variants: l.Variants, Bugs: l.Bugs, Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Needs: l.Needs, Elsewhere: l.Elsewhere,
+		Variants: l.Variants, Bugs: l.Bugs, Unmodelled: l.Unmodelled, Bystanders: l.Bystanders, Elsewhere: l.Elsewhere,
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 // Menu lets steps force a component's Algorithms, by name or by number. Within
 // each collective, the numbers count from 1.
 type Menu struct {
+	// Nonblocking: its algorithms are for non-blocking steps, and for no others.
+	Nonblocking bool
 	// Defaults are the knobs that a step does not set, unless the Module has its own.
 	Defaults Tuning
 }
@@ -58,15 +60,19 @@ type Entry struct {
 // Menus are components that have a Menu.
 type Menus []*Component
 
-// Menus is where a step looks for an algorithm: on the menu of the component that
-// it names, or on all menus if that has none. The component may be "".
-func (l *Library) Menus(component string) Menus {
-	if l.HasMenu(component) {
-		return Menus{l.Component(component)}
-	}
+// Menus is where a blocking step looks for an algorithm: on the menu of the component
+// that it names, or on all menus if that has none. The component may be "".
+func (l *Library) Menus(component string) Menus { return l.MenusOf(component, false) }
+
+// MenusOf is Menus for a step that may be non-blocking.
+func (l *Library) MenusOf(component string, nonblocking bool) Menus {
 	var all Menus
 	for _, c := range l.Components {
-		if c.Menu != nil {
+		switch {
+		case c.Menu == nil || c.Menu.Nonblocking != nonblocking:
+		case c.Name == component:
+			return Menus{c}
+		default:
 			all = append(all, c)
 		}
 	}
@@ -81,12 +87,17 @@ func (l *Library) HasMenu(component string) bool {
 
 func (m Menus) String() string { return strings.Join(componentNames(m), " or ") }
 
+// FitsMenu is false for a non-blocking algorithm on an intercommunicator, where there is no choice.
+func (a *Algorithm) FitsMenu() bool { return !a.Nonblocking || !a.Inter }
+
 // Entries lists the algorithms of a collective, menu by menu.
 func (m Menus) Entries(k Collective) []Entry {
 	var all []Entry
 	for _, c := range m {
 		for i, a := range c.AlgorithmsOf(k) {
-			all = append(all, Entry{a, c, i + 1})
+			if a.FitsMenu() {
+				all = append(all, Entry{a, c, i + 1})
+			}
 		}
 	}
 	return all
@@ -116,7 +127,7 @@ func (m Menus) Find(k Collective, name string) (Entry, error) {
 	if wanted == NoChoice || wanted == "default" {
 		return Entry{}, nil
 	}
-	return Entry{}, suggest.Unknown(k.String()+" algorithm", name, entryNames(entries))
+	return Entry{}, suggest.Unknown(entries[0].CallName()+" algorithm", name, entryNames(entries))
 }
 
 func (m Menus) numbered(k Collective, number int) (Entry, error) {
@@ -125,7 +136,7 @@ func (m Menus) numbered(k Collective, number int) (Entry, error) {
 	case number == 0:
 		return Entry{}, nil
 	case number < 0 || number > len(entries):
-		return Entry{}, fmt.Errorf("%v has no algorithm %d: its numbers are 1 to %d (%s)", k, number, len(entries), strings.Join(entryNames(entries), ", "))
+		return Entry{}, fmt.Errorf("%v has no algorithm %d: its numbers are 1 to %d (%s)", entries[0].CallName(), number, len(entries), strings.Join(entryNames(entries), ", "))
 	}
 	return entries[number-1], nil
 }
@@ -155,5 +166,5 @@ func (t *Table) Force(e Entry, f Forcing) (forced *Table, enabled bool) {
 	}
 	tuning = f.Apply(tuning)
 	server := func(s Shape) Choice { return Choose(e.Algorithm, s, tuning, "the step names it") }
-	return t.With(e.Collective, e.Component.Name, t.framework.asInVersion(e.Collective, server)), true
+	return t.With(e.Collective, e.Component.Name, t.asInVersion(e.Collective, server)), true
 }

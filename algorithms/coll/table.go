@@ -16,6 +16,8 @@ type Table struct {
 	framework *Framework
 	group     *ranks.Group
 	local     *Table // of the local group of an intercommunicator
+	twin      *Table // of the non-blocking collectives, once it is asked for
+	isTwin    bool
 	entries   [collectiveCount]entry
 }
 
@@ -121,9 +123,14 @@ func (t *Table) enable(s *Standing, bid Bid) {
 		return
 	}
 	s.module = module
-	for k, server := range module.Serves {
+	t.takeOver(s)
+}
+
+// takeOver gives a component the collectives that it has.
+func (t *Table) takeOver(s *Standing) {
+	for k, server := range s.module.Serves {
 		if server != nil {
-			t.entries[k] = entry{component: s.Component, server: t.framework.asInVersion(Collective(k), server)}
+			t.entries[k] = entry{component: s.Component, server: t.asInVersion(Collective(k), server)}
 		}
 	}
 }

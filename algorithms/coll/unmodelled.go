@@ -20,6 +20,8 @@ type Unmodelled struct {
 	HasThreshold bool // the parameter np: the fewest ranks that it serves
 	BetweenNodes bool
 	Serves       []Collective
+	// Starts are those whose non-blocking form it serves.
+	Starts []Collective
 }
 
 func (u Unmodelled) parameter(suffix string) string { return "coll_" + u.Name + "_" + suffix }
@@ -65,12 +67,17 @@ func (u Unmodelled) bid(values *mca.Values, comm Communicator, source string) Bi
 	case u.BetweenNodes && comm.OneNode:
 		return Decline("the ranks are all on one node")
 	}
-	var module Module
-	for _, k := range u.Serves {
-		refusal := fmt.Errorf("with the setting at %s Open MPI would hand %v to %s, which collsim does not model; "+
-			"to simulate a run without it, set coll to ^%[3]s", source, k, u.Name)
-		unknown := &Algorithm{Collective: k, Name: "unknown", Check: func(Shape, Tuning) error { return refusal }}
-		module.Serves[k] = func(s Shape) Choice { return Choose(unknown, s, Tuning{}, "collsim does not model its algorithms") }
-	}
+	module := Module{Serves: u.refusals(u.Serves, false, source)}
+	module.Starts = func() Servers { return u.refusals(u.Starts, true, source) }
 	return Bid{Priority: values.Int(u.parameter("priority")), Enable: func(Servers) Module { return module }}
+}
+
+func (u Unmodelled) refusals(collectives []Collective, nonblocking bool, source string) (serves Servers) {
+	for _, k := range collectives {
+		refusal := fmt.Errorf("with the setting at %s Open MPI would hand %s to %s, which collsim does not model; "+
+			"to simulate a run without it, set coll to ^%[3]s", source, k.CallName(nonblocking), u.Name)
+		unknown := &Algorithm{Collective: k, Nonblocking: nonblocking, Name: "unknown", Check: func(Shape, Tuning) error { return refusal }}
+		serves[k] = func(s Shape) Choice { return Choose(unknown, s, Tuning{}, "collsim does not model its algorithms") }
+	}
+	return serves
 }

@@ -11,22 +11,27 @@ type Variants map[*Algorithm]*Algorithm
 
 // Bug is a valid call that one version gets wrong. The call runs as was intended, with a warning.
 type Bug struct {
-	Collective Collective
-	Affects    func(Shape) bool
+	Collective  Collective
+	Nonblocking bool
+	Affects     func(Shape) bool
 	// Effect follows the version's name, as in "hangs on an empty block".
 	Effect string
 }
 
 // asInVersion makes a component's server answer as the library's version does.
-func (f *Framework) asInVersion(k Collective, server Server) Server {
+func (t *Table) asInVersion(k Collective, server Server) Server {
+	f, nonblocking := t.framework, t.isTwin
 	return func(s Shape) Choice {
 		choice := server(s)
 		if variant := f.library.Variants[choice.Algorithm]; variant != nil {
 			choice.Algorithm, choice.Run = variant, variant.Run
 		}
+		if a := choice.Algorithm; a.IsFlawed(t.group, s) {
+			f.env.Warn(fmt.Sprintf("%s in %s %s; collsim does the same", a.CallName(), f.library.Title, a.Flaw.Effect))
+		}
 		for _, bug := range f.library.Bugs {
-			if bug.Collective == k && bug.Affects(s) {
-				f.env.Warn(fmt.Sprintf("%v in %s %s; here it runs as was intended", k, f.library.Title, bug.Effect))
+			if bug.Collective == k && bug.Nonblocking == nonblocking && bug.Affects(s) {
+				f.env.Warn(fmt.Sprintf("%v in %s %s; here it runs as was intended", k.CallName(nonblocking), f.library.Title, bug.Effect))
 			}
 		}
 		return choice

@@ -108,7 +108,7 @@ func communication(r *results.Run, index int) results.Time {
 // addStep takes in what changed in a step. Within starts each text that is about that step alone.
 func (s *stretch) addStep(a, b *results.Run, step int, key, within string) {
 	before, after := &a.Steps[step], &b.Steps[step]
-	if before.Collective == results.Compute {
+	if !before.IsCall() {
 		return
 	}
 	if !IsLength(key) && before.Size > 0 && after.Size > 0 {

@@ -155,7 +155,7 @@ func efficiencyOf(a *results.Application) Point {
 
 func collectiveSteps(r *results.Run) (steps []int) {
 	for i := range r.Steps {
-		if r.Steps[i].Collective != results.Compute {
+		if r.Steps[i].IsCall() {
 			steps = append(steps, i)
 		}
 	}

@@ -40,7 +40,7 @@ type stepColumn struct {
 func stepColumns(n *notes) []stepColumn {
 	ofCollective := func(text func(line) string) func(line) string {
 		return func(l line) string {
-			if l.Collective == results.Compute {
+			if !l.IsCall() {
 				return ""
 			}
 			return text(l)

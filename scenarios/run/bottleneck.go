@@ -60,7 +60,7 @@ func (st *study) findBottlenecks(ctx context.Context, s *simulation, result *res
 		switch {
 		case i == len(s.steps):
 			timed.Bottleneck = s.bottleneck(finder.Run().Pieces, result.Application.Iterations)
-		case !s.steps[i].IsCompute:
+		case s.steps[i].IsCall():
 			pieces, calls := s.watch.slowestPaths(finder, i)
 			entering := sim.Duration(s.plan.withCallOverhead(results.Latency{}).Max) * sim.Duration(calls)
 			pieces = append(pieces,

@@ -20,7 +20,7 @@ type loop struct {
 // loopFor shortens OSU's thousands of calls to the few that reach a steady state.
 func (p *Plan) loopFor(step *scenarios.Step) loop {
 	switch measure := p.Scenario.Measure; {
-	case step.IsCompute || measure == scenarios.Once || measure == scenarios.Flow:
+	case !step.IsCall() || measure == scenarios.Once || measure == scenarios.Flow:
 		return loop{calls: 1}
 	case measure == scenarios.PICO && step.Collective.Rooted():
 		// The rank that ends such a call last leaves the next barrier first.
@@ -100,7 +100,7 @@ func (s *simulation) measure(c ranks.Comm, index, iteration int) {
 			tally, leave = &step.tally, step.lastMark(c.Rank())
 		}
 		c.BeginStep(index, tally)
-		if s.noise != nil && !step.IsCompute {
+		if s.noise != nil && step.IsCall() {
 			c.Compute(s.noise.Lateness(c.Rank(), occasion))
 		}
 		if call < l.warmUp {
@@ -123,7 +123,7 @@ const (
 )
 
 func (s *stepState) lastMark(worldRank int) int {
-	if !s.IsCompute {
+	if s.IsCall() {
 		if group, _ := s.comm.seat(worldRank); group < 0 {
 			return skipsForGood
 		}

@@ -40,7 +40,7 @@ func (a allowance) has(messages int64) bool { return a.messages == 0 || messages
 // allowance is small for the library's algorithms, which its tests have checked,
 // so that large runs stay quick. It is large if all steps are in doubt.
 func (p *Plan) allowance() allowance {
-	if slices.ContainsFunc(p.Steps, func(s PlannedStep) bool { return !s.IsCompute && !s.isInDoubt() }) {
+	if slices.ContainsFunc(p.Steps, func(s PlannedStep) bool { return s.IsCall() && !s.isInDoubt() }) {
 		return allowance{2_500_000, origin.Budget{Work: 1 << 27, Memory: 512 * sim.MiB}}
 	}
 	return allowance{0, origin.Budget{Work: 1 << 32, Memory: sim.GiB}}
@@ -93,7 +93,7 @@ func (p *Plan) followingCost(ctx context.Context) (memory sim.Bytes, fits bool, 
 // exchangedBlocks is how many blocks the results of the largest all-to-all have.
 func (p *Plan) exchangedBlocks() (most int64) {
 	for _, step := range p.Steps {
-		if step.IsCompute || step.Collective.Flow() != coll.Exchanging || step.Collective.Neighbourly() {
+		if !step.IsCall() || step.Collective.Flow() != coll.Exchanging || step.Collective.Neighbourly() {
 			continue
 		}
 		var blocks int64

@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/lists"
@@ -21,7 +22,7 @@ type Plan struct {
 	comms   map[string]*communicator
 }
 
-// PlannedStep is how a step will be served. A step of computation has only Step.
+// PlannedStep is how a step will be served. A step that calls no collective has only Step.
 type PlannedStep struct {
 	*scenarios.Step
 	// Selection is that of world rank 0's communicator, or else the first.
@@ -33,6 +34,7 @@ type PlannedStep struct {
 
 // Selection is how a step is served on one communicator.
 type Selection struct {
+	// Table is the twin table if the step is non-blocking.
 	Table *coll.Table
 	Shape coll.Shape
 	// Choice is nil if MPI returns before it asks any component.
@@ -76,8 +78,7 @@ func (p *Plan) Check() error {
 	for i, step := range p.Steps {
 		for _, g := range step.groups {
 			if g.Choice != nil && g.Choice.Err != nil {
-				failed := &coll.CallError{Collective: step.Collective, Component: g.Choice.Component, Err: g.Choice.Err}
-				return classify(step.Blame(i, failed))
+				return classify(step.Blame(i, g.Choice.Failure()))
 			}
 		}
 	}
@@ -110,7 +111,7 @@ func (p *Plan) worldTable() (*coll.Table, error) {
 
 func (p *Plan) planStep(step *scenarios.Step) (PlannedStep, error) {
 	planned := PlannedStep{Step: step}
-	if step.IsCompute {
+	if !step.IsCall() {
 		return planned, nil
 	}
 	planned.comm = p.communicator(step.Comm)
@@ -139,9 +140,12 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 	if err != nil {
 		return nil, err
 	}
+	if step.Nonblocking {
+		table = table.Nonblocking()
+	}
 	if step.Custom != nil {
-		if step.Custom.Collective != k {
-			return nil, fmt.Errorf("the algorithm %s is for %v, not %v", step.Custom.Name, step.Custom.Collective, k)
+		if step.Custom.CallName() != step.CallName() {
+			return nil, fmt.Errorf("the algorithm %s is for %s, not %s", step.Custom.Name, step.Custom.CallName(), step.CallName())
 		}
 		return table.WithCustom(CustomComponent, step.Custom, step.Forcing.Apply(coll.Tuning{})), nil
 	}
@@ -151,7 +155,10 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 		}
 	}
 	if step.Component != "" && table.Owner(k) != step.Component {
-		return nil, p.whyNot(table, step.Component, k)
+		return nil, p.whyNot(table, step.Component, step)
+	}
+	if table.Owner(k) == "" {
+		return nil, table.Choose(k, coll.Shape{}).Failure()
 	}
 	return table, nil
 }
@@ -159,29 +166,32 @@ func (p *Plan) tableFor(step *scenarios.Step, g *ranks.Group) (*coll.Table, erro
 // force is a table that runs the algorithm that a step names.
 func (p *Plan) force(step *scenarios.Step, table *coll.Table) (*coll.Table, error) {
 	name := step.Forcing.Algorithm
-	entry, err := p.Library.Menus(step.Component).Find(step.Collective, name)
+	entry, err := step.Menus(p.Library).Find(step.Collective, name)
 	if err != nil || entry.Algorithm == nil {
 		return table, err
 	}
 	owner, g := entry.Component.Name, table.Group()
 	forced, enabled := table.Force(entry, step.Forcing)
 	switch {
+	case step.Nonblocking && g.IsInter():
+		return nil, fmt.Errorf("%s has no algorithms to choose from on an intercommunicator; remove algorithm: %s", step.CallName(), name)
 	case !enabled && g.Size() == 1 && !g.IsInter(): // one rank alone has nothing to choose, even in a sweep
 		return table, nil
 	case !enabled:
-		return nil, fmt.Errorf("algorithm %s is %s's, but %w", name, owner, p.whyNot(table, owner, step.Collective))
+		return nil, fmt.Errorf("algorithm %s is %s's, but %w", name, owner, p.whyNot(table, owner, step))
 	case step.Component != "" && step.Component != owner:
 		return nil, fmt.Errorf("algorithm %s is %s's, so it cannot go with component %s", name, owner, step.Component)
 	}
 	return forced, nil
 }
 
-func (p *Plan) whyNot(table *coll.Table, component string, k coll.Collective) error {
-	because := fmt.Sprintf("it has no %v", k)
+func (p *Plan) whyNot(table *coll.Table, component string, step *scenarios.Step) error {
+	because := "it has no " + step.CallName()
+	isOwn := func(e coll.Entry) bool { return e.Component.Name == component }
 	if declined := table.Standing(component).Declined; declined != "" {
 		because = declined
-	} else if p.Library.HasMenu(component) && p.Library.Component(component).AlgorithmsOf(k) != nil {
-		because = fmt.Sprintf("it has no default for %v; name an algorithm", k)
+	} else if slices.ContainsFunc(p.Library.MenusOf(component, step.Nonblocking).Entries(step.Collective), isOwn) {
+		because = fmt.Sprintf("it has no default for %s; name an algorithm", step.CallName())
 	}
 	return fmt.Errorf("%s cannot serve this step: %s", component, because)
 }

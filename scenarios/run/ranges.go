@@ -14,10 +14,10 @@ import (
 // does not apply under the textbook models.
 func (p *Plan) Doubt(step *PlannedStep) (doubt machine.Doubt, applies bool) {
 	m := &p.Scenario.Machine
-	if step.IsCompute {
+	if !step.IsCall() {
 		return machine.Doubt{}, m.Model == machine.Hierarchical
 	}
-	call := machine.Call{Collective: step.Collective.String(), Algorithm: NoAlgorithm, Size: step.size()}
+	call := machine.Call{Collective: step.CallName(), Algorithm: NoAlgorithm, Size: step.size()}
 	if step.Choice != nil {
 		call.Algorithm = step.Choice.Algorithm.Name
 	}
@@ -50,7 +50,7 @@ func (p *Plan) stepRange(step *PlannedStep, r *results.Step) *results.Range {
 	if !applies {
 		return nil
 	}
-	if step.IsCompute {
+	if !step.IsCall() {
 		return &results.Range{Low: r.Latency.Max, High: r.Latency.Max}
 	}
 	low, high := doubt.Range(sim.Duration(r.Latency.Max))
@@ -81,7 +81,7 @@ func iterationRange(a *results.Application, steps []results.Step) *results.Range
 		if step.Range == nil {
 			return nil
 		}
-		if step.Collective == results.Compute || step.Latency.Avg == 0 {
+		if !step.IsCall() || step.Latency.Avg == 0 {
 			continue
 		}
 		weight := float64(step.Latency.Avg)

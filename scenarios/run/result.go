@@ -29,11 +29,14 @@ func (p *Plan) Describe() results.Run {
 
 // Describe is the part of a step's result that is known without simulating.
 func (s *PlannedStep) Describe() results.Step {
-	r := results.Step{Collective: results.Compute, Check: results.Skipped}
-	if s.IsCompute {
+	r := results.Step{Collective: results.Compute, Name: s.Name, Check: results.Skipped}
+	if s.Wait != "" {
+		r.Collective, r.WaitsFor = results.Wait, s.Wait
+	}
+	if !s.IsCall() {
 		return r
 	}
-	r.Collective, r.Comm, r.Size = s.Collective.String(), s.Comm, s.size()
+	r.Collective, r.Nonblocking, r.Comm, r.Size = s.CallName(), s.Nonblocking, s.Comm, s.size()
 	if s.Collective != coll.Barrier {
 		r.Datatype = s.Type.String()
 	}
@@ -92,7 +95,7 @@ func describeChoice(c *coll.Choice) results.Choice {
 func describeCalls(calls []*coll.Call) []results.Call {
 	var described []results.Call
 	for _, call := range calls {
-		r := results.Call{Collective: call.Collective.String(), Choice: describeChoice(call.Choice)}
+		r := results.Call{Collective: call.Collective.CallName(call.Choice.Algorithm.Nonblocking), Choice: describeChoice(call.Choice)}
 		r.Nested = describeCalls(call.Nested)
 		described = append(described, r)
 	}
@@ -122,7 +125,7 @@ func (s *simulation) stepResult(index int) results.Step {
 	repeats := iterations(s.plan.Scenario)
 	r.Latency = s.watch.steps[index].latency((l.calls - l.warmUp) * repeats)
 	r.Rendezvous = s.rendezvous[index] / int64(l.calls*repeats)
-	if step.IsCompute {
+	if !step.IsCall() {
 		return r
 	}
 	quiet := r.Latency

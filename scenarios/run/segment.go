@@ -18,7 +18,7 @@ func (s *simulation) onMark(world *ranks.World) func(rank, mark int, at sim.Time
 		s.watch.mark(rank, mark, at)
 		index := mark / markKinds
 		step := &s.steps[index]
-		if t := &s.watch.steps[index]; step.IsCompute || t.ranks+t.skippers < uint64(s.plan.Scenario.Ranks) {
+		if t := &s.watch.steps[index]; !step.IsCall() || t.ranks+t.skippers < uint64(s.plan.Scenario.Ranks) {
 			return
 		}
 		for _, component := range s.plan.Library.Components {

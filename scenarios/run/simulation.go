@@ -78,7 +78,7 @@ func newSimulation(ctx context.Context, p *Plan) (*simulation, error) {
 		if p.options.Detail {
 			step.tally.Sends, step.tally.Receives = make([][]ranks.Posting, p.Scenario.Ranks), make([][]ranks.Posting, p.Scenario.Ranks)
 		}
-		if s.method.by != "" && !step.IsCompute {
+		if s.method.by != "" && step.IsCall() {
 			step.judge = newJudge(p, i, s.tracker)
 		}
 	}
@@ -125,6 +125,9 @@ func (s *simulation) perform(c ranks.Comm, index, occasion int, counts bool) {
 	step := &s.steps[index]
 	if step.IsCompute {
 		c.Compute(s.noise.Compute(c.Rank(), occasion, step.Compute))
+		return
+	}
+	if step.Wait != "" {
 		return
 	}
 	group, rank := step.comm.seat(c.Rank())

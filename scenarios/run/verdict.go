@@ -68,7 +68,7 @@ func copyVerdict(to, from *results.Step) {
 // whyUnchecked says why some of the steps have no verdict, or is "" if all have one.
 func (s *simulation) whyUnchecked(steps []results.Step) string {
 	isSkipped := func(step results.Step) bool {
-		return step.Check == results.Skipped && step.Collective != results.Compute
+		return step.Check == results.Skipped && step.IsCall()
 	}
 	switch {
 	case s.plan.Scenario.Data == scenarios.DataNone:
@@ -92,19 +92,19 @@ func (s *stepState) reordering() *coll.Algorithm {
 		if min(g.Size(), g.Peers().Size()) < alwaysReorderedFrom {
 			continue
 		}
-		if a := firstReordering(s.calls[i].Nested); a != nil {
+		if a := s.firstReordering(s.calls[i].Nested); a != nil {
 			return a
 		}
 	}
 	return nil
 }
 
-func firstReordering(calls []*coll.Call) *coll.Algorithm {
+func (s *stepState) firstReordering(calls []*coll.Call) *coll.Algorithm {
 	for _, call := range calls {
-		if a := call.Choice.Algorithm; a.Commutative {
+		if a := call.Choice.Algorithm; s.IsReorderedBy(a) {
 			return a
 		}
-		if a := firstReordering(call.Nested); a != nil {
+		if a := s.firstReordering(call.Nested); a != nil {
 			return a
 		}
 	}

@@ -99,7 +99,7 @@ func explainPoint(points sweep.Points, i int) Run {
 func explainStep(planned *run.PlannedStep) Step {
 	described := planned.Describe()
 	step := Step{Collective: described.Collective, Comm: described.Comm, Size: described.Size}
-	if planned.IsCompute {
+	if !planned.IsCall() {
 		return step
 	}
 	step.Selection = explainSelection(planned)

@@ -33,11 +33,12 @@ func WriteLibrary(w io.Writer, style table.Style, library *coll.Library) {
 		components.Add(c.Name, c.Version, priority, c.Doc)
 		for _, k := range coll.Collectives() {
 			var names []string
+			var call string
 			for i, a := range c.AlgorithmsOf(k) {
-				names = append(names, strings.TrimSpace(number(c, i)+" "+a.Name))
+				names, call = append(names, strings.TrimSpace(number(c, a, i)+" "+a.Name)), a.CallName()
 			}
 			if names != nil {
-				algorithms.Add(c.Name, k.String(), strings.Join(names, ", "))
+				algorithms.Add(c.Name, call, strings.Join(names, ", "))
 			}
 		}
 	}
@@ -58,7 +59,7 @@ func WriteComponent(w io.Writer, style table.Style, c *coll.Component) {
 			if c.Menu != nil { // only a forced algorithm takes a step's keys
 				knobs = strings.Join(a.Knobs.Keys(), ", ")
 			}
-			grid.Add(k.String(), number(c, i), a.Name, knobs, map[bool]string{true: "commutative only"}[a.Commutative], a.Cost.Formula)
+			grid.Add(a.CallName(), number(c, a, i), a.Name, knobs, map[bool]string{true: "commutative only"}[a.Commutative], a.Cost.Formula)
 		}
 	}
 	if len(c.Algorithms) > 0 {
@@ -72,8 +73,8 @@ func WriteComponent(w io.Writer, style table.Style, c *coll.Component) {
 }
 
 // number is what a step may call an algorithm on a menu.
-func number(c *coll.Component, index int) string {
-	if c.Menu == nil {
+func number(c *coll.Component, a *coll.Algorithm, index int) string {
+	if c.Menu == nil || !a.FitsMenu() {
 		return ""
 	}
 	return strconv.Itoa(index + 1)

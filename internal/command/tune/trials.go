@@ -102,7 +102,9 @@ func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 	}
 	for _, step := range s.Steps {
 		switch {
-		case step.IsCompute:
+		case !step.IsCall():
+		case step.Nonblocking:
+			c.skipped["the step is non-blocking, and rules steer only blocking calls"]++
 		case step.Custom != nil || step.Component != "" && step.Component != tuned.ComponentName:
 			c.skipped["the step names a script or another component"]++
 		case c.options.Commutative && !step.Op.Commutative():

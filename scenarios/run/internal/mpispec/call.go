@@ -5,6 +5,8 @@
 package mpispec
 
 import (
+	"slices"
+
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
@@ -60,6 +62,8 @@ func varying(n int, count func(int) int64) coll.Blocks {
 func (c *Call) Empty() bool {
 	k, g := c.step.Collective, c.group
 	switch {
+	case c.step.Nonblocking && k != coll.Bcast && (!k.Reduces() || k == coll.Exscan):
+		return false // these send even empty blocks
 	case (k == coll.Barrier || k == coll.Bcast) && g.Size() == 1 && !g.IsInter():
 		return true
 	case k == coll.Barrier, k == coll.Alltoall && g.IsInter():
@@ -91,6 +95,9 @@ func (c *Call) Part(rank int) Part {
 	case coll.Exchanging:
 		a.SendBlocks, a.RecvBlocks = c.edges(rank, true), c.edges(rank, false)
 		send, recv = a.SendBlocks.Start(peerCount), a.RecvBlocks.Start(peerCount)
+		if a.InPlace && c.step.Matrix != nil {
+			a.IsIdle = c.isIdle
+		}
 	case coll.Scattering:
 		if a.SendBlocks, a.RecvBlocks = c.peers, c.own; k.Reduces() {
 			a.SendBlocks, peerCount = c.own, c.group.Size()
@@ -103,6 +110,8 @@ func (c *Call) Part(rank int) Part {
 	}
 	return p
 }
+
+func (c *Call) isIdle(rank int) bool { return slices.Max(c.step.Matrix[c.group.WorldRank(rank)]) == 0 }
 
 func (c *Call) giveRole(p *Part, rank int) {
 	isRoot := c.hasRoot && rank == c.root
