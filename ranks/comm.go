@@ -168,7 +168,8 @@ func (c Comm) Combine(op data.Op, in, inout data.Buffer) {
 func (c Comm) Compute(d sim.Duration) {
 	s, time := c.recorder, int64(min(max(d, 0), sim.Horizon))
 	if s.computesAside() {
-		s.emit(opComputeAside|thenWait, s.borrow(), 0, time)
+		s.emit(opComputeAside|thenWait|s.follows(), s.borrow(), 0, time)
+		s.stepAside()
 	} else {
 		s.emit(opCompute, 0, 0, time)
 	}

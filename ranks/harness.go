@@ -57,7 +57,7 @@ func (c Comm) BeginStep(step int, tally *Tally) {
 }
 
 // Mark has the world call Config.OnMark when the rank gets here.
-func (c Comm) Mark(mark int) { c.recorder.emit(opMark, 0, 0, int64(mark)) }
+func (c Comm) Mark(mark int) { c.recorder.emit(opMark|c.recorder.follows(), 0, 0, int64(mark)) }
 
 // Provide declares buf to be the rank's input. With real data, fill writes it,
 // perhaps later and more than once.

@@ -48,6 +48,7 @@ const (
 
 	tellSource = synchronous // a receive has no use for that flag
 	orMore     = synchronous // nor has a spin
+	follows    = synchronous // of a mark, a start or a computation: see aside.go
 	lands      = fresh       // of a receive that follows an opExpect
 	unmapped   = fresh       // of an opAim at a region whose pages fault
 )

@@ -14,7 +14,7 @@ import (
 //	call      round 1 ··················· round 2 ··· round 3 ─┘
 //
 // So a call moves on only while the program waits, as in the real library. Under
-// Config.Background a computation counts as a wait too.
+// Config.Background a computation counts as a wait too: see aside.go.
 
 // strand is a list of operations, and how far the rank has come in it. The rank
 // itself holds these fields for the strand that is running.
@@ -36,14 +36,15 @@ type strand struct {
 
 // strands are those of a rank that has calls in flight.
 type strands struct {
-	program   strand
-	calls     []*strand // from the oldest
-	running   *strand
-	footprint sim.Bytes // the largest since the first of the calls started
+	program    strand
+	calls      []*strand // from the oldest
+	running    *strand
+	asideUntil sim.Time  // how far the program has come; see aside.go
+	footprint  sim.Bytes // the largest since the first of the calls started
 }
 
 // startCall turns from the program to a new call.
-func (r *rank) startCall(call *strand, request int32) {
+func (r *rank) startCall(o op, call *strand, request int32) {
 	if r.rare.strands == nil {
 		r.rare.strands = new(strands)
 	}
@@ -51,7 +52,7 @@ func (r *rank) startCall(call *strand, request int32) {
 	if !r.hasCalls {
 		r.hasCalls, all.running, all.footprint = true, &all.program, r.rare.pages.footprint()
 	}
-	r.slots[request] = sim.Never
+	all.asideUntil, r.slots[request] = r.programTime(o), sim.Never
 	call.request, call.awaiting, call.pages = request, noSlot, r.rare.pages
 	all.calls = append(all.calls, call)
 	r.turnTo(call)
@@ -128,14 +129,4 @@ func (r *rank) load(s *strand) {
 	r.ops, r.rare.operands, r.rare.pages = s.ops, s.operands, s.pages
 	r.next, r.awaiting, r.channel, r.step, r.line = s.next, s.awaiting, s.channel, s.step, s.line
 	r.rare.strands.running = s
-}
-
-// computeAside begins a computation that the program waits for like a request, so that the calls go on.
-func (r *rank) computeAside(slot int32, d sim.Duration) {
-	end := r.env.model.Compute(r.id, d, r.clock)
-	if end >= sim.Horizon {
-		r.env.fail(ErrTooLong)
-	}
-	r.slots[slot] = end
-	r.traceComputation(slot, end)
 }

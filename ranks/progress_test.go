@@ -54,6 +54,25 @@ func TestWhatAComputationHides(t *testing.T) {
 	}
 }
 
+func TestWorkInTheBackgroundNeverSlowsAComputation(t *testing.T) {
+	const steps = 100 // more than a window of operations
+	var marks []sim.Time
+	config := ranks.Config{Background: true, OnMark: func(_, _ int, at sim.Time) { marks = append(marks, at) }}
+	timeOf(t, simtest.Hockney(), 1, config, func(c ranks.Comm) {
+		var calls []ranks.Request
+		for range steps {
+			calls = append(calls, c.Start(func(c ranks.Comm) { c.Compute(3 * us) }))
+			c.Compute(2 * us)
+		}
+		c.Mark(0)
+		c.WaitAll(calls...)
+		c.Mark(0)
+		c.Compute(us)
+		c.Mark(0)
+	})
+	assert.Equal(t, []sim.Time{200 * us, 300 * us, 301 * us}, marks)
+}
+
 func TestACallMovesOnInsideAnyOtherCall(t *testing.T) {
 	// Ranks 0 and 1 wait 20 µs for messages from 2 and 3, which is time enough for their four rounds.
 	end := timeOf(t, simtest.Hockney(), 4, ranks.Config{}, func(c ranks.Comm) {

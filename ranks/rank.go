@@ -233,12 +233,12 @@ func (r *rank) execute() (until sim.Time, waiting bool) {
 			call := extra.call
 			r.dropOperands()
 			r.next = int32(at + words)
-			r.startCall(call, slot)
+			r.startCall(o, call, slot)
 			continue
 		case opComputeAside:
-			r.computeAside(slot, sim.Duration(amount))
+			r.computeAside(o, slot, sim.Duration(amount))
 		case opMark:
-			env.config.OnMark(int(r.id), int(amount), r.clock)
+			env.config.OnMark(int(r.id), int(amount), r.programTime(o))
 		case opChannel:
 			r.channel = uint32(o.peer())<<tagBits | uint32(amount)
 		case opHold, opTrack, opFree, opAim, opWrite, opExpect:

@@ -94,13 +94,17 @@ func (s *recorder) begin(rank int32) {
 	s.regions = append(s.regions[:0], region{}) // region 0 is the zero Buffer's
 	s.serials, s.freeSlots = s.serials[:0], s.freeSlots[:0]
 	if s.started != nil {
+		s.aside = false
 		clear(s.started)
 	}
 }
 
 // record runs the program until it pauses. It reports false if the run failed.
 func (s *recorder) record() bool {
-	s.ops = s.ops[:0]
+	if s.aside {
+		s.checkAside()
+	}
+	s.ops, s.checked = s.ops[:0], 0
 	clear(s.operands)
 	s.operands = s.operands[:0]
 	_, alive := s.next()

@@ -40,7 +40,8 @@ func (c Comm) Start(schedule func(Comm)) Request {
 	free := len(s.freeSlots) - s.survey(call)
 	s.calls = append(s.calls, startedCall{request, c.channel(), slices.Clone(s.freeSlots[free:])})
 	s.freeSlots = s.freeSlots[:free]
-	s.emit(opStart|s.attach(operands{call: call}), request.slot, 0, 0)
+	s.emit(opStart|s.follows()|s.attach(operands{call: call}), request.slot, 0, 0)
+	s.stepAside()
 	return request
 }
 
@@ -57,6 +58,9 @@ type scheduler struct {
 	started    map[uint32]uint32 // how many calls, by the communicator's context
 	scheduling bool              // operations now go into a schedule
 	spareOps   []op
+	// aside: the program has only computed and started calls, up to ops[checked]; see aside.go.
+	aside   bool
+	checked int
 }
 
 func (s *recorder) nextTag(g *Group) uint32 {
@@ -122,13 +126,4 @@ func (s *recorder) survey(call *strand) (slots int) {
 		s.failf("ends a non-blocking call without waiting for %d of its requests", open)
 	}
 	return slots
-}
-
-// computesAside reports whether calls would move on during a computation that starts now.
-func (s *recorder) computesAside() bool {
-	if !s.env.config.Background || s.scheduling {
-		return false
-	}
-	s.forgetEndedCalls()
-	return len(s.calls) > 0
 }

@@ -67,28 +67,6 @@ func (r *rank) waitUntil(t sim.Time) {
 	r.spend(trace.Span{Activity: trace.Wait, Cause: request.cause, Message: request.message}, t)
 }
 
-// computation is the program's last one that calls in flight ran beside.
-type computation struct {
-	start, end sim.Time
-	step, line int32
-}
-
-func (r *rank) traceComputation(slot int32, end sim.Time) {
-	if r.env.config.Trace != nil {
-		r.noteRequest(slot, tracedRequest{trace.None, trace.Computed})
-		r.rare.computation = &computation{r.clock, end, r.step, r.line}
-	}
-}
-
-// showComputation turns a wait into the computation that went on meanwhile, if one did.
-func (r *rank) showComputation(wait *trace.Span) {
-	if r.rare == nil || r.rare.computation == nil || wait.End > r.rare.computation.end {
-		return
-	}
-	c := r.rare.computation
-	wait.Activity, wait.Began, wait.Step, wait.Line = trace.Compute, c.start, c.step, c.line
-}
-
 func (r *rank) sendTraced(id messageID, m *message) cost.Departure {
 	env := r.env
 	t := env.config.Trace

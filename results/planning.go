@@ -12,7 +12,7 @@ type Application struct {
 	// Iteration is the time until the last rank ends, over the number of iterations.
 	Iteration Time `json:"iteration_us"`
 	// Compute and Communication are a mean rank's times in one iteration.
-	// Communication includes waiting for other ranks.
+	// Communication includes waiting for other ranks, but not what computation has hidden.
 	Compute       Time `json:"compute_us"`
 	Communication Time `json:"communication_us"`
 	// CommunicationShare is Communication over the sum of the two.

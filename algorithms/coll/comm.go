@@ -39,7 +39,7 @@ func (c Comm) Call(k Collective, a Args) {
 // It starts a non-blocking algorithm, and waits for it at once.
 func (c Comm) Execute(k Collective, choice *Choice, a Args) {
 	if choice.Algorithm.Nonblocking {
-		c.Wait(c.Begin(k, choice, a))
+		c.Wait(c.Begin(k, choice, a, func() {}))
 		return
 	}
 	if choice.Err != nil {

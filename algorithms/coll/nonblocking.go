@@ -45,15 +45,18 @@ func unserved(k Collective) Server {
 
 // Start starts the selected non-blocking collective. Wait ends it.
 func (c Comm) Start(k Collective, a Args) ranks.Request {
-	return c.Begin(k, c.table.Nonblocking().Choose(k, a.Shape(k, c.Size())), a)
+	return c.Begin(k, c.table.Nonblocking().Choose(k, a.Shape(k, c.Size())), a, func() {})
 }
 
-// Begin is Start in a way that has been chosen already.
-func (c Comm) Begin(k Collective, choice *Choice, a Args) ranks.Request {
+// Begin is Start in a way that has been chosen already. What atEnd does joins the end of the schedule.
+func (c Comm) Begin(k Collective, choice *Choice, a Args, atEnd func()) ranks.Request {
 	if choice.Err != nil {
 		c.Fail(choice.Failure())
 	}
 	a.Tuning = choice.Tuning
 	call := c.call.nested(k, choice)
-	return c.Comm.Start(func(inFlight ranks.Comm) { choice.Run(Comm{inFlight, c.table, call}, a) })
+	return c.Comm.Start(func(inFlight ranks.Comm) {
+		choice.Run(Comm{inFlight, c.table, call}, a)
+		atEnd()
+	})
 }

@@ -19,10 +19,12 @@ func iterations(s *scenarios.Scenario) int {
 
 // allSteps is one rank's program in an application.
 func (s *simulation) allSteps(c ranks.Comm) {
+	var open inFlight
 	for iteration := range iterations(s.plan.Scenario) {
 		for i := range s.steps {
-			s.measure(c, i, iteration)
+			s.measure(c, i, iteration, &open)
 		}
+		open.waitFor(c, scenarios.WaitAll)
 	}
 }
 
@@ -30,7 +32,7 @@ func (s *simulation) allSteps(c ranks.Comm) {
 func (s *simulation) application(steps []results.Step) *results.Application {
 	scenario := s.plan.Scenario
 	a := &results.Application{Iterations: iterations(scenario)}
-	a.Iteration = results.Time(s.watch.steps[len(steps)-1].End / sim.Time(a.Iterations))
+	a.Iteration = results.Time(s.watch.end() / sim.Time(a.Iterations))
 
 	var stated, alone float64
 	for i, step := range scenario.Steps {
@@ -42,6 +44,9 @@ func (s *simulation) application(steps []results.Step) *results.Application {
 			skipping := float64(s.watch.steps[i].skippers) / float64(scenario.Ranks)
 			a.Communication += steps[i].Latency.Avg - results.Time(sim.Duration(steps[i].Latency.Avg).Scale(skipping))
 		}
+	}
+	if overlaps(scenario) { // the steps' times cannot be added, and only what computation did not hide counts
+		a.Communication = max(results.Time(s.watch.meanEnd()/sim.Time(a.Iterations))-a.Compute, 0)
 	}
 	if a.Communication > 0 {
 		a.CommunicationShare = float64(a.Communication) / float64(a.Communication+a.Compute)

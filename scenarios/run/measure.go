@@ -81,8 +81,8 @@ func (p *Plan) loopBarrier() (*coll.Table, error) {
 	return table, nil
 }
 
-// measure is one rank's part in timing a step.
-func (s *simulation) measure(c ranks.Comm, index, iteration int) {
+// measure is one rank's part in timing a step. Unless open is nil, a non-blocking call joins it and stays in flight.
+func (s *simulation) measure(c ranks.Comm, index, iteration int, open *inFlight) {
 	step := &s.steps[index]
 	l := s.plan.loopFor(step.Step)
 	for call := range l.calls {
@@ -108,6 +108,11 @@ func (s *simulation) measure(c ranks.Comm, index, iteration int) {
 			continue
 		}
 		c.Mark(index*markKinds + enters)
+		if open != nil && step.Nonblocking {
+			s.start(c, index, last, index*markKinds+leave, open)
+			continue
+		}
+		open.waitFor(c, step.Wait)
 		s.perform(c, index, occasion, last)
 		c.Mark(index*markKinds + leave)
 	}

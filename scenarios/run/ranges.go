@@ -73,7 +73,8 @@ func linkBound(s *scenarios.Scenario, r *results.Step) results.Time {
 // iterationRange leaves the computation as it is. It stretches the rest of an
 // iteration as if all steps were at the same end of their ranges, each with the
 // weight of its mean latency. The steps' greatest latencies would count a wait twice.
-func iterationRange(a *results.Application, steps []results.Step) *results.Range {
+// It gives each wait the same share of doubt.
+func iterationRange(s *scenarios.Scenario, a *results.Application, steps []results.Step) *results.Range {
 	var weights, low, high float64
 	var busiest results.Time
 	for i := range steps {
@@ -95,7 +96,16 @@ func iterationRange(a *results.Application, steps []results.Step) *results.Range
 	if weights == 0 {
 		return &results.Range{Low: a.Iteration, High: a.Iteration}
 	}
-	r := stretch(a.Iteration, max(a.Iteration-a.Compute, 0), low/weights, high/weights)
+	low, high = low/weights, high/weights
+	exposable := results.Time(sim.Duration(mayBeHidden(s, a, steps)).Scale(high - 1))
+	for i := range steps {
+		if wait := &steps[i]; wait.Collective == results.Wait && overlaps(s) {
+			wait.Range = stretch(wait.Latency.Max, wait.Latency.Max, low, high)
+			wait.Range.High += exposable
+		}
+	}
+	r := stretch(a.Iteration, max(a.Iteration-a.Compute, 0), low, high)
+	r.High += exposable
 	r.Low = max(r.Low, min(busiest, a.Iteration))
 	return r
 }

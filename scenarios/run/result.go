@@ -114,7 +114,7 @@ func (s *simulation) result() results.Run {
 	}
 	if s.plan.Scenario.Measure == scenarios.Flow {
 		r.Application = s.application(r.Steps)
-		r.Application.Range = iterationRange(r.Application, r.Steps)
+		r.Application.Range = iterationRange(s.plan.Scenario, r.Application, r.Steps)
 	}
 	return r
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/collsim/collsim/ranks/origin"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
+	"github.com/collsim/collsim/scenarios/run/internal/mpispec"
 	"github.com/collsim/collsim/sim"
 	"github.com/collsim/collsim/sim/cost"
 	"github.com/collsim/collsim/sim/noise"
@@ -96,7 +97,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	err = world.Configure(ranks.Config{
 		Placement: p.Placement, Model: s.noise.Disturb(model), Data: s.hasData(), Origins: s.tracker, Trace: s.trace,
 		Rendezvous: s.rendezvous, OnMark: s.onMark(world), Progress: p.options.Progress, Deadline: s.deadline,
-		Log: p.options.Log, Script: p.script,
+		Log: p.options.Log, Script: p.script, Background: overlaps(p.Scenario) && p.Scenario.Progress == scenarios.Background,
 	})
 	if err != nil {
 		return err
@@ -109,7 +110,7 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 		return nil
 	}
 	for i := range s.steps {
-		program := func(c ranks.Comm) { s.measure(c, i, 0) }
+		program := func(c ranks.Comm) { s.measure(c, i, 0, nil) }
 		if err := s.countLinks(s.steps[i:i+1], func() error { return world.Run(ctx, program) }); err != nil {
 			return classify(s.steps[i].Blame(i, err))
 		}
@@ -125,28 +126,49 @@ func (s *simulation) perform(c ranks.Comm, index, occasion int, counts bool) {
 	step := &s.steps[index]
 	if step.IsCompute {
 		c.Compute(s.noise.Compute(c.Rank(), occasion, step.Compute))
+	}
+	var mine share
+	if !s.prepare(c, step, counts, &mine) {
 		return
 	}
-	if step.Wait != "" {
-		return
+	if mine.Choice != nil {
+		mine.comm.Execute(step.Collective, mine.Choice, mine.part.Args)
+	}
+	mine.collect(c, step)
+}
+
+// share is one rank's part in a call.
+type share struct {
+	*Selection
+	comm     coll.Comm
+	part     mpispec.Part
+	examined bool
+}
+
+// prepare gives a rank its buffers and its input, and reports false if it has no part in the step.
+func (s *simulation) prepare(c ranks.Comm, step *stepState, counts bool, mine *share) bool {
+	if !step.IsCall() {
+		return false
 	}
 	group, rank := step.comm.seat(c.Rank())
 	if group < 0 {
-		return
+		return false
 	}
-	selection := &step.groups[group]
-	part := selection.call.Part(rank)
-	selection.call.Allocate(c, rank, &part)
+	mine.Selection = &step.groups[group]
+	mine.comm, mine.part = mine.Table.Bind(c, rank, &step.calls[group]), mine.call.Part(rank)
+	mine.call.Allocate(c, rank, &mine.part)
 	c.BeginCall()
 
-	examined := counts && (step.judge != nil || s.trace != nil)
-	if examined && part.Sends {
-		c.Provide(part.Args.Send, step.judge.filler(c.Rank()))
+	mine.examined = counts && (step.judge != nil || s.trace != nil)
+	if mine.examined && mine.part.Sends {
+		c.Provide(mine.part.Args.Send, step.judge.filler(c.Rank()))
 	}
-	if selection.Choice != nil {
-		selection.Table.Bind(c, rank, &step.calls[group]).Execute(step.Collective, selection.Choice, part.Args)
-	}
-	if examined && selection.call.HasResult(rank, &part) {
-		c.Collect(part.Args.Recv, step.judge.inspector(c.Rank(), selection.call, rank))
+	return true
+}
+
+// collect hands a rank's result to the judge.
+func (mine *share) collect(c ranks.Comm, step *stepState) {
+	if rank := mine.comm.Rank(); mine.examined && mine.call.HasResult(rank, &mine.part) {
+		c.Collect(mine.part.Args.Recv, step.judge.inspector(c.Rank(), mine.call, rank))
 	}
 }

@@ -15,6 +15,7 @@ type stopwatch struct {
 	elapsed []sim.Duration // by rank, over the timed calls of its current step
 	stride  int            // if steps take turns, each has its own part of elapsed, this far apart
 	steps   []timing
+	ends    []sim.Time // each rank's latest mark, if steps overlap
 }
 
 // timing is of the ranks' total times in a step.
@@ -31,7 +32,10 @@ type timing struct {
 func newStopwatch(s *scenarios.Scenario) stopwatch {
 	unstarted := timing{Interval: results.Interval{Start: sim.Never}, least: sim.Never}
 	w := stopwatch{steps: slices.Repeat([]timing{unstarted}, len(s.Steps))}
-	if iterations(s) > 1 {
+	if overlaps(s) {
+		w.ends = make([]sim.Time, s.Ranks)
+	}
+	if iterations(s) > 1 || w.ends != nil {
 		w.stride = s.Ranks
 	}
 	w.elapsed = make([]sim.Duration, s.Ranks+w.stride*(len(s.Steps)-1))
@@ -45,6 +49,9 @@ func (w *stopwatch) mark(rank, mark int, at sim.Time) {
 	t, elapsed := &w.steps[mark/markKinds], &w.elapsed[mark/markKinds*w.stride+rank]
 	if t.stays != nil {
 		t.noteStay(rank, mark%markKinds == enters, at)
+	}
+	if w.ends != nil {
+		w.ends[rank] = max(w.ends[rank], at)
 	}
 	if t.left != nil {
 		t.left[rank] = at
@@ -72,6 +79,23 @@ func (w *stopwatch) mark(rank, mark int, at sim.Time) {
 		*elapsed, t.End = 0, max(t.End, at)
 		t.skippers++
 	}
+}
+
+// end is when the last rank left the last of its steps.
+func (w *stopwatch) end() (end sim.Time) {
+	for i := range w.steps {
+		end = max(end, w.steps[i].End)
+	}
+	return end
+}
+
+// meanEnd is when a mean rank did.
+func (w *stopwatch) meanEnd() sim.Time {
+	var sum float64
+	for _, end := range w.ends {
+		sum += float64(end)
+	}
+	return sim.Time(sum / float64(len(w.ends)))
 }
 
 // latency is per call, given how many were timed.
