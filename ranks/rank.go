@@ -356,6 +356,9 @@ func (r *rank) occupy(what trace.Activity, until sim.Time, n sim.Bytes) {
 func (r *rank) spend(span trace.Span, until sim.Time) {
 	if t := r.env.config.Trace; t != nil {
 		span.Rank, span.Step, span.Line, span.Start, span.End = r.id, r.step, r.line, r.clock, until
+		if span.Activity == trace.Receive || span.Cause == trace.Arrival {
+			span.Step = r.stepOfReceive(span.Message)
+		}
 		if span.Activity == trace.Wait {
 			r.showComputation(&span)
 		}

@@ -104,6 +104,17 @@ func (r *rank) receiveTraced(id messageID, m *message, now sim.Time) cost.Leg {
 func (r *rank) traceMove(move trace.Move) {
 	if t := r.env.config.Trace; t != nil {
 		move.Rank, move.Step, move.Line = r.id, r.step, r.line
+		if move.Motion == trace.Unpacked {
+			move.Step = r.stepOfReceive(move.Message)
+		}
 		t.Moves = append(t.Moves, move)
 	}
+}
+
+// stepOfReceive is the step that takes a traced message. With calls in flight, that may not be the one that waits.
+func (r *rank) stepOfReceive(message int32) int32 {
+	if r.hasCalls {
+		return r.env.config.Trace.Messages[message].Step
+	}
+	return r.step
 }

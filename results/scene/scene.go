@@ -74,11 +74,11 @@ func Subjects(runs []results.Run) []Subject {
 			}
 			continue
 		}
-		if slices.ContainsFunc(run.Steps, isCompute) {
+		if slices.ContainsFunc(run.Steps, needsWholeRun) {
 			subjects = append(subjects, Subject{run, WholeRun, Label(runs, i, WholeRun)})
 		}
 		for index, step := range run.Steps {
-			if !isCompute(step) {
+			if step.IsCall() {
 				subjects = append(subjects, Subject{run, index, Label(runs, i, index)})
 			}
 		}
@@ -117,7 +117,8 @@ func failedStep(r *results.Recording) int {
 	return last
 }
 
-func isCompute(step results.Step) bool { return step.Collective == results.Compute }
+// needsWholeRun reports whether a step can be seen only beside the others.
+func needsWholeRun(step results.Step) bool { return !step.IsCall() || step.Nonblocking }
 
 // scene works out the subject's pictures, and takes what they use out of the budget.
 func (subject Subject) scene(budget *Limits) *Scene {

@@ -10,12 +10,13 @@ import (
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios/run"
 	"github.com/collsim/collsim/sim"
+	"github.com/collsim/collsim/sim/trace"
 )
 
-// On this machine, the allreduce below is three rounds of 2 µs.
+// On this machine, the allreduce below is three rounds of 2 µs, and a barrier three of 1 µs.
 const (
 	eightRanks  = "ranks: 8\nmachine: {model: hockney, latency: 1us, bandwidth: 1GB/s}\n"
-	threeRounds = "collective: iallreduce, size: 1000, algorithm: recursive_doubling, in_place: true"
+	threeRounds = "collective: iallreduce, size: 1000, algorithm: recursive_doubling"
 )
 
 func overlapped(t *testing.T, text string) results.Run {
@@ -37,7 +38,8 @@ func TestOverlapAgreesWithArithmetic(t *testing.T) {
 		iteration, exposed sim.Duration // in µs
 		latencies          []sim.Duration
 	}{
-		"only the first round is hidden": {"calls", start + ", {compute: 10us}, {wait: all}", 14, 4, []sim.Duration{14, 10, 4}},
+		"only the first round is hidden": {"calls", "{collective: ibarrier}, {compute: 10us}, {wait: all}", 12, 2, []sim.Duration{12, 10, 2}},
+		"a first round that only copies": {"calls", start + ", {compute: 10us}, {wait: all}", 16, 6, []sim.Duration{16, 10, 6}},
 		"all is hidden":                  {"background", start + ", {compute: 10us}, {wait: all}", 10, 0, []sim.Duration{6, 10, 0}},
 		"the rest is exposed":            {"background", start + ", {compute: 5us}, {wait: all}", 6, 1, []sim.Duration{6, 5, 1}},
 		"the end waits":                  {"background", start + ", {compute: 5us}", 6, 1, []sim.Duration{6, 5}},
@@ -70,6 +72,23 @@ steps:
   - {collective: ibarrier}`)
 		assert.Equal(t, r.Steps[2].Messages, r.Steps[4].Messages)
 		assert.EqualValues(t, 100*sim.Microsecond, r.Steps[5].Latency.Max)
+	}
+}
+
+func TestATraceKeepsTheStepOfEachCall(t *testing.T) {
+	text := "ranks: 4\nsteps: [{collective: iallreduce, size: 64KiB}, {collective: ialltoall, size: 64KiB}, {collective: allgather, size: 8}]"
+	r, err := run.Run(t.Context(), simtest.Scenario(t, text), run.Options{Trace: true})
+	require.NoError(t, err)
+	record := r.Recording.Trace
+	for _, span := range record.Spans {
+		if span.Activity == trace.Receive || span.Cause == trace.Arrival {
+			assert.Equal(t, record.Messages[span.Message].Step, span.Step)
+		}
+	}
+	for _, move := range record.Moves {
+		if move.Motion == trace.Unpacked {
+			assert.Equal(t, record.Messages[move.Message].Step, move.Step)
+		}
 	}
 }
 
