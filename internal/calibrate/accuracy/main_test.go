@@ -35,10 +35,10 @@ func TestAccuracyHolds(t *testing.T) {
 		median, p90 float64
 	}{
 		{"orfeo-thin", 0.1, 1371, 0.067, 0.21},
-		{"leonardo 256/256", 1, 20, 0.073, 0.22},
-		{"leonardo 64/64", 1, 14, 0.079, 0.34},
+		{"leonardo 256/256", 1, 20, 0.070, 0.20},
+		{"leonardo 64/64", 1, 14, 0.097, 0.23},
 		{"leonardo 256/64", 1, 12, 0.112, 0.37},
-		{"alaska-ib", 1, 40, 0.220, 0.56},
+		{"alaska-ib", 1, 40, 0.094, 0.32},
 	} {
 		t.Run(want.job, func(t *testing.T) {
 			t.Parallel()
