@@ -1,5 +1,6 @@
 """Random cases for han: even and uneven nodes, its parameters, its rules file, and sm below it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from fresh_nbc import nbc_forced, overlapped
@@ -13,7 +14,14 @@ SEGMENTED = ["allreduce", "bcast", "reduce"]
 NESTING = ["allgatherv", "reduce_scatter", "reduce_scatter_block"]  # these call han's collectives
 LEVELS = ["intra_node", "inter_node", "global_communicator"]
 MODULES = {"self": 0, "basic": 1, "libnbc": 2, "tuned": 3, "sm": 4, "han": 6}
+FIXED_IN = {"allreduce": "openmpi-4.1.6", "bcast": "", "reduce": LIBRARY_5}  # see avoid_crash
 RULE_SIZES = [8, 40, 200, 1000, 6000, 70000]
+
+
+def group_han(g: Generator) -> Iterator[Json]:
+    for tuning in ("defaults", "parameters", "rules", "sm"):
+        for ranks in g.sizes(4, 12, pick=3):
+            yield from han_job(tuning, g, ranks)[: len(g.times(20))]
 
 
 def han_job(tuning: str, g: Generator, ranks: int) -> list[Json]:
@@ -22,8 +30,8 @@ def han_job(tuning: str, g: Generator, ranks: int) -> list[Json]:
     return [job.case() for _ in range(CASES_PER_JOB)]
 
 
-def avoid_crash_of_4_1(step: Json, segment: int) -> None:
-    """4.1 crashes on several segments in place, and overruns allreduce's last one if it is short."""
+def avoid_crash(step: Json, segment: int) -> None:
+    """Early versions crash on several segments in place, and overrun allreduce's short last one."""
     size = SIZES[step["datatype"]]
     if not size <= segment < size * step["count"]:
         return
@@ -145,8 +153,8 @@ class HanJob:
                 extra = g.rng.choice([-1, 0, 1, g.rng.randint(1, fits)])
                 step["count"] = max(1, g.rng.choice([1, 1, 2, 2, 3, 4, 5]) * fits + extra)
             step["count"] = min(step["count"], 12 * fits)
-            if not self.is_5 and name != "bcast":
-                avoid_crash_of_4_1(step, segments[name])
+            if g.library < FIXED_IN[name]:
+                avoid_crash(step, segments[name])
         elif name not in HAN_ALGORITHMS and min(segments.values()) < 1000:
             step = g.step(name, self.ranks, spec, count=g.rng.randint(1, 6))  # keeps the logs short
             step |= {"comm": comm} if comm else {}

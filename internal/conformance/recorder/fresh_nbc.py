@@ -1,14 +1,21 @@
 """Random cases for libnbc: calls that overlap each other, and blocking calls between them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from generator import Generator, make_case
-from vocabulary import COLLECTIVES, INTER, NBC_ALGORITHMS, NEIGHBOR, SIZES, Json, Mca
+from vocabulary import COLLECTIVES, INTER, MATRIX, NBC_ALGORITHMS, NEIGHBOR, SIZES, Json, Mca
 
 CASES_PER_JOB = 60
 
 # The sizes in bytes at which libnbc changes its mind.
 EDGES = {"allreduce": [65536], "reduce": [65536], "bcast": [65536, 524288]}
+
+
+def group_in_flight(g: Generator) -> Iterator[Json]:
+    for ranks in g.sizes(2, 20, pick=4):
+        yield from nbc_job(g, ranks)[: len(g.times(15))]
 
 
 def nbc_job(g: Generator, ranks: int) -> list[Json]:
@@ -50,12 +57,17 @@ def nbc_forced(g: Generator, names: list[str], share: float) -> Mca:
     return mca
 
 
+def races(call: Json) -> bool:
+    """Beside an empty block, libnbc's exchange in place receives into a block that it still sends."""
+    return "in_place" in call and call["collective"] in MATRIX and 0 in chain(*call["counts"])
+
+
 def overlapped(g: Generator, calls: list[Json], share: float) -> list[Json]:
     """Makes a share of the calls non-blocking, and waits for them at random places, or never."""
     steps: list[Json] = []
     in_flight: list[str] = []
     for number, call in enumerate(calls):
-        if g.chance(share):
+        if g.chance(share) and not races(call):
             in_flight.append(f"call{number}")
             call = call | {"name": in_flight[-1], "nonblocking": True}
         steps.append(call)

@@ -17,6 +17,8 @@ import groups_selection
 import groups_sm
 import groups_tuned
 from fresh import fresh_job, kinds_named
+from fresh_han import group_han
+from fresh_nbc import group_in_flight
 from generator import Generator
 from installation import Installation, why_no_private_network
 from launch import Recorder
@@ -34,6 +36,8 @@ GROUPS: dict[str, Callable[[Generator], Iterator[Json]]] = {
     "tuned_forced": groups_tuned.group_tuned_forced,
     "tuned_fixed": groups_tuned.group_tuned_fixed,
     "tuned_rules": groups_tuned.group_tuned_rules,
+    "han": group_han,
+    "in_flight": group_in_flight,
 }
 
 
@@ -45,9 +49,10 @@ def named(group: str, case: Json) -> Json:
     return {"id": f"{group}/{label}-n{case['scenario']['ranks']}-{digest}"} | case
 
 
-def generate(group: str, seed: int, rank_counts: list[int], scale: float) -> list[Json]:
+def generate(group: str, args: argparse.Namespace) -> list[Json]:
     """The group's distinct cases."""
-    generator = Generator(random.Random(f"{seed}/{group}"), rank_counts, scale)
+    rng = random.Random(f"{args.seed}/{group}")
+    generator = Generator(rng, args.ranks, args.scale, library=args.openmpi.library)
     cases = (named(group, case) for case in GROUPS[group](generator))
     return list({case["id"]: case for case in cases}.values())
 
@@ -56,7 +61,7 @@ def write_corpus(args: argparse.Namespace, workdir: Path) -> None:
     recorder = Recorder(workdir, args.openmpi)
     args.out.mkdir(parents=True, exist_ok=True)
     for group in args.groups:
-        cases = generate(group, args.seed, args.ranks, args.scale)
+        cases = generate(group, args)
         results = list(map(recorder.finished, cases, recorder.record(cases)))
         kept = [case for case in results if "expect" in case]
         text = "".join(compact(case) + "\n" for case in kept)
