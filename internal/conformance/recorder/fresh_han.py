@@ -53,6 +53,10 @@ class HanJob:
     def is_5(self) -> bool:
         return self.g.library == LIBRARY_5
 
+    def may_hand_over(self, name: str) -> bool:
+        """4.1 crashes if a rule or a parameter gives han's allreduce to another component."""
+        return self.is_5 or name != "allreduce"
+
     def configure(self) -> None:
         g, mca = self.g, self.mca
         if not self.is_5:
@@ -97,7 +101,7 @@ class HanJob:
 
     def rule_choice(self, name: str, level: int) -> str:
         g = self.g
-        if LEVELS[level] != "global_communicator" or g.chance(0.35):
+        if LEVELS[level] != "global_communicator" or g.chance(0.35) and self.may_hand_over(name):
             return g.rng.choice(["basic", "basic", "tuned", "tuned", "libnbc", "sm"])
         if not self.is_5 or name not in HAN_ALGORITHMS or g.chance(0.2):
             return "han"
@@ -170,7 +174,7 @@ class HanJob:
         modules = ["sm", "sm", "tuned"] if self.tuning == "sm" else list(MODULES)
         for inner in [name, *g.rng.sample(list(HAN_ALGORITHMS), 2)]:
             for level in LEVELS if inner in HAN_ALGORITHMS else []:
-                if g.chance(0.15):
+                if g.chance(0.15) and self.may_hand_over(inner):
                     module = MODULES[g.rng.choice(modules)]
                     mca[f"coll_han_{inner}_dynamic_{level}_module"] = str(module)
             if self.tuning == "parameters" and inner in HAN_ALGORITHMS and g.chance(0.3):
