@@ -43,7 +43,7 @@ func compareRun(c *Case, got *results.Run, err error) error {
 	case err != nil:
 		return err
 	}
-	calls := slices.DeleteFunc(slices.Clone(got.Steps), func(step results.Step) bool { return step.Detail == nil })
+	calls := slices.DeleteFunc(slices.Clone(got.Steps), func(step results.Step) bool { return !step.IsCall() })
 	if len(calls) != len(c.Expect.Steps) {
 		return fmt.Errorf("%d calls, want %d", len(calls), len(c.Expect.Steps))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -34,8 +35,10 @@ var (
 		"tuned_rules.jsonl.gz":    644,
 	}
 	supplements = map[string]int{
-		"edges.jsonl":           23,
+		"edges.jsonl":           24,
+		"in_flight.jsonl.gz":    60,
 		"inter.jsonl.gz":        60,
+		"nbc.jsonl.gz":          298,
 		"ompi5_fixed.jsonl.gz":  478,
 		"ompi5_forced.jsonl.gz": 405,
 		"versions.jsonl":        18,
@@ -120,11 +123,12 @@ func (c *coverage) demandEveryAlgorithm(t *testing.T) {
 	if c.cases.Load() < int64(corpusSize+total(supplements)) {
 		return
 	}
-	for _, component := range algorithms.Default().Components {
+	libraries := algorithms.Libraries()
+	for _, component := range slices.Concat(algorithms.Default().Components, libraries[len(libraries)-1].Components) {
 		for _, a := range component.Algorithms {
 			isSpared := component.Name == "self" && a.Name == "nothing" // MPI returns before it asks
-			_, hasRun := c.algorithms.Load(algorithm{component.Name, a.Collective.String(), a.Name})
-			assert.True(t, isSpared || hasRun, "no recording runs %s's %v %s", component.Name, a.Collective, a.Name)
+			_, hasRun := c.algorithms.Load(algorithm{component.Name, a.CallName(), a.Name})
+			assert.True(t, isSpared || hasRun, "no recording runs %s's %s %s", component.Name, a.CallName(), a.Name)
 		}
 	}
 }
