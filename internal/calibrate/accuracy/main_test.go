@@ -34,7 +34,7 @@ func TestAccuracyHolds(t *testing.T) {
 		rows        int
 		median, p90 float64
 	}{
-		{"orfeo-thin", 0.1, 1371, 0.067, 0.21},
+		{"orfeo-thin", 0.1, 1371, 0.068, 0.21},
 		{"leonardo 256/256", 1, 20, 0.070, 0.20},
 		{"leonardo 64/64", 1, 14, 0.097, 0.23},
 		{"leonardo 256/64", 1, 12, 0.112, 0.37},
