@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -17,6 +18,15 @@ import (
 
 // A byte takes a whole number of picoseconds, so that nothing is rounded.
 var textbook = coll.AlphaBeta{Alpha: sim.Microsecond, Beta: sim.GBps.Pace()}
+
+var treesOnBothLevels = []mca.Setting{
+	setting("coll_tuned_use_dynamic_rules", 1),
+	setting("coll_tuned_bcast_algorithm", "binomial"), setting("coll_libnbc_ibcast_algorithm", "binomial"),
+	setting("coll_tuned_reduce_algorithm", "binomial"), setting("coll_libnbc_ireduce_algorithm", "binomial"),
+	setting("coll_tuned_gather_algorithm", "binomial"), setting("coll_tuned_scatter_algorithm", "binomial"),
+	setting("coll_tuned_barrier_algorithm", "bruck"), setting("coll_tuned_allgather_algorithm", "bruck"),
+	setting("coll_tuned_allreduce_algorithm", "recursive_doubling"),
+}
 
 // textbookCall is a call as the formulas assume it: equal blocks, root 0, equal
 // sides on an intercommunicator, and a ring for neighbours.
@@ -35,6 +45,9 @@ func (s subject) textbookCall(t *testing.T) *scenarios.Scenario {
 				members[i] = int32(i)
 			}
 			runOn(c, scenarios.Communicator{Inter: [][]int32{members[:p], members[p:]}})
+		case s.inTwoLevels():
+			c.RanksPerNode = 2 + r.IntN(7)
+			c.Ranks = c.RanksPerNode * (2 + p/c.RanksPerNode)
 		case s.Collective.Neighbourly():
 			c.Ranks = p + 2
 			runOn(c, scenarios.Communicator{Cart: &ranks.Grid{Dims: []int{c.Ranks}, Periods: []bool{true}}})
@@ -51,6 +64,10 @@ func (s subject) textbookCall(t *testing.T) *scenarios.Scenario {
 		return c
 	})
 
+	if s.inTwoLevels() {
+		c.MCA = append(c.MCA, treesOnBothLevels...)
+		return c
+	}
 	// A formula that depends on nested calls says whether it takes them for
 	// binomial trees or for linear. basic has both.
 	crossover := c.Ranks
@@ -65,6 +82,9 @@ func (s subject) textbookCall(t *testing.T) *scenarios.Scenario {
 func TestHockneyTimeIsTheTextbookCost(t *testing.T) {
 	runner := newRunner(t, run.Options{})
 	forEachAlgorithm(t, func(t *testing.T, s subject) {
+		if s.Run == nil {
+			return // another component's algorithm runs in its place
+		}
 		compared := 0
 		for range 50 * *effort {
 			c := s.textbookCall(t)
@@ -82,7 +102,9 @@ func TestHockneyTimeIsTheTextbookCost(t *testing.T) {
 			}
 
 			compared++
-			want := s.Cost.Time(textbook, shape, choice.Tuning)
+			m := textbook
+			m.Node = &coll.Node{Ranks: c.RanksPerNode, AlphaBeta: textbook}
+			want := s.Cost.Time(m, shape, choice.Tuning)
 			got := sim.Duration(simulate(t, runner, c).Latency.Max)
 			if s.Cost.Exact == nil || s.Cost.Exact(shape, choice.Tuning) {
 				require.Equal(t, want, got, "%v for %s = %v: %v", got, s.Cost.Formula, want, caseText{c})

@@ -31,6 +31,9 @@ func TestAlgorithmsOfFewRoundsAllocateNothingPerRank(t *testing.T) {
 		if s.Nonblocking { // each rank keeps the schedule of its call
 			limit += 6 * many
 		}
+		if s.inTwoLevels() { // the components bid for both levels too
+			limit += 700
+		}
 		assert.Less(t, allocations, float64(limit))
 	})
 }

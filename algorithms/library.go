@@ -11,6 +11,7 @@ import (
 	"github.com/collsim/collsim/algorithms/basic"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/demo"
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/inter"
 	"github.com/collsim/collsim/algorithms/libnbc"
 	"github.com/collsim/collsim/algorithms/self"
@@ -76,6 +77,7 @@ func (r *release) library() *coll.Library {
 		self.Component(),
 		libnbc.Component(),
 		basic.Component(),
+		han.New(r.han),
 		demo.Component(),
 	}
 	for _, c := range components {

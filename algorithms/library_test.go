@@ -118,9 +118,9 @@ func TestAllHasTheAlgorithmsOfEachComponentThatBids(t *testing.T) {
 }
 
 func TestAComponentMayReplaceOneThatIsNotModelled(t *testing.T) {
-	r := sweepWith(t, "ranks: 4, ranks_per_node: 2, mca: {coll: 'han,basic,self,libnbc'}, steps: [{collective: allreduce}]", componentOf("han", byLeaders))[0]
+	r := sweepWith(t, "ranks: 4, ranks_per_node: 2, mca: {coll: 'hcoll,basic,self,libnbc'}, steps: [{collective: allreduce}]", componentOf("hcoll", byLeaders))[0]
 	require.Empty(t, r.Error)
-	assert.Equal(t, "han", r.Steps[0].Component)
+	assert.Equal(t, "hcoll", r.Steps[0].Component)
 }
 
 func TestLibrariesAreToldApartByName(t *testing.T) {

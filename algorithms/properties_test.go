@@ -4,6 +4,7 @@ import (
 	"flag"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,8 +34,9 @@ func (s subject) useModel(c *scenarios.Scenario, model machine.Model) {
 		c.Machine.EagerLimit = 16
 		c.Machine.SetRendezvousFrom(16)
 	}
+	accepted := c.RanksPerNode
 	if c.RanksPerNode = s.random.IntN(6); s.refuses(c) != nil {
-		c.RanksPerNode = 0
+		c.RanksPerNode = accepted
 	}
 }
 
@@ -76,11 +78,11 @@ func TestAnAlgorithmListsTheCollectivesThatItCalls(t *testing.T) {
 		var called []string
 		for i := 0; !s.Inter && i < 8; i++ {
 			step := simulate(t, runner, s.anyCall(t))
-			if step.Fallbacks != nil {
+			if step.Fallbacks != nil || step.Delegate != "" {
 				continue // another algorithm ran
 			}
 			for _, call := range step.Nested {
-				called = lists.AppendNew(called, call.Collective)
+				called = lists.AppendNew(called, strings.TrimPrefix(call.Collective, "i")) // blocking or not
 			}
 		}
 		require.ElementsMatch(t, lists.Names(s.Calls), called)
@@ -106,7 +108,7 @@ func TestNoRankLeavesABarrierBeforeTheLastHasEntered(t *testing.T) {
 				}
 				s.Run(comm, a)
 			}
-			c.Steps[0].Custom, c.Steps[0].Component = &delayed, ""
+			c.Steps[0].Custom, c.Steps[0].Component, c.Steps[0].Forcing.Algorithm = &delayed, "", ""
 			require.GreaterOrEqual(t, simulate(t, runner, c).Latency.Min, results.Time(delay), "%v, rank %d late", caseText{c}, late)
 		}
 	})
@@ -142,7 +144,7 @@ func TestKnobsThatAreNotDeclaredChangeNothing(t *testing.T) {
 			want := simulate(t, runner, c)
 			knobs := &c.Steps[0].Forcing
 			all := knobs.Apply(coll.Tuning{SegmentSize: 16, Fanout: 3, Radix: 3, MaxRequests: 1})
-			*knobs = coll.Forcing{SegmentSize: &all.SegmentSize, Fanout: &all.Fanout, Radix: &all.Radix, MaxRequests: &all.MaxRequests}
+			*knobs = coll.Forcing{Algorithm: knobs.Algorithm, SegmentSize: &all.SegmentSize, Fanout: &all.Fanout, Radix: &all.Radix, MaxRequests: &all.MaxRequests}
 			got := simulate(t, runner, c)
 			require.Equal(t, want.Latency, got.Latency, "%v", caseText{c})
 			require.Equal(t, want.Sends, got.Sends, "%v", caseText{c})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/libnbc"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/sim/machine"
@@ -15,6 +16,7 @@ import (
 type release struct {
 	version    string
 	tuned      tuned.Options
+	han        han.Options
 	ties       []string
 	mpirun     machine.Defaults
 	nodeBTL    string
@@ -28,6 +30,7 @@ type release struct {
 func firstRelease() release {
 	return release{
 		tuned:   tuned.OpenMPI41(),
+		han:     han.OpenMPI410(),
 		mpirun:  machine.Defaults{MapBy: machine.ByNuma, BindTo: machine.ByNuma},
 		nodeBTL: "vader",
 		variants: coll.Variants{
@@ -38,7 +41,7 @@ func firstRelease() release {
 			libnbc.IallreduceRing:  libnbc.IallreduceFirstRing,
 		},
 		bugs:       append(emptyBlocksInPlace(), longVector),
-		unmodelled: []coll.Unmodelled{adapt, han(), hcoll, syncs},
+		unmodelled: []coll.Unmodelled{adapt, hcoll, syncs},
 		bystanders: []string{"cuda", "monitoring"},
 		elsewhere:  []string{"accelerator", "acoll", "fca", "ftagree", "hierarch", "ml", "portals4", "ucc", "xhc"},
 	}
@@ -51,7 +54,8 @@ var history = []struct {
 }{
 	{"4.1.0", nil},
 	{"4.1.1", func(r *release) {
-		r.unmodelled = []coll.Unmodelled{adapt, han(coll.Barrier), hcoll, syncs}
+		r.han.Lacks = nil
+		r.han.Bugs &^= han.MissesScatteredRanks | han.ScatterOverwritesInput
 	}},
 	{"4.1.2", func(r *release) {
 		r.variants = coll.Variants{}
@@ -63,7 +67,10 @@ var history = []struct {
 		r.elsewhere = slices.DeleteFunc(r.elsewhere, func(name string) bool { return name == ucc.Name })
 	}},
 	{"4.1.5", nil},
-	{"4.1.6", func(r *release) { r.variants[base.AlltoallvBasicLinear] = base.AlltoallvSkippingEmpty }},
+	{"4.1.6", func(r *release) {
+		r.variants[base.AlltoallvBasicLinear] = base.AlltoallvSkippingEmpty
+		r.han.Bugs &^= han.AllreduceLosesInPlace | han.AllreduceOverruns
+	}},
 	{"4.1.7", nil},
 	{"4.1.8", func(r *release) {
 		r.tuned.Rules.Version2 = true
@@ -72,6 +79,7 @@ var history = []struct {
 	{"5.0", func(r *release) { // as in 5.0.10
 		r.tuned.Menu = r.tuned.Menu.With(base.AllgatherSparbit, base.AllgathervSparbit)
 		r.tuned.ForcingBeatsRules = true
+		r.han = han.OpenMPI50()
 		r.variants[base.AlltoallvPairwise] = base.AlltoallvPairwiseSkippingEmpty
 		// The components are now linked into the library, in this order.
 		r.ties = []string{"basic", "demo", "han", "inter", "libnbc", "self", "tuned", "sm"}

@@ -92,7 +92,6 @@ func TestBugsAreWarnedOfInTheirVersions(t *testing.T) {
 func TestComponentsThatCollsimLacksBidOnlyInTheirVersions(t *testing.T) {
 	isRefused := func(r results.Run) bool { return strings.Contains(r.Error, "does not model") }
 	const barrier = "ranks: 4, nodes: 2, steps: [{collective: barrier}], "
-	assert.Equal(t, "12345678", patches(everyVersion(t, barrier+"mca: {coll_han_priority: 100}", ""), isRefused))
 	runs := everyVersion(t, barrier+"mca: {coll_ucc_enable: 1, coll_ucc_priority: 100}", "")
 	assert.Equal(t, "45678", patches(runs, isRefused))
 	assert.Equal(t, "0123", patches(runs, func(r results.Run) bool { return r.Error == "" }))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/ranks/data"
@@ -100,6 +101,9 @@ func (s subject) refuses(c *scenarios.Scenario) error {
 			return fmt.Errorf("%s declines: %s", s.component, standing.Declined)
 		}
 	}
+	if step.Choice != nil && step.Choice.Delegate != "" && s.Run != nil {
+		return fmt.Errorf("%s passes the call on: %s", s.component, step.Choice.Reason)
+	}
 	if step.Choice != nil {
 		return step.Choice.Err
 	}
@@ -113,9 +117,12 @@ func (s subject) anyCall(t *testing.T) *scenarios.Scenario {
 		r, k := s.random, s.Collective
 		c := s.call(pick(r, 1+r.IntN(4), 1+r.IntN(18), 1+r.IntN(36)))
 		step := &c.Steps[0]
-		// One node, since sm serves no more, but with every level inside it.
+		// One node unless the component needs more, since sm serves no more, but with every level inside it.
 		c.Machine.Node = machine.Node{Sockets: 2, NumaPerSocket: 2, L3PerNuma: 2, CoresPerL3: 5}
 		c.MapBy = pick(r, machine.ByCore, machine.BySocket, machine.ByNuma)
+		if s.inTwoLevels() {
+			c.RanksPerNode, c.MapBy = 2+r.IntN(8), pick(r, c.MapBy, machine.ByNode)
+		}
 
 		step.Op = pick(r, append(data.Ops(), data.Sum, data.Affine, data.Affine, data.Affine)...)
 		step.Root = pick(r, 0, r.IntN(c.Ranks), r.IntN(c.Ranks), r.IntN(c.Ranks))
@@ -168,11 +175,18 @@ func (s subject) soundCall(t *testing.T) *scenarios.Scenario {
 
 // call is the algorithm alone in a scenario.
 func (s subject) call(size int) *scenarios.Scenario {
-	return &scenarios.Scenario{
+	c := &scenarios.Scenario{
 		Ranks: size, Machine: machine.Default(), Data: scenarios.DataReal,
 		Steps: []scenarios.Step{{Collective: s.Collective, Nonblocking: s.Nonblocking, Custom: s.Algorithm, Type: data.Int32, InPlace: s.onlyInPlace()}},
 	}
+	if step := &c.Steps[0]; s.inTwoLevels() { // only the component can set up the parts
+		c.Library, c.RanksPerNode = newest, min(size/2, 64)
+		step.Custom, step.Component, step.Forcing.Algorithm = nil, s.component, s.Name
+	}
+	return c
 }
+
+func (s subject) inTwoLevels() bool { return s.component == han.ComponentName }
 
 func (s subject) onlyInPlace() bool { return strings.HasSuffix(s.Name, "inplace") }
 
@@ -281,8 +295,8 @@ type caseText struct{ *scenarios.Scenario }
 
 func (c caseText) String() string {
 	step := c.Steps[0]
-	return fmt.Sprintf("%d ranks %v, %s, root %d, %v of %d %v, counts %v %v, in place %t, %+v %v",
-		c.Ranks, c.Communicators, c.Machine.Model, step.Root, step.Op, step.Count, step.Type,
+	return fmt.Sprintf("%d ranks, %d on a node by %v %v, %s, root %d, %v of %d %v, counts %v %v, in place %t, %+v %v",
+		c.Ranks, c.RanksPerNode, c.MapBy, c.Communicators, c.Machine.Model, step.Root, step.Op, step.Count, step.Type,
 		step.Counts, step.Matrix, step.InPlace, step.Forcing.Apply(coll.Tuning{}), c.MCA)
 }
 

@@ -18,9 +18,3 @@ var (
 
 	ofUCC = []coll.Collective{coll.Allgather, coll.Allgatherv, coll.Allreduce, coll.Alltoall, coll.Alltoallv, coll.Barrier, coll.Bcast, coll.Reduce}
 )
-
-// han serves six collectives in every version, and more in later ones.
-func han(more ...coll.Collective) coll.Unmodelled {
-	first := []coll.Collective{coll.Allgather, coll.Allreduce, coll.Bcast, coll.Gather, coll.Reduce, coll.Scatter}
-	return coll.Unmodelled{Name: "han", BetweenNodes: true, Serves: append(first, more...)}
-}

@@ -185,6 +185,7 @@ type Fallback struct {
 // Call is a collective that another one called.
 type Call struct {
 	Collective string `json:"collective"`
+	Part
 	Choice
 }
 
@@ -194,6 +195,8 @@ type Textbook struct {
 	Time    Time     `json:"time_us"`
 	Alpha   Time     `json:"alpha_us"`
 	Beta    sim.Pace `json:"beta_ps_per_byte"`
+	// Node is there if the algorithm works in two levels.
+	Node *TextbookNode `json:"node,omitempty"`
 }
 
 // LevelTraffic is the messages between ranks that share one level of the machine.

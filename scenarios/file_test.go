@@ -183,7 +183,7 @@ func TestKeysWithoutEffectAreReported(t *testing.T) {
 	const ring = "collective: allreduce, algorithm: ring, segment_size: 1K"
 	file, err = parse(withStep(ring + ", radix: 2"))
 	require.NoError(t, err)
-	assert.Equal(t, []string{"s.yaml:7: segment_size has no effect on ring, only on segmented_ring", "s.yaml:7: radix has no effect on any algorithm of allreduce"}, file.Warnings)
+	assert.Equal(t, []string{"s.yaml:7: segment_size has no effect on ring, only on segmented_ring, intra", "s.yaml:7: radix has no effect on any algorithm of allreduce"}, file.Warnings)
 	file, err = parse(withStep(ring), "algorithm=all")
 	require.NoError(t, err)
 	assert.Empty(t, file.Warnings)

@@ -29,6 +29,9 @@ func SegmentsOf(count int64, t data.Type, size sim.Bytes) Segmentation {
 // Count is the number of segments.
 func (s Segmentation) Count() int { return s.k }
 
+// Length is the number of elements in a full segment.
+func (s Segmentation) Length() int64 { return s.length }
+
 // Of is segment i of a buffer.
 func (s Segmentation) Of(buf data.Buffer, i int) data.Buffer { return s.Range(buf, i, i+1) }
 

@@ -104,6 +104,8 @@ type Cost struct {
 	// Formula is in p ranks, n bytes (a scenario's size), k segments, α and β.
 	Formula string
 	Time    func(m AlphaBeta, s Shape, t Tuning) sim.Duration
+	// TwoLevels: the Formula also has N nodes of q ranks, with α′ and β′ inside a node.
+	TwoLevels bool
 	// Exact says where the simulated time equals Time; nil means everywhere.
 	Exact func(Shape, Tuning) bool
 	// Within bounds the ratio of the two, either way, where it is not exact.
@@ -114,6 +116,14 @@ type Cost struct {
 type AlphaBeta struct {
 	Alpha sim.Duration
 	Beta  sim.Pace
+	// Node, if not nil, is the machine inside a node, for a Cost with TwoLevels.
+	Node *Node
+}
+
+// Node is the inside of a node of the textbook machine.
+type Node struct {
+	Ranks int
+	AlphaBeta
 }
 
 // Message is α + nβ.
@@ -132,6 +142,8 @@ func (m AlphaBeta) Rounds(count int, n sim.Bytes) sim.Duration {
 // Choice is a component's answer to a call.
 type Choice struct {
 	Component string // filled in by the table
+	Level     Level  // likewise
+	Shape     Shape  // likewise
 	Delegate  string // the component that does the work, if Component only wraps it
 
 	Selected  *Algorithm
@@ -143,6 +155,13 @@ type Choice struct {
 	Run Func
 	// Err is why the call fails, if it does.
 	Err error
+
+	// OnParts is for an algorithm that calls SplitByNode.
+	OnParts Preferred
+	// Phases are the calls that it is going to make on the parts, in order, if the component knows them.
+	Phases []*Choice
+	// Withdrawal, if not nil, is what the component gives up once it has seen this call.
+	Withdrawal *Withdrawal
 }
 
 // Worker is the component that does the work.

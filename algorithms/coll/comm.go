@@ -74,12 +74,25 @@ func (e *CallError) Unwrap() error { return e.Err }
 
 func (c *Call) nested(k Collective, choice *Choice) *Call {
 	for _, call := range c.Nested {
-		if call.Choice.Algorithm == choice.Algorithm && call.Choice.Component == choice.Component {
+		if call.Choice == choice || call.Choice.isLike(choice) {
 			return call
 		}
 	}
-	c.Nested = append(c.Nested, &Call{Collective: k, Choice: choice})
+	c.Nested = append(c.Nested, &Call{Collective: k, Choice: choice, Nested: choice.Planned()})
 	return c.Nested[len(c.Nested)-1]
+}
+
+func (c *Choice) isLike(other *Choice) bool {
+	return c.Algorithm == other.Algorithm && c.Component == other.Component && c.Level == other.Level &&
+		(c.Withdrawal == nil) == (other.Withdrawal == nil)
+}
+
+// Planned is the nested calls that are known before the call is made: its Phases.
+func (c *Choice) Planned() (calls []*Call) {
+	for _, phase := range c.Phases {
+		calls = append(calls, &Call{Collective: phase.Algorithm.Collective, Choice: phase})
+	}
+	return calls
 }
 
 // Local is the intracommunicator of the caller's side of an intercommunicator.

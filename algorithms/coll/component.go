@@ -1,10 +1,11 @@
 package coll
 
 import (
+	"slices"
+
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/ranks"
 	"github.com/collsim/collsim/sim"
-	"github.com/collsim/collsim/sim/machine"
 )
 
 // Component is a plug-in that offers to serve collectives.
@@ -76,15 +77,31 @@ type Communicator struct {
 	Group   *ranks.Group
 	OneNode bool
 
-	placement *machine.Placement
+	framework *Framework
 }
 
+// Layout is how the communicator's ranks sit on the nodes. The caller must not change it.
+func (c Communicator) Layout() *Layout { return c.framework.layout(c.Group) }
+
 // RanksPerNode counts the communicator's ranks on each node that has any.
-func (c Communicator) RanksPerNode() (counts []int) {
-	for _, members := range byNode(c.Group, c.placement) {
-		counts = append(counts, len(members))
+func (c Communicator) RanksPerNode() []int { return slices.Clone(c.Layout().PerNode) }
+
+// PartOf is the communicator's level if it is a part of a component's split, and otherwise Unsplit.
+func (c Communicator) PartOf(splitter string) Level {
+	if from := c.framework.origins[c.Group]; slices.Contains(from.splitters, splitter) {
+		return from.level
 	}
-	return counts
+	return Unsplit
+}
+
+// Server is another component's server on the communicator, even if it was outbid, or nil.
+// Ask for it only when a call has to be served: before that, the selection is not complete.
+func (c Communicator) Server(component string, k Collective) Server {
+	table, err := c.framework.Select(c.Group, "")
+	if err != nil || !slices.ContainsFunc(table.Standings, func(s Standing) bool { return s.Component == component }) {
+		return nil
+	}
+	return named(component, table.Standing(component).module.Serves[k])
 }
 
 // Bid is a component's offer, or its reason for making none.
@@ -113,6 +130,10 @@ type Module struct {
 	Starts func() Servers
 	// Knobs, if not nil, replaces the Defaults of the component's Menu in this run.
 	Knobs func(Collective) Tuning
+	// Choose, if not nil, stands in for the function Choose when a step forces an algorithm.
+	Choose func(selected *Algorithm, s Shape, t Tuning, reason string) Choice
+	// MayWithdraw: some of its Choices have a Withdrawal.
+	MayWithdraw bool
 	// SharedBytes is the memory that it maps for the communicator, once it serves a call.
 	SharedBytes sim.Bytes
 }

@@ -26,14 +26,16 @@ type Framework struct {
 	onlyIfPreferred []bool
 	bids            map[*ranks.Group][]Bid
 	tables          map[tableKey]*Table
+	withdrawals     map[*ranks.Group][]*Withdrawal
+	layouts         map[*ranks.Group]*Layout
 	splits          map[splitKey]*parts
-	// splitters are the components that made a communicator by splitting another.
-	splitters map[*ranks.Group][]string
+	origins         map[*ranks.Group]origin
 }
 
 type tableKey struct {
-	group     *ranks.Group
-	preferred string
+	group       *ranks.Group
+	preferred   string
+	withdrawals int // so far
 }
 
 // Open loads the components that the coll parameter allows. Preferred lists
@@ -57,8 +59,8 @@ func (l *Library) Open(env Env, placement *machine.Placement, contexts *ranks.Co
 	f := &Framework{
 		library: l, components: c, env: env, placement: placement, contexts: contexts,
 		queries: make([]Query, len(c)), absent: make([]string, len(c)), onlyIfPreferred: make([]bool, len(c)),
-		bids: map[*ranks.Group][]Bid{}, tables: map[tableKey]*Table{},
-		splits: map[splitKey]*parts{}, splitters: map[*ranks.Group][]string{},
+		bids: map[*ranks.Group][]Bid{}, tables: map[tableKey]*Table{}, withdrawals: map[*ranks.Group][]*Withdrawal{},
+		layouts: map[*ranks.Group]*Layout{}, splits: map[splitKey]*parts{}, origins: map[*ranks.Group]origin{},
 	}
 	for i, component := range c {
 		if !list.Allows(component.Name) {
@@ -86,21 +88,29 @@ func (f *Framework) isSetUp(c *Component) bool {
 
 // Select enables the components that bid for a communicator, from the lowest
 // priority to the highest, and each takes over the collectives that it has. A
-// preferred component, if not "", goes last whatever its priority.
+// preferred component, if not "", goes last whatever its priority, even if it has withdrawn.
 func (f *Framework) Select(g *ranks.Group, preferred string) (*Table, error) {
-	if t, done := f.tables[tableKey{g, preferred}]; done {
+	withdrawals := f.withdrawals[g.Local()]
+	key := tableKey{g, preferred, len(withdrawals)}
+	if t, done := f.tables[key]; done {
 		return t, nil
 	}
-	t := &Table{framework: f, group: g}
+	from := f.origins[g]
+	t := &Table{framework: f, group: g, level: from.level}
 	var bidders []int
 	bids := f.query(g)
 	standings := make([]Standing, len(bids))
 	for i, bid := range bids {
 		s := &standings[i]
 		*s = Standing{Component: f.components[i].Name, Priority: min(bid.Priority, maxPriority), Declined: bid.Declined}
+		if s.Component != preferred && !g.IsInter() {
+			s.withdrawals = withdrawals
+		}
 		switch {
 		case f.queries[i] == nil || f.onlyIfPreferred[i] && s.Component != preferred:
 			s.Declined = f.absent[i]
+		case slices.Contains(from.splitters, s.Component) && s.Component != preferred:
+			s.Declined = "it made this communicator by splitting another"
 		case s.Declined == "" && s.Priority < 0:
 			s.Declined = "its priority is negative"
 		}
@@ -134,7 +144,7 @@ func (f *Framework) Select(g *ranks.Group, preferred string) (*Table, error) {
 			return nil, err
 		}
 	}
-	f.tables[tableKey{g, preferred}] = t
+	f.tables[key] = t
 	return t, nil
 }
 
@@ -149,12 +159,9 @@ func (f *Framework) whatRemovedBasic() string {
 
 func (f *Framework) query(g *ranks.Group) []Bid {
 	if _, asked := f.bids[g]; !asked {
-		comm, bids := Communicator{g, f.onOneNode(g), f.placement}, make([]Bid, len(f.queries))
+		comm, bids := Communicator{g, f.onOneNode(g), f}, make([]Bid, len(f.queries))
 		for i, query := range f.queries {
-			switch {
-			case slices.Contains(f.splitters[g], f.components[i].Name):
-				bids[i] = Decline("it made this communicator by splitting another")
-			case query != nil:
+			if query != nil {
 				bids[i] = query(comm)
 			}
 		}

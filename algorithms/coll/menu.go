@@ -112,7 +112,7 @@ func (m Menus) Find(k Collective, name string) (Entry, error) {
 	case len(m) == 0:
 		return Entry{}, fmt.Errorf("this library has no %v algorithms to choose from", k)
 	case entries == nil:
-		return Entry{}, fmt.Errorf("%v has no %v, so there is no algorithm to choose", m, k)
+		return Entry{}, fmt.Errorf("%v has no %v, so there is no algorithm to choose", m[:1], k)
 	}
 	if number, err := strconv.Atoi(name); err == nil {
 		return Menus{entries[0].Component}.numbered(k, number)
@@ -165,6 +165,10 @@ func (t *Table) Force(e Entry, f Forcing) (forced *Table, enabled bool) {
 		tuning = knobs(e.Collective)
 	}
 	tuning = f.Apply(tuning)
-	server := func(s Shape) Choice { return Choose(e.Algorithm, s, tuning, "the step names it") }
+	choose := standing.module.Choose
+	if choose == nil {
+		choose = Choose
+	}
+	server := func(s Shape) Choice { return choose(e.Algorithm, s, tuning, "the step names it") }
 	return t.With(e.Collective, e.Component.Name, t.asInVersion(e.Collective, server)), true
 }

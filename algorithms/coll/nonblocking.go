@@ -22,7 +22,7 @@ func (t *Table) Nonblocking() *Table {
 }
 
 func (t *Table) newTwin() *Table {
-	twin := &Table{Standings: slices.Clone(t.Standings), framework: t.framework, group: t.group, local: t.local, isTwin: true}
+	twin := &Table{Standings: slices.Clone(t.Standings), framework: t.framework, group: t.group, level: t.level, local: t.local, isTwin: true}
 	for k := range twin.entries {
 		twin.entries[k].server = unserved(Collective(k))
 	}

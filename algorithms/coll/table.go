@@ -15,6 +15,7 @@ type Table struct {
 
 	framework *Framework
 	group     *ranks.Group
+	level     Level
 	local     *Table // of the local group of an intercommunicator
 	twin      *Table // of the non-blocking collectives, once it is asked for
 	isTwin    bool
@@ -26,7 +27,9 @@ type Standing struct {
 	Component string
 	Priority  int
 	Declined  string // why it serves nothing, if it was not enabled
-	module    Module
+
+	module      Module
+	withdrawals []*Withdrawal
 }
 
 // Offers reports whether the component has a server for a collective, even if it was outbid.
@@ -58,11 +61,15 @@ func (t *Table) SharedBytes() (total sim.Bytes) {
 		total = t.local.SharedBytes()
 	}
 	for _, s := range t.Standings {
-		if s.module.SharedBytes > 0 && slices.ContainsFunc(t.entries[:], func(e entry) bool { return e.component == s.Component }) {
+		if s.module.SharedBytes > 0 && t.ownsAny(s.Component) {
 			total += s.module.SharedBytes
 		}
 	}
 	return total
+}
+
+func (t *Table) ownsAny(component string) bool {
+	return slices.ContainsFunc(t.entries[:], func(e entry) bool { return e.component == component })
 }
 
 // Choose asks the collective's owner how it would carry out a call.
@@ -74,7 +81,8 @@ func (t *Table) Choose(k Collective, s Shape) *Choice {
 	choice, known := e.choices[s]
 	if !known {
 		answer := e.server(s)
-		answer.Component, choice = e.component, &answer
+		answer.Component, answer.Level, answer.Shape = e.component, t.level, s
+		choice = &answer
 		if e.choices == nil {
 			e.choices = map[Shape]*Choice{}
 		}
@@ -106,15 +114,21 @@ func (t *Table) WithCustom(component string, a *Algorithm, tuning Tuning) *Table
 func (t *Table) servers() Servers {
 	var below Servers
 	for k := range t.entries {
-		if component, server := t.entries[k].component, t.entries[k].server; server != nil {
-			below[k] = func(s Shape) Choice {
-				choice := server(s)
-				choice.Component = component
-				return choice
-			}
-		}
+		below[k] = named(t.entries[k].component, t.entries[k].server)
 	}
 	return below
+}
+
+// named makes a server, unless it is nil, put its component's name on its answers.
+func named(component string, server Server) Server {
+	if server == nil {
+		return nil
+	}
+	return func(s Shape) Choice {
+		choice := server(s)
+		choice.Component = component
+		return choice
+	}
 }
 
 func (t *Table) enable(s *Standing, bid Bid) {
@@ -129,7 +143,7 @@ func (t *Table) enable(s *Standing, bid Bid) {
 // takeOver gives a component the collectives that it has.
 func (t *Table) takeOver(s *Standing) {
 	for k, server := range s.module.Serves {
-		if server != nil {
+		if server != nil && s.Withdrawn(Collective(k)) == "" {
 			t.entries[k] = entry{component: s.Component, server: t.asInVersion(Collective(k), server)}
 		}
 	}

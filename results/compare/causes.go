@@ -21,7 +21,7 @@ func choiceChanges(within string, a, b results.Choice) (causes []string) {
 			say("the segment size changes from %v to %v", a.SegmentSize, b.SegmentSize)
 		}
 		for i := range min(len(a.Nested), len(b.Nested)) {
-			causes = append(causes, choiceChanges(within+"in the nested "+b.Nested[i].Collective+", ", a.Nested[i].Choice, b.Nested[i].Choice)...)
+			causes = append(causes, choiceChanges(within+"in the nested "+b.Nested[i].Name()+", ", a.Nested[i].Choice, b.Nested[i].Choice)...)
 		}
 	case a.Selected == b.Selected && len(b.Fallbacks) < len(a.Fallbacks):
 		say("%s no longer falls back to %s, as it did because %s", a.Selected, a.Algorithm, a.Fallbacks[len(a.Fallbacks)-1].Because)

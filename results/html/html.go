@@ -126,7 +126,7 @@ func (r Report) sweepsManyNumbers() bool {
 func (r Report) payload() payload {
 	p := payload{
 		Notes: append([]string{}, r.Notes...), Failures: []string{}, Scenes: scene.All(r.Runs, Limits), Styles: scene.Styles[:],
-		Colours: map[string]string{"ink": scene.Ink, "muted": scene.Muted, "border": scene.Border, "faint": scene.Faint, "emphasis": scene.Emphasis},
+		Colours: map[string]string{"ink": scene.Ink, "muted": scene.Muted, "border": scene.Border, "faint": scene.Faint, "across": scene.Across, "emphasis": scene.Emphasis},
 	}
 	if r.Curves != nil {
 		p.Curves = "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(r.Curves)

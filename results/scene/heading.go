@@ -1,7 +1,6 @@
 package scene
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +20,8 @@ type Heading struct {
 	Idea    string `json:"idea"`
 	// Why is how the algorithm came to run.
 	Why string `json:"why"`
+	// Phases are the calls of an algorithm that works in two levels.
+	Phases []Phase `json:"phases,omitempty"`
 	// Latency is the slowest rank's.
 	Latency sim.Duration `json:"latency"`
 	// Range is where the real Latency should lie, if that is known.
@@ -33,6 +34,13 @@ type Heading struct {
 	Fault string `json:"fault"`
 	// Failed: the step did not end, so it has no latency.
 	Failed bool `json:"failed"`
+}
+
+// Phase is a call within the nodes or across them.
+type Phase struct {
+	Text string `json:"text"`
+	// Colour is that of its level's arrows.
+	Colour string `json:"colour"`
 }
 
 // Outcome is the latency, if there is one.
@@ -62,6 +70,7 @@ func (subject Subject) heading() Heading {
 	step := run.RecordedSteps()[subject.Step]
 	h.Title, h.Idea, h.Why = step.Collective+": "+describeAlgorithm(step.Choice), step.Idea, explain(step.Choice)
 	h.Latency, h.Range = sim.Duration(step.Latency.Max), step.Range.Text()
+	h.Phases = describePhases(step.Phases())
 	var size, segments string
 	if step.Datatype != "" {
 		size = step.Size.String()
@@ -78,6 +87,12 @@ func (subject Subject) heading() Heading {
 		h.Formula, h.Textbook = fmt.Sprintf("%s; α = %v", t.Formula, t.Alpha), sim.Duration(t.Time)
 		if t.Beta > 0 && step.Datatype != "" {
 			h.Formula += fmt.Sprintf(", 1/β = %v", t.Beta.Rate())
+		}
+		if n := t.Node; n != nil {
+			h.Formula += fmt.Sprintf("; for q = %d ranks in a node, α′ = %v", n.Ranks, n.Alpha)
+			if n.Beta > 0 && step.Datatype != "" {
+				h.Formula += fmt.Sprintf(", 1/β′ = %v", n.Beta.Rate())
+			}
 		}
 	}
 	if step.Messages > 0 {
@@ -113,8 +128,19 @@ func describeAlgorithm(c results.Choice) string {
 	return fmt.Sprintf("%s (%s)", c.Algorithm, c.Component)
 }
 
+func describePhases(calls []results.Call) (phases []Phase) {
+	for _, call := range calls {
+		phase := Phase{table.DescribeCall(call), Ink}
+		if call.Level == results.AcrossNodes {
+			phase.Colour = Across
+		}
+		phases = append(phases, phase)
+	}
+	return phases
+}
+
 func explain(c results.Choice) string {
-	text := fmt.Sprintf("%s selected %s", cmp.Or(c.Delegate, c.Component), c.Selected)
+	text := fmt.Sprintf("%s selected %s", c.Worker(), c.Selected)
 	if c.Delegate != "" {
 		text = c.Component + " passed the call on, and " + text
 	}
@@ -124,7 +150,11 @@ func explain(c results.Choice) string {
 	}
 	var calls []string
 	for _, call := range c.Nested {
-		calls = append(calls, call.Collective+": "+describeAlgorithm(call.Choice))
+		if call.Level != "" {
+			text += fmt.Sprintf(" For the %s, %s selected %s: %s.", call.Name(), call.Worker(), call.Selected, call.Reason)
+		} else {
+			calls = append(calls, call.Collective+": "+describeAlgorithm(call.Choice))
+		}
 	}
 	if calls != nil {
 		text += " It calls " + strings.Join(calls, ", then ") + "."

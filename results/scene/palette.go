@@ -52,6 +52,7 @@ const (
 	Muted    = "#5b6675"
 	Border   = "#8892a0"
 	Faint    = "#e4e7eb"
+	Across   = "#9b3fb5" // what crosses the network, in an algorithm of two levels
 	Emphasis = "#d55e00" // the critical path, and whatever is happening now
 )
 

@@ -12,7 +12,8 @@ import (
 
 // Pattern is who sends to whom, laid out in the unit square.
 type Pattern struct {
-	// Tree: the root is at the top. Otherwise the rows go clockwise round a circle.
+	// Tree: the root is at the top. Otherwise the rows go clockwise round a circle,
+	// with the nodes' leaders on an inner circle if the algorithm has two levels.
 	Tree bool `json:"tree"`
 	// Points are by row.
 	Points []Point `json:"points"`
@@ -50,8 +51,8 @@ const maxTreeDepth = 10
 // maxLabelled is the most links that are labelled.
 const maxLabelled = 32
 
-// newPattern also gives each transfer its Link.
-func newPattern(transfers []Transfer, rows int) Pattern {
+// newPattern also gives each transfer its Link. Nodes are for an algorithm of two levels, and otherwise nil.
+func newPattern(transfers []Transfer, rows int, nodes []Group) Pattern {
 	p := Pattern{Links: []Link{}}
 	index := map[[2]int32]int32{}
 	for i := range transfers {
@@ -70,7 +71,9 @@ func newPattern(transfers []Transfer, rows int) Pattern {
 		link.firstRound, link.lastRound = min(link.firstRound, t.Round), max(link.lastRound, t.Round)
 	}
 
-	if p.Tree = p.layOutTree(rows); !p.Tree {
+	if leaders := p.leaders(rows, nodes); leaders != nil {
+		p.layOutLevels(rows, nodes, leaders)
+	} else if p.Tree = p.layOutTree(rows); !p.Tree {
 		p.layOutRing(rows)
 	}
 	p.Labelled = len(p.Links) <= min(rows, maxLabelled) && !slices.ContainsFunc(p.Links, func(l Link) bool { return l.Count > 2 })
@@ -108,8 +111,50 @@ func (p *Pattern) via(link *Link, hasReverse bool) Point {
 func (p *Pattern) layOutRing(rows int) {
 	p.Points, p.Spacing = make([]Point, rows), math.Sin(math.Pi/float64(max(rows, 2)))
 	for row := range p.Points {
-		sin, cos := math.Sincos(Angle(float64(row), rows))
-		p.Points[row] = Point{0.5 + cos/2, 0.5 + sin/2}
+		p.Points[row] = onCircle(float64(row), rows, 0.5)
+	}
+}
+
+func onCircle(row float64, rows int, radius float64) Point {
+	sin, cos := math.Sincos(Angle(row, rows))
+	return Point{0.5 + radius*cos, 0.5 + radius*sin}
+}
+
+// leaders has the row of each node that uses the network. It is nil unless each node has just one.
+func (p *Pattern) leaders(rows int, nodes []Group) (leaders []int) {
+	crosses := make([]bool, rows)
+	for _, link := range p.Links {
+		if link.Network {
+			crosses[link.From], crosses[link.To] = true, true
+		}
+	}
+	for _, node := range nodes {
+		own := crosses[node.First:][:node.Rows]
+		leader := slices.Index(own, true)
+		if leader < 0 || slices.Contains(own[leader+1:], true) {
+			return nil
+		}
+		leaders = append(leaders, node.First+leader)
+	}
+	return leaders
+}
+
+// layOutLevels gives each node its sector of the ring, with the leader on an inner circle.
+func (p *Pattern) layOutLevels(rows int, nodes []Group, leaders []int) {
+	const inner = 0.24
+	p.layOutRing(rows)
+	p.Spacing = min(p.Spacing, 0.5-inner, 2*inner*math.Sin(math.Pi/float64(len(nodes))))
+	for i, node := range nodes {
+		edge, width := float64(node.First)-0.5, float64(node.Rows)
+		seat := 0.0
+		for row := node.First; row < node.First+node.Rows; row++ {
+			if row == leaders[i] {
+				p.Points[row] = onCircle(edge+width/2, rows, inner)
+			} else {
+				seat++
+				p.Points[row] = onCircle(edge+seat, rows, 0.5)
+			}
+		}
 	}
 }
 

@@ -141,7 +141,11 @@ func (subject Subject) scene(budget *Limits) *Scene {
 		t := &s.Transfers[i]
 		t.From, t.To = x.rowOf[t.From], x.rowOf[t.To]
 	}
-	s.Pattern = newPattern(s.Transfers, len(s.Rows))
+	var nodes []Group
+	if s.Phases != nil && len(s.Rows) == x.Trace.Ranks && len(s.Levels) > 0 {
+		nodes = s.Levels[0].Groups
+	}
+	s.Pattern = newPattern(s.Transfers, len(s.Rows), nodes)
 
 	if tooLarge {
 		s.summarise()

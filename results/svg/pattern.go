@@ -79,6 +79,9 @@ func (p *pattern) draw() {
 
 func (p *pattern) drawLink(link scene.Link) {
 	stroke, via := pen{scene.Muted, min(max(p.radius/10, 0.4), 1.4), link.Network}, p.place(link.Via)
+	if link.Network && p.Phases != nil {
+		stroke.colour, stroke.width = scene.Across, 1.4*stroke.width
+	}
 	from := p.place(p.Pattern.Points[link.From]).towards(via, p.radius+1)
 	to := p.place(p.Pattern.Points[link.To]).towards(via, p.radius+1)
 	p.path(stroke, "M%vQ%v %v", from, via, to)
@@ -86,7 +89,7 @@ func (p *pattern) drawLink(link scene.Link) {
 	if p.Pattern.Labelled {
 		label := face{size: 12, colour: scene.Emphasis, anchor: "middle", bold: true}
 		at := point{(from.x + 2*via.x + to.x) / 4, (from.y + 2*via.y + to.y) / 4}
-		if !p.Pattern.Tree {
+		if !p.Pattern.Tree && p.Phases == nil {
 			at = at.towards(p.place(scene.Point{X: 0.5, Y: 0.5}), 20)
 		}
 		width := label.width(link.Rounds) + 4

@@ -114,5 +114,10 @@ func (s *sheet) heading(at point, width float64, sc *scene.Scene) float64 {
 		s.text(small, point{at.x, y + 7}, small.shorten(line, 1.1*width))
 		y += 16
 	}
+	for i, phase := range sc.Phases {
+		small.colour = phase.Colour
+		s.text(small, point{at.x, y + 7}, small.shorten(fmt.Sprintf("%d. %s", i+1, phase.Text), 1.1*width))
+		y += 16
+	}
 	return y + 4
 }

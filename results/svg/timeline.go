@@ -129,6 +129,10 @@ func (t *timeline) drawArrows() {
 		case t.Grain > 0:
 		case arrow.Round == 0:
 			t.line(pen{scene.Muted, 0.6, true}, tail, head)
+		case arrow.Network && t.Phases != nil:
+			across := pen{colour: scene.Across, width: 1.6 * thin.width}
+			t.line(across, tail, head)
+			t.arrowhead(across, tail, head)
 		default:
 			t.line(thin, tail, head)
 			t.arrowhead(thin, tail, head)

@@ -49,7 +49,7 @@ func (n *notes) on(l line) (texts []string) {
 		}
 	}
 	if len(l.Nested) > 0 {
-		texts = append(texts, "Calls "+describeCalls(l.Nested)+".")
+		texts = append(texts, "Calls "+DescribeCalls(l.Nested)+".")
 	}
 	if !n.brief && l.BusiestLink != nil {
 		texts = append(texts, describeTraffic(l.Step))
@@ -68,16 +68,26 @@ func describeTraffic(s *results.Step) string {
 	return fmt.Sprintf("Bytes by level: %s. Busiest link: %v %s.", strings.Join(levels, ", "), s.BusiestLink.Bytes, s.BusiestLink.Link)
 }
 
-func describeCalls(calls []results.Call) string {
+// DescribeCalls lists nested calls in their order.
+func DescribeCalls(calls []results.Call) string {
 	texts := make([]string, len(calls))
 	for i, call := range calls {
-		texts[i] = fmt.Sprintf("%s (%s %s", call.Collective, ServedBy(call.Choice), RanAs(call.Choice))
-		if len(call.Nested) > 0 {
-			texts[i] += ", which calls " + describeCalls(call.Nested)
-		}
-		texts[i] += ")"
+		texts[i] = DescribeCall(call)
 	}
 	return strings.Join(texts, ", then ")
+}
+
+// DescribeCall says what served a nested call, as in "bcast within nodes (tuned binomial)".
+func DescribeCall(call results.Call) string {
+	component := ServedBy(call.Choice)
+	if call.Level != "" { // on its own parts, a component only picks another
+		component = call.Worker()
+	}
+	text := fmt.Sprintf("%s (%s %s", call.Name(), component, RanAs(call.Choice))
+	if len(call.Nested) > 0 {
+		text += ", which calls " + DescribeCalls(call.Nested)
+	}
+	return text + ")"
 }
 
 // A result does not say whether its machine was calibrated, so this must hold for any.

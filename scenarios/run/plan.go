@@ -64,11 +64,8 @@ func Prepare(s *scenarios.Scenario, options Options) (*Plan, error) {
 	if _, err := p.worldTable(); err != nil {
 		return nil, err
 	}
-	p.Steps = make([]PlannedStep, len(s.Steps))
-	for i := range s.Steps {
-		if p.Steps[i], err = p.planStep(&s.Steps[i]); err != nil {
-			return nil, s.Steps[i].Blame(i, err)
-		}
+	if err := p.planSteps(); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

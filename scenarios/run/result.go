@@ -51,6 +51,7 @@ func (s *PlannedStep) Describe() results.Step {
 		return r
 	}
 	r.Choice, r.Idea = describeChoice(s.Choice), s.Choice.Algorithm.Idea
+	r.Nested = describeCalls(s.Choice.Planned())
 	return r
 }
 
@@ -96,6 +97,9 @@ func describeCalls(calls []*coll.Call) []results.Call {
 	var described []results.Call
 	for _, call := range calls {
 		r := results.Call{Collective: call.Collective.CallName(call.Choice.Algorithm.Nonblocking), Choice: describeChoice(call.Choice)}
+		if c := call.Choice; c.Level != coll.Unsplit {
+			r.Part = results.Part{Level: c.Level.String(), Ranks: c.Shape.Ranks, Size: c.Shape.Bytes()}
+		}
 		r.Nested = describeCalls(call.Nested)
 		described = append(described, r)
 	}

@@ -101,6 +101,14 @@ func (m *Machine) AlphaBeta(p *Placement) (sim.Duration, sim.Pace) {
 	if m.Model == Hockney || p.Nodes() > 1 {
 		return m.Latency, m.Bandwidth.Pace()
 	}
+	return m.NodeAlphaBeta(p)
+}
+
+// NodeAlphaBeta is AlphaBeta for the messages inside a node.
+func (m *Machine) NodeAlphaBeta(p *Placement) (sim.Duration, sim.Pace) {
+	if m.Model != Hierarchical {
+		return m.AlphaBeta(p)
+	}
 	link := m.Levels[p.farthestInNode()]
 	return link.Latency, link.Bandwidth.Pace()
 }

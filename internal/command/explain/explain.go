@@ -65,6 +65,8 @@ const (
 	Outbid   Outcome = "outbid"
 	Lacks    Outcome = "lacks it"
 	Declines Outcome = "declines"
+	// Withdrawn: it gave the collective up at this call, or at an earlier one.
+	Withdrawn Outcome = "has withdrawn"
 )
 
 // Explain explains every point. One that would fail has its error in its run.
@@ -138,6 +140,8 @@ func explainBid(s coll.Standing, k coll.Collective, winner string) Bid {
 		bid.Outcome = Serves
 	case !s.Offers(k):
 		bid.Outcome = Lacks
+	case s.Withdrawn(k) != "":
+		bid.Outcome, bid.Because = Withdrawn, s.Withdrawn(k)
 	}
 	return bid
 }

@@ -88,14 +88,6 @@ func TestComponentsThatWeLack(t *testing.T) {
 		ranks     int
 		refused   string
 	}{
-		{"coll_han_priority: 100", "bcast", 128, "han"},
-		{"coll_han_priority: 30", "bcast", 128, "han"},
-		{"coll_han_priority: 100", "bcast", 8, ""}, // one node
-		{"coll_han_priority: 100", "alltoall", 128, ""},
-		{"coll_han_priority: 20", "bcast", 128, ""},
-		{"coll_han_priority: 100, coll: ^han", "bcast", 128, ""},
-		{"coll_han_bcast_segsize: 1", "bcast", 128, ""},
-		{"coll: 'han,tuned,basic,self,libnbc'", "bcast", 128, ""},
 		{"coll: 'hcoll,tuned,basic,self,libnbc'", "bcast", 8, "hcoll"},
 		{"coll_hcoll_enable: 1", "barrier", 8, "hcoll"},
 		{"coll_hcoll_enable: 1, coll_hcoll_np: 16", "barrier", 8, ""},

@@ -60,10 +60,29 @@ func writeSelection(w io.Writer, style table.Style, s Selection) {
 	if s.Fails != "" {
 		fmt.Fprintf(w, "It fails: %s.\n", table.Plain(s.Fails))
 	}
+	if phases := s.Phases(); phases != nil {
+		fmt.Fprintln(w)
+		writePhases(w, style, phases)
+	}
 	fmt.Fprintln(w)
 	grid := table.Grid{Columns: []table.Column{{Title: "component"}, {Title: "priority", Right: true}, {Title: "outcome"}}}
 	for _, bid := range s.Bids {
 		grid.Add(bid.Component, bid.priority(), bid.outcome())
+	}
+	grid.Write(w, style)
+}
+
+// writePhases is for an algorithm that works in two levels.
+func writePhases(w io.Writer, style table.Style, phases []results.Call) {
+	grid := table.Grid{Columns: []table.Column{
+		{Title: "phase"}, {Title: "ranks", Right: true}, {Title: "size", Right: true}, {Title: "served by"}, {Title: "algorithm"}, {Title: "why"},
+	}}
+	for _, call := range phases {
+		size := ""
+		if call.Size > 0 {
+			size = call.Size.Exact()
+		}
+		grid.Add(call.Name(), strconv.Itoa(call.Ranks), size, call.Worker(), table.RanAs(call.Choice), call.Reason)
 	}
 	grid.Write(w, style)
 }
@@ -122,6 +141,9 @@ func (d Document) writeSweep(w io.Writer, style table.Style) {
 					call = fmt.Sprintf("%s on %d %s", step.Collective, s.Ranks, inComm(step.Comm))
 				} else if r.Point.Get("collective") == nil {
 					call = step.Collective
+				}
+				if s.Nested != nil {
+					why += "; calls " + table.DescribeCalls(s.Nested)
 				}
 				if s.Fails != "" {
 					why += "; it fails: " + s.Fails

@@ -74,7 +74,8 @@ class Card {
     return element("header", "",
       element("div", "about",
         element("h2", "", scene.title, element("span", "label", scene.label), element("span", "setting", scene.setting)),
-        element("p", "idea", scene.idea, " ", element("span", "formula", scene.formula && `Textbook: ${scene.formula}`))),
+        element("p", "idea", scene.idea, " ", element("span", "formula", scene.formula && `Textbook: ${scene.formula}`)),
+        scene.phases ? element("ol", "phases", ...scene.phases.map(phaseItem)) : ""),
       figure("progress", this.#round, scene.traffic),
       scene.formula ? figure("textbook", formatTime(scene.textbook), "textbook") : "",
       figure("simulated", scene.failed ? "failed" : formatTime(scene.latency), "simulated"),
@@ -103,6 +104,13 @@ class Card {
     this.#round.classList.toggle("now", round > 0);
     for (const view of this.views) view.refresh(em);
   }
+}
+
+/** @param {{text: string, colour: string}} phase */
+function phaseItem({ text, colour }) {
+  const item = element("li", "", text);
+  item.style.color = colour;
+  return item;
 }
 
 /**

@@ -51,7 +51,9 @@ class PatternView extends View {
     const thickness = clamp(this.radius / 9, 0.7, 1.6);
     if (links.length <= MAX_LINKS) {
       links.forEach((link, i) => used[i] || this.#drawLink(link, "#d3d8df", thickness));
-      links.forEach((link, i) => used[i] && !current.has(i) && this.#drawLink(link, round ? stage.colours.border : stage.colours.muted, thickness));
+      const plain = round ? stage.colours.border : stage.colours.muted;
+      const colour = (/** @type {Link} */ link) => (link.network && scene.phases ? stage.colours.across : plain);
+      links.forEach((link, i) => used[i] && !current.has(i) && this.#drawLink(link, colour(link), thickness));
     } else if (current.size === 0) {
       pen.text(`${count(links.length, "pair")}: step through the rounds`, centre(this.plot), stage.colours.muted, { room: 0.9 * this.plot.width });
     }
@@ -129,7 +131,7 @@ class PatternView extends View {
   #label(link, colour) {
     const { pen } = this;
     let at = this.along(link, 0.5);
-    if (!this.scene.pattern.tree) at = between(at, centre(this.plot), (2.4 * pen.em) / this.plot.width);
+    if (!this.scene.pattern.tree && !this.scene.phases) at = between(at, centre(this.plot), (2.4 * pen.em) / this.plot.width);
     const room = 1.2 * distance(this.along(link, 0), this.along(link, 1));
     pen.text(link.rounds, at, colour, { size: 0.75 * pen.em, bold: true, halo: true, room });
   }

@@ -145,13 +145,14 @@ class Timeline extends View {
 
   #drawArrows() {
     const { pen, arrows } = this;
-    const { ink, muted } = this.stage.colours;
+    const { ink, muted, across } = this.stage.colours;
     pen.context.globalAlpha = clamp(9 / Math.sqrt(arrows.length), 0.3, 0.9);
     for (const arrow of arrows) {
       const [tail, head] = [this.point(arrow.tail, arrow.from), this.point(arrow.head, arrow.to)];
       const aside = arrow.round === 0;
-      pen.line(tail, head, aside ? muted : ink, aside || arrows.length > 150 ? 0.8 : 1.3, aside ? [2, 3] : []);
-      if (!aside) pen.arrowhead(tail, head, clamp(this.rowHeight * 0.4, 4, 0.6 * pen.em), ink);
+      const [colour, weight] = arrow.network && this.scene.phases ? [across, 1.6] : [ink, 1];
+      pen.line(tail, head, aside ? muted : colour, weight * (aside || arrows.length > 150 ? 0.8 : 1.3), aside ? [2, 3] : []);
+      if (!aside) pen.arrowhead(tail, head, clamp(this.rowHeight * 0.4, 4, 0.6 * pen.em), colour);
     }
     pen.context.globalAlpha = 1;
   }

@@ -3,14 +3,14 @@
 
 /**
  * @typedef {{notes: string[], failures: string[], curves: string, curvesFirst: boolean, scenes: Scene[],
- *   styles: Style[], colours: {ink: string, muted: string, border: string, faint: string, emphasis: string}}} ReportData
+ *   styles: Style[], colours: {ink: string, muted: string, border: string, faint: string, across: string, emphasis: string}}} ReportData
  * @typedef {{name: string, colour: string, idle: boolean}} Style
  *
  * @typedef {{title: string, label: string, whole: boolean, setting: string, idea: string, why: string, latency: number,
  *   range: string, formula: string, textbook: number, traffic: string, fault: string, failed: boolean, duration: number,
  *   rows: Row[], levels: Level[], spans: Span[][], kinds: number[], transfers: Transfer[],
  *   rounds: number[], critical: Leg[], shares: {name: string, time: number}[], pattern: Pattern,
- *   memory?: Memory, grain: number, notes?: string[]}} Scene
+ *   phases?: {text: string, colour: string}[], memory?: Memory, grain: number, notes?: string[]}} Scene
  * @typedef {{label: string, rank: number, ranks: number, node: number, socket: number, seat: string}} Row
  * @typedef {{name: string, groups: Group[]}} Level
  * @typedef {{number: number, first: number, rows: number}} Group
