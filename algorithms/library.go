@@ -14,6 +14,7 @@ import (
 	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/inter"
 	"github.com/collsim/collsim/algorithms/libnbc"
+	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/algorithms/self"
 	"github.com/collsim/collsim/algorithms/sm"
 	"github.com/collsim/collsim/algorithms/tuned"
@@ -45,6 +46,15 @@ func Recognize(text string) (*coll.Library, error) {
 		}
 	}
 	return Find(text)
+}
+
+// SettingsToReach are those without which the real library gives a component no
+// call across nodes. Whoever measured one of its algorithms there has set them.
+func SettingsToReach(component, source string) []mca.Setting {
+	if component != tuned.ComponentName {
+		return nil
+	}
+	return []mca.Setting{{Name: han.Priority, Value: "0", Source: source}}
 }
 
 var writtenName = sync.OnceValue(func() *regexp.Regexp {

@@ -79,11 +79,12 @@ var history = []struct {
 	{"5.0", func(r *release) { // as in 5.0.10
 		r.tuned.Menu = r.tuned.Menu.With(base.AllgatherSparbit, base.AllgathervSparbit)
 		r.tuned.ForcingBeatsRules = true
+		r.bugs = append(r.bugs, sendCountInPlace)
 		r.han = han.OpenMPI50()
 		r.variants[base.AlltoallvPairwise] = base.AlltoallvPairwiseSkippingEmpty
 		// The components are now linked into the library, in this order.
 		r.ties = []string{"basic", "demo", "han", "inter", "libnbc", "self", "tuned", "sm"}
-		// Its manual says by package, but it chooses before it has counted the ranks.
+		// It means to map more than two ranks by package, but it chooses before it has counted them.
 		r.mpirun = machine.Defaults{MapBy: machine.ByCore, BindTo: machine.ByNuma, Runtime: machine.PRRTE}
 		r.nodeBTL = "sm"
 		r.alsoServes(ucc, coll.Gather, coll.Gatherv, coll.ReduceScatter, coll.ReduceScatterBlock, coll.Scatter, coll.Scatterv)
@@ -100,6 +101,12 @@ func (r *release) alsoServes(u coll.Unmodelled, more ...coll.Collective) {
 }
 
 var (
+	sendCountInPlace = coll.Bug{
+		Collective: coll.Allgather,
+		Algorithm:  base.AllgatherSparbit,
+		Affects:    func(s coll.Shape) bool { return s.InPlace },
+		Effect:     "gives a wrong result with sparbit in place, unless the send count, which MPI ignores, equals the receive count",
+	}
 	longVector = coll.Bug{
 		Collective: coll.ReduceScatterBlock,
 		Affects:    func(s coll.Shape) bool { return s.Count*int64(s.Ranks) > math.MaxInt32 },

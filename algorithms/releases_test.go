@@ -1,6 +1,7 @@
 package algorithms_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -19,12 +20,16 @@ import (
 // everyVersion runs a scenario from 4.1.0 to 4.1.8. Its parameters may name the file "rules".
 func everyVersion(t *testing.T, keys, rules string) []results.Run {
 	t.Helper()
-	text := "{" + keys + `, sweep: {library: [openmpi-4.1.0, openmpi-4.1.1, openmpi-4.1.2, openmpi-4.1.3,
-		openmpi-4.1.4, openmpi-4.1.5, openmpi-4.1.6, openmpi-4.1.7, openmpi-4.1.8]}}`
+	return underEach(t, keys, rules, "4.1.0", "4.1.1", "4.1.2", "4.1.3", "4.1.4", "4.1.5", "4.1.6", "4.1.7", "4.1.8")
+}
+
+func underEach(t *testing.T, keys, rules string, versions ...string) []results.Run {
+	t.Helper()
+	text := "{" + keys + ", sweep: {library: [openmpi-" + strings.Join(versions, ", openmpi-") + "]}}"
 	file, err := scenarios.Parse("s.yaml", text, scenarios.Options{FS: fstest.MapFS{"rules": {Data: []byte(rules)}}})
 	require.NoError(t, err)
 	document, _ := batch.Run(t.Context(), file, run.Options{})
-	require.Len(t, document.Runs, 9)
+	require.Len(t, document.Runs, len(versions))
 	return document.Runs
 }
 
@@ -85,6 +90,9 @@ func TestBugsAreWarnedOfInTheirVersions(t *testing.T) {
 		runs := everyVersion(t, "ranks: 2, data: none, steps: [{"+step+"}]", "")
 		assert.Equal(t, want, patches(runs, warns("as was intended")), step)
 	}
+	for step, want := range map[string]bool{"algorithm: sparbit, in_place: true": true, "algorithm: sparbit": false, "in_place: true": false} {
+		assert.Equal(t, want, warns("the send count")(underEach(t, "ranks: 3, steps: [{collective: allgather, "+step+"}]", "", "5.0")[0]), step)
+	}
 	runs := everyVersion(t, "ranks: 1, steps: [{collective: exscan, component: basic}]", "")
 	assert.Equal(t, "7", patches(runs, warns("crashes Open MPI 4.1.7")))
 }
@@ -132,6 +140,30 @@ func TestVersion2RulesApplyOnlyIn418(t *testing.T) {
 	assert.Equal(t, "8", patches(runs, func(r results.Run) bool { return r.Steps[0].Selected == "scatter_allgather_ring" }))
 	assert.Equal(t, "01234567", patches(runs, warns("rules")))
 	assert.Equal(t, "8", patches(everyVersion(t, keys, "\ufeff"+rules), warns("without a byte order mark")))
+}
+
+func TestWhatChangesIn50(t *testing.T) {
+	const rule = "1 7 1 2 1 0 1 0 0" // bcast by basic_linear
+	for keys, want := range map[string][2]string{
+		"mca: {coll_tuned_bcast_algorithm: pipeline, " + withRules + "}, steps: [{collective: bcast}]": {"tuned basic_linear 2", "tuned pipeline 2"},
+		"mca: {" + withRules + "}, steps: [{collective: bcast}]":                                       {"tuned basic_linear 2", "tuned basic_linear 2"},
+		"mca: {coll_basic_priority: 30}, steps: [{collective: barrier}]":                               {"basic linear 4", "tuned recursive_doubling 4"},
+		"mca: {coll_sm_priority: 30}, steps: [{collective: barrier}]":                                  {"tuned recursive_doubling 4", "sm tree 0"},
+		"steps: [{collective: allgather, algorithm: sparbit}]":                                         {`unknown allgather algorithm "sparbit"`, "tuned sparbit 6"},
+		"steps: [{collective: allgatherv, counts: [1, 0, 2], algorithm: 6}]":                           {"has no algorithm 6", "tuned sparbit 4"},
+		"steps: [{collective: alltoallv, counts: [[1, 0, 2], [0, 0, 0], [0, 3, 0]], algorithm: 2}]":    {"tuned pairwise 6", "tuned pairwise 3"},
+		"mca: {coll_ucc_enable: 1, coll_ucc_priority: 99}, steps: [{collective: scatterv}]":            {"basic linear 2", "hand scatterv to ucc"},
+		"mca: {coll_hcoll_enable: 1}, steps: [{collective: gather}]":                                   {"tuned linear_sync", "tuned linear_sync"},
+		"mca: {coll: 'ftagree,basic,libnbc,self'}, steps: [{collective: barrier}]":                     {`unknown component "ftagree"`, "basic linear 4"},
+	} {
+		for i, r := range underEach(t, "ranks: 3, "+keys, rule, "4.1.8", "5.0") {
+			got := r.Error
+			if got == "" {
+				got = fmt.Sprint(r.Steps[0].Component, " ", r.Steps[0].Algorithm, " ", r.Steps[0].Messages)
+			}
+			assert.Contains(t, got, want[i], "%s in %s", keys, r.Point)
+		}
+	}
 }
 
 func TestRecognize(t *testing.T) {

@@ -1,6 +1,9 @@
 package coll
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // This file is how one version of a library differs from the shared algorithms.
 
@@ -13,9 +16,19 @@ type Variants map[*Algorithm]*Algorithm
 type Bug struct {
 	Collective  Collective
 	Nonblocking bool
-	Affects     func(Shape) bool
+	// Algorithm, if not nil, is the only one that has the bug.
+	Algorithm *Algorithm
+	Affects   func(Shape) bool
 	// Effect follows the version's name, as in "hangs on an empty block".
 	Effect string
+}
+
+// BugOf is a bug that comes with choosing an algorithm, or nil.
+func (l *Library) BugOf(a *Algorithm) *Bug {
+	if at := slices.IndexFunc(l.Bugs, func(b Bug) bool { return b.Algorithm == a }); at >= 0 {
+		return &l.Bugs[at]
+	}
+	return nil
 }
 
 // asInVersion makes a component's server answer as the library's version does.
@@ -30,7 +43,8 @@ func (t *Table) asInVersion(k Collective, server Server) Server {
 			f.env.Warn(fmt.Sprintf("%s in %s %s; collsim does the same", a.CallName(), f.library.Title, a.Flaw.Effect))
 		}
 		for _, bug := range f.library.Bugs {
-			if bug.Collective == k && bug.Nonblocking == nonblocking && bug.Affects(s) {
+			hasBug := bug.Collective == k && bug.Nonblocking == nonblocking && (bug.Algorithm == nil || bug.Algorithm == choice.Algorithm)
+			if hasBug && bug.Affects(s) {
 				f.env.Warn(fmt.Sprintf("%v in %s %s; here it runs as was intended", k.CallName(nonblocking), f.library.Title, bug.Effect))
 			}
 		}

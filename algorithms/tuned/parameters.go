@@ -15,6 +15,9 @@ const (
 	RulesFilename   = "coll_tuned_dynamic_rules_filename"
 )
 
+// DefaultPriority is tuned's bid in every version.
+const DefaultPriority = 30
+
 // The defaults of the knobs whose default is not 0.
 const (
 	DefaultFanout = 4
@@ -37,7 +40,7 @@ func AlgorithmParameter(k coll.Collective) string { return "coll_tuned_" + k.Str
 
 func parameters(menu Menu) []mca.Parameter {
 	all := []mca.Parameter{
-		{Name: priority, Default: "30", Doc: "Priority"},
+		{Name: priority, Default: strconv.Itoa(DefaultPriority), Doc: "Priority"},
 		{Name: UseDynamicRules, Kind: mca.Bool, Default: "false", Doc: "Heed the rules file and the forced algorithms"},
 		{Name: RulesFilename, Kind: mca.String, Doc: "The rules file"},
 		{Name: initialFanout, Default: strconv.Itoa(DefaultFanout), Doc: "The default of every chain_fanout"},

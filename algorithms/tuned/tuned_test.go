@@ -1,8 +1,8 @@
 package tuned_test
 
 import (
+	"context"
 	"math"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -13,18 +13,31 @@ import (
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/internal/conformance/openmpi"
 	"github.com/collsim/collsim/ranks/data"
 	"github.com/collsim/collsim/sim"
 )
 
 func TestParametersAreOpenMPIs(t *testing.T) {
-	listing, err := exec.CommandContext(t.Context(), "ompi_info", "--all", "--parsable").Output()
-	if err != nil || !strings.Contains(string(listing), "ompi:version:full:4.1.4") {
-		t.Skip("needs the ompi_info of Open MPI 4.1.4")
+	for name, find := range map[string]func(context.Context) (openmpi.Installation, error){"4.1": openmpi.System, "5.0": openmpi.Five} {
+		t.Run(name, func(t *testing.T) {
+			installed, err := find(t.Context())
+			if err != nil {
+				t.Skip(err)
+			}
+			library, err := algorithms.Recognize(installed.Version)
+			require.NoError(t, err)
+			listing, err := installed.Command(t.Context(), "ompi_info", "--all", "--parsable").Output()
+			require.NoError(t, err)
+			compareParameters(t, library, string(listing))
+		})
 	}
+}
+
+func compareParameters(t *testing.T, library *coll.Library, listing string) {
 	var all []mca.Setting
 	want, got := map[string]string{}, map[string]string{}
-	for line := range strings.Lines(string(listing)) {
+	for line := range strings.Lines(listing) {
 		// mca:coll:COMPONENT:param:NAME:value:VALUE
 		f := strings.Split(strings.TrimSpace(line), ":")
 		if len(f) == 7 && f[1] == "coll" && f[3] == "param" && f[5] == "value" {
@@ -33,11 +46,11 @@ func TestParametersAreOpenMPIs(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range algorithms.Default().Component("tuned").Parameters {
+	for _, p := range library.Component("tuned").Parameters {
 		got[p.Name] = p.Default
 	}
 	assert.Equal(t, want, got)
-	_, err = mca.Resolve(algorithms.Default().Parameters(), all)
+	_, err := mca.Resolve(library.Parameters(), all)
 	require.NoError(t, err, "every real parameter is accepted")
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/ranks"
@@ -36,7 +37,19 @@ func scenarioOf(m *machine.Machine, row *measured.Row, options *Options) *scenar
 		s.Measure = scenarios.PICO
 	}
 	s.Steps = []scenarios.Step{step}
+	if row.Library != nil { // these settings also decide the nested calls, and the loop's barrier
+		s.MCA = append(algorithms.SettingsToReach(componentOf(row), row.Where), s.MCA...)
+	}
 	return s
+}
+
+// componentOf is the component that a row names, or that has its algorithm, or "".
+func componentOf(row *measured.Row) string {
+	entry, _ := row.Library.Menus(row.Component).Find(row.Collective, cmp.Or(row.Algorithm, coll.NoChoice)) // the run reports a wrong name
+	if entry.Algorithm == nil {
+		return row.Component
+	}
+	return cmp.Or(row.Component, entry.Component.Name)
 }
 
 // datatypeOf is the type that a row states, or else its benchmark's usual one.

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/calibrate/measured"
 	"github.com/collsim/collsim/scenarios/run"
@@ -22,6 +23,16 @@ func placementOf(t *testing.T, mapBy string, ranks, waiting, nodes, perNode int)
 	require.NoError(t, err)
 	assert.Equal(t, row.Nodes, plan.Placement.Nodes())
 	return plan.Placement
+}
+
+func TestHanIsOffWhereARowForcesTuned(t *testing.T) {
+	for algorithm, want := range map[string]string{"": "han", "simple": "han", "binomial": "tuned"} {
+		m, row := smallNodes(), call(coll.Bcast, algorithm, 8, 2, 1)
+		row.Library, _ = algorithms.Find("openmpi-5.0")
+		plan, err := run.Prepare(scenarioOf(&m, &row, &Options{}), run.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, want, plan.Steps[0].Table.Owner(coll.Barrier), algorithm)
+	}
 }
 
 func TestRanksSitWhereTheLauncherPutThem(t *testing.T) {

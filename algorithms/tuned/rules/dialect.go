@@ -48,7 +48,7 @@ func hasVersionLine(text string, numbers []number) bool {
 // foreign says why the dialect does not take a format for what it is.
 func (d Dialect) foreign(format Format, r *reader) Finding {
 	if format == JSON {
-		return Finding{1, "this is the JSON format of later versions, which Open MPI 4.1 cannot read"}
+		return Finding{1, "this is the JSON format of later versions, which Open MPI 4.1 and 5.0 cannot read"}
 	}
 	line := r.last.line
 	if r.firstRule != 0 {

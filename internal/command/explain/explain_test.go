@@ -42,17 +42,20 @@ func TestDefaultDecisionsAreOpenMPIs(t *testing.T) {
 		byRanks[row[2]] = append(byRanks[row[2]], row)
 	}
 	for ranks, rows := range byRanks {
-		text := "ranks: " + ranks + "\nsteps:\n"
+		text := "ranks: " + ranks + "\nmca: {coll: ^han}\nsweep: {library: [openmpi-4.1.4, openmpi-5.0]}\nsteps:\n"
 		for _, row := range rows {
 			text += fmt.Sprintf("- {collective: %s, op: %s, count: %s, datatype: uint64}\n", row[0], cmp.Or(row[1], "sum"), row[3])
 		}
-		steps := explained(t, text)[0].Steps
-		require.Len(t, steps, len(rows))
-		for i, row := range rows {
-			k, _ := scenarios.ParseCollective(row[0])
-			number, _ := strconv.Atoi(row[4])
-			require.Equal(t, "tuned", steps[i].Component, row)
-			require.Equal(t, tuned.OpenMPI41().Menu.Name(k, number), steps[i].Selected, row)
+		versions := explained(t, text)
+		require.Len(t, versions, 2)
+		for _, version := range versions {
+			require.Len(t, version.Steps, len(rows))
+			for i, row := range rows {
+				k, _ := scenarios.ParseCollective(row[0])
+				number, _ := strconv.Atoi(row[4])
+				require.Equal(t, "tuned", version.Steps[i].Component, row)
+				require.Equal(t, tuned.OpenMPI41().Menu.Name(k, number), version.Steps[i].Selected, row)
+			}
 		}
 	}
 }
