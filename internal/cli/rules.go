@@ -20,10 +20,10 @@ func rulesCommand(a *app) *cobra.Command {
 	check := &cobra.Command{
 		Use:   "check FILE",
 		Short: "Say what Open MPI would make of a rules file",
-		Long: `Check prints a rules file of coll/tuned as a table. It names the line of anything
+		Long: `Check prints a rules file of tuned or han as a table. It names the line of anything
 that Open MPI would drop, misread or abort on, and of any algorithm that is
 wrong for a non-commutative operation. The exit status is 1 if there is any.`,
-		Example: "  collsim rules check my.rules\n  collsim rules check my.rules --library openmpi-4.1.8",
+		Example: "  collsim rules check my.rules\n  collsim rules check my.rules --library openmpi-5.0",
 		Args:    needsOne("a rules file"),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			report, err := rulecheck.CheckFile(library.Library, a.files, paths[0], commutative)
@@ -52,7 +52,7 @@ wrong for a non-commutative operation. The exit status is 1 if there is any.`,
 
 	c := &cobra.Command{
 		Use:     "rules",
-		Short:   "Check a rules file of coll/tuned",
+		Short:   "Check a rules file of tuned or han",
 		Example: check.Example,
 		RunE:    func(*cobra.Command, []string) error { return fmt.Errorf("say what to do, as in:\n%s", check.Example) },
 	}

@@ -62,7 +62,7 @@ func (r *Report) readJSONBand(k coll.Collective, band *document.Node) (err error
 			Algorithm: r.menu.Name(k, 0),
 		}
 		if algorithm := rule.Get("alg"); algorithm != nil {
-			// Later versions have algorithms that 4.1 lacks.
+			// Later versions have algorithms that this one lacks.
 			row.Algorithm = algorithm.Text
 			if number, unknown := r.menu.Number(k, algorithm.Text); unknown == nil {
 				row.Number, row.Algorithm = number, r.menu.Name(k, number)

@@ -28,6 +28,7 @@ func (r *Report) checkBlocks(blocks []rules.Block, commutative bool) {
 		case latest[k] != i:
 			r.add(block.Line, Unused, "the block for %v at line %d replaces this one", k, blocks[latest[k]].Line)
 		default:
+			r.noteBypass(block)
 			r.checkBands(k, block.Bands, commutative)
 		}
 	}
@@ -69,7 +70,8 @@ func (r *Report) checkBands(k coll.Collective, bands []rules.Band, commutative b
 func (r *Report) checkRule(k coll.Collective, rule rules.Rule, firstRanks, lastRanks int, commutative bool) {
 	a := r.menu.Numbered(k, rule.Algorithm)
 	if a == nil {
-		r.add(rule.Line, Aborts, "from size %d, 4.1 reads algorithm %d, and %v has 1 to %d: MPI_ERR_ARG", rule.Size, rule.Algorithm, k, len(r.menu.Algorithms(k)))
+		r.add(rule.Line, Aborts, "from size %d, %s reads algorithm %d, and %v has 1 to %d: MPI_ERR_ARG",
+			rule.Size, r.library.Title, rule.Algorithm, k, len(r.menu.Algorithms(k)))
 		return
 	}
 	if err := tuned.FailsBetween(a, rule.Tuning, firstRanks, lastRanks); err != nil {
@@ -77,6 +79,9 @@ func (r *Report) checkRule(k coll.Collective, rule rules.Rule, firstRanks, lastR
 	}
 	if a.Commutative && !commutative {
 		r.add(rule.Line, Unsafe, "%v %s gives a wrong result, and no error, for a non-commutative operation", k, a.Name)
+	}
+	if bug := r.library.BugOf(a); bug != nil {
+		r.add(rule.Line, Unsafe, "%v in %s %s", k, r.library.Title, bug.Effect)
 	}
 	if rule.SegmentSize != 0 && a.Knobs&coll.SegmentSize == 0 {
 		r.add(rule.Line, Note, "%v %s has no use for a segment size", k, a.Name)

@@ -1,4 +1,4 @@
-// Package rulecheck says what a version of Open MPI would make of a rules file.
+// Package rulecheck says what a version of Open MPI would make of a rules file, be it tuned's or han's.
 package rulecheck
 
 import (
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/internal/files/input"
@@ -15,9 +16,11 @@ import (
 
 // Report is a rules file as a table, and what is wrong with it.
 type Report struct {
-	Path    string       `json:"path"`
-	Library string       `json:"library"`
-	Format  rules.Format `json:"format"`
+	Path    string `json:"path"`
+	Library string `json:"library"`
+	// Component is the one that the file is for: tuned or han.
+	Component string       `json:"component"`
+	Format    rules.Format `json:"format"`
 	// Dropped: the library uses none of the file.
 	Dropped bool `json:"dropped"`
 	// Rows has the rules as it reads them; for a format that it does not know, as they are meant.
@@ -43,6 +46,9 @@ type Row struct {
 	Fanout      int32     `json:"fanout"`
 	SegmentSize sim.Bytes `json:"segment_size"`
 	MaxRequests int32     `json:"max_requests,omitempty"`
+	// Only han's rules have a Level and a Component. They have no Number.
+	Level     string `json:"level,omitempty"`
+	Component string `json:"component,omitempty"`
 }
 
 // Finding is something to know about a line.
@@ -69,15 +75,22 @@ const (
 // programs depends on the order of operands. The error is for a text that is not rules at all.
 func Check(library *coll.Library, path, text string, commutative bool) (*Report, error) {
 	options := tuned.OptionsOf(library)
-	file := options.Rules.Read(text)
-	r := &Report{
-		Path: path, Library: library.Name, Format: file.Format, Dropped: file.Dropped != nil, Rows: []Row{}, Findings: []Finding{},
-		library: library, menu: options.Menu, asMeant: file.Foreign,
+	r := &Report{Path: path, Library: library.Name, Rows: []Row{}, Findings: []Finding{}, library: library, menu: options.Menu}
+	if isForHan(text) {
+		r.checkHan(text)
+	} else if err := r.checkTuned(options.Rules.Read(text), text, commutative); err != nil {
+		return nil, err
 	}
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.Line - b.Line })
+	return r, nil
+}
+
+func (r *Report) checkTuned(file *rules.File, text string, commutative bool) error {
+	r.Component, r.Format, r.Dropped, r.asMeant = tuned.ComponentName, file.Format, file.Dropped != nil, file.Foreign
 	switch {
 	case file.Format == rules.JSON:
 		if err := r.readJSON(text); err != nil {
-			return nil, err
+			return err
 		}
 	case file.Foreign:
 		r.addRows(rules.ReadFiveColumn(text))
@@ -96,8 +109,7 @@ func Check(library *coll.Library, path, text string, commutative bool) (*Report,
 	if !r.Dropped || file.Misread == nil {
 		r.checkBlocks(file.Blocks, commutative)
 	}
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return a.Line - b.Line })
-	return r, nil
+	return nil
 }
 
 // CheckFile is Check for a file, whose bytes Open MPI takes just as they are.
@@ -111,13 +123,21 @@ func CheckFile(library *coll.Library, fsys fs.FS, path string, commutative bool)
 		return nil, err
 	}
 	r, err := Check(library, path, text, commutative)
-	if dialect := tuned.OptionsOf(library).Rules; err == nil && !dialect.SameNumbers(string(raw), text) {
+	if err != nil {
+		return nil, err
+	}
+	dialect, hanDialect := tuned.OptionsOf(library).Rules, han.OptionsOf(library).Dialect()
+	isMisread := !dialect.SameNumbers(string(raw), text)
+	if r.Component == han.ComponentName {
+		isMisread = !hanDialect.Read(string(raw)).HasSameRules(hanDialect.Read(text))
+	}
+	if isMisread {
 		if r.Format == rules.FiveColumn && dialect.Read(string(raw)).Dropped != nil { // the bytes hide the version line
 			r.Dropped, r.asMeant = true, true
 		}
 		r.Findings = slices.Insert(r.Findings, 0, Finding{1, Misread, "Open MPI finds other numbers than these in the file's bytes: " + rules.HowToSave})
 	}
-	return r, err
+	return r, nil
 }
 
 // Faults counts the findings that are more than notes.

@@ -49,6 +49,31 @@ func TestFindings(t *testing.T) {
 	}
 }
 
+func TestFindingsWithHan(t *testing.T) {
+	for text, want := range map[string][2]string{ // in 4.1.4 and 5.0
+		"1/7 1 2 1/0 6 0 0":                     {"", "2 note"}, // han bypasses it
+		"1/7 1 2 1/0 0 0 0":                     {"", ""},
+		"1/3 1 2 1/0 2 0 0":                     {"", ""},
+		"1/1 1 2 1/0 6 0 0":                     {"3 aborts", ""}, // sparbit
+		"1/0 1 2 1/0 7 0 0":                     {"3 aborts", "2 note, 3 unsafe"},
+		"1 bcast 1 2 1 1 2 0 han 64 tuned":      {"1 note", ""},
+		"1 bcast 1 2 1 1 2/0 han @simple/8 han": {"1 note, 2 misread", ""},
+		"1 bcast 1 2 1 4 1/0 tuned":             {"1 dropped", "1 dropped"},
+		"1 bcast 1 2 1 1 2/0 sm/0 tuned":        {"1 note, 2 unused, 3 misread", "2 unused, 3 misread"},
+		"1 bcast 1/0 1 1 1/0 sm":                {"1 note, 2 unused", ""},
+		"1 alltoall 1/2 1 1 1/0 tuned":          {"1 note, 2 unused", "2 unused"},
+		"1 allreduce 1 2 1 1 1/0 tuned":         {"1 note, 2 aborts", ""},
+	} {
+		for i, name := range []string{"openmpi-4.1.4", "openmpi-5.0"} {
+			library, err := algorithms.Find(name)
+			require.NoError(t, err)
+			report, err := rulecheck.Check(library, "f", strings.ReplaceAll(text, "/", "\n"), false)
+			require.NoError(t, err)
+			assert.Equal(t, want[i], findings(report), "%s in %s: %v", text, name, report.Findings)
+		}
+	}
+}
+
 func TestEncodingsThatOpenMPIMisreads(t *testing.T) {
 	const clean = "1 # collectives\n7 1 2 2\n0 6 0 0\n64 3 0 0\n"
 	for text, faults := range map[string]int{

@@ -1,10 +1,13 @@
 package rulecheck
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/results/table"
 )
@@ -28,6 +31,8 @@ func (r *Report) Write(w io.Writer, style table.Style) {
 		fmt.Fprintln(w, r.library.Title, "drops this file without a word, and runs as if it were not there.")
 	case r.Faults() > 0:
 		fmt.Fprintln(w, r.library.Title, "loads this file without a word about these faults.")
+	case r.Component == han.ComponentName:
+		fmt.Fprintf(w, "%s reads this file as written, as han's rules, if %s is 1.\n", r.library.Title, han.UseRules)
 	default:
 		fmt.Fprintf(w, "%s reads this file as written, if %s is 1.\n", r.library.Title, tuned.UseDynamicRules)
 	}
@@ -35,7 +40,7 @@ func (r *Report) Write(w io.Writer, style table.Style) {
 
 func (r *Report) grid() *table.Grid {
 	grid := &table.Grid{Columns: []table.Column{
-		{Title: "line", Right: true}, {Title: "collective"}, {Title: "ranks"},
+		{Title: "line", Right: true}, {Title: "collective"}, {Title: "level"}, {Title: "ranks"},
 		{Title: "from size", Right: true}, {Title: "below", Right: true}, {Title: "size is"}, {Title: "algorithm"},
 		{Title: "fan-out", Right: true}, {Title: "segment", Right: true}, {Title: "max requests", Right: true},
 	}}
@@ -46,8 +51,9 @@ func (r *Report) grid() *table.Grid {
 		return strconv.FormatInt(n, 10)
 	}
 	for _, row := range r.Rows {
-		grid.Add(strconv.Itoa(row.Line), row.Collective, tuned.RankRange(row.Ranks, row.RanksBelow),
-			strconv.FormatInt(int64(row.Size), 10), unlessZero(int64(row.SizeBelow)), row.SizeMeans, fmt.Sprintf("%d %s", row.Number, row.Algorithm),
+		algorithm := strings.TrimSpace(cmp.Or(row.Component, strconv.Itoa(row.Number)) + " " + row.Algorithm)
+		grid.Add(strconv.Itoa(row.Line), row.Collective, row.Level, tuned.RankRange(row.Ranks, row.RanksBelow),
+			strconv.FormatInt(int64(row.Size), 10), unlessZero(int64(row.SizeBelow)), row.SizeMeans, algorithm,
 			unlessZero(int64(row.Fanout)), unlessZero(int64(row.SegmentSize)), unlessZero(int64(row.MaxRequests)))
 	}
 	return grid
