@@ -23,6 +23,8 @@ type Tuning struct {
 
 	Rules  []TunedRule  `json:"rules"`
 	Points []TunedPoint `json:"points"`
+	// Parts are the calls of this kind that han makes inside those of other series, each timed alone.
+	Parts  []TunedPoint `json:"parts,omitempty"`
 	Effort TuningEffort `json:"effort"`
 }
 
@@ -32,6 +34,8 @@ type TunedRule struct {
 	Number      int       `json:"number"`
 	Fanout      int32     `json:"fanout"`
 	SegmentSize sim.Bytes `json:"segment_size"`
+	// Han is what han's rules do with these calls: "tuned" hands them over, and another name is han's algorithm.
+	Han string `json:"han,omitempty"`
 }
 
 // TunedPoint compares the choices for one step at one point of the sweep.
@@ -40,6 +44,10 @@ type TunedPoint struct {
 	Size    sim.Bytes `json:"size"`
 	Default Contender `json:"default"`
 	Tuned   Contender `json:"tuned"`
+	// Level, in Parts, is "within nodes" or "across nodes".
+	Level string `json:"level,omitempty"`
+	// HanOff is the call without rules and without han, if by default han serves it.
+	HanOff *Contender `json:"han_off,omitempty"`
 	// IfCommutative is the best choice if no operation depends on the order of operands.
 	IfCommutative *Contender `json:"if_commutative,omitempty"`
 	// Margin is how many times as fast as the default a rule had to be. The textbook models need none.
@@ -50,6 +58,8 @@ type TunedPoint struct {
 
 // Contender is an algorithm, after its fallbacks, and its latency.
 type Contender struct {
+	// Component is "han" or "tuned" if by default han serves the call.
+	Component   string    `json:"component,omitempty"`
 	Algorithm   string    `json:"algorithm"`
 	Fanout      int32     `json:"fanout,omitempty"`
 	SegmentSize sim.Bytes `json:"segment_size,omitempty"`

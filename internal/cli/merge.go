@@ -39,12 +39,17 @@ it shows that in another format. For shards of collsim tune, -o names the rules 
 			for _, r := range document.Runs {
 				a.warn(r.Warnings...)
 			}
-			if tune.Collect(document) != nil {
+			if tuning := tune.Collect(document); tuning != nil {
 				if slices.ContainsFunc(report.pictures, func(p picture) bool { return p.path != "" }) {
 					return errors.New("a tuning search has nothing to draw: run the scenario with its rules for that")
 				}
 				if err := checkTuningOutput(a, report.path, report.format); err != nil {
 					return err
+				}
+				if tuning.HasHanRules() {
+					if err := claimHanFile(a, report.path); err != nil {
+						return err
+					}
 				}
 				return deliverTuning(a, document, report.path, report.format)
 			}

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +31,8 @@ func tuneCommand(a *app) *cobra.Command {
 		Long: `Tune tries every algorithm and segment size for each collective of a scenario, at
 each point of its sweep. It finds the sizes at which the best one changes, writes
 a rules file for mpirun, and reports the gain over Open MPI's defaults. Under the
-hierarchical model it keeps only the rules that gain more than the model may be wrong by.`,
+hierarchical model it keeps only the rules that gain more than the model may be wrong by.
+Where han serves a call, it may write han's rules too: my.han.rules beside my.rules.`,
 		Example: `  collsim tune tuning.yaml -o my.rules
   collsim tune tuning.yaml -o my.rules --commutative --set ranks=128`,
 		Args: needsOne("a scenario file"),
@@ -51,13 +54,22 @@ hierarchical model it keeps only the rules that gain more than the model may be 
 			if err != nil {
 				return err
 			}
-			if search, err = tune.New(c.Context(), sweep.Files(files...), options); err == nil {
-				a.warn(search.Warnings...)
+			if search, err = tune.New(c.Context(), sweep.Files(files...), options); err != nil {
+				return err
 			}
-			return err
+			a.warn(search.Warnings...)
+			if search.MeetsHan() && sweeping.shard == "" {
+				return claimHanFile(a, path)
+			}
+			return nil
 		},
 		RunE: func(c *cobra.Command, _ []string) error {
 			return sweeping.run(a, c, search, run.Options{}, func(document results.Document) error {
+				if document.Shard == nil && verdict(document.Runs) == nil {
+					if err := search.Verify(c.Context(), tune.Collect(document)); err != nil {
+						return err
+					}
+				}
 				return deliverTuning(a, document, path, format)
 			})
 		},
@@ -98,6 +110,17 @@ func checkTuningOutput(a *app, path, format string) error {
 	return a.outputs.Claim(path)
 }
 
+// claimHanFile makes sure that han's rules can go beside tuned's, if those go anywhere.
+func claimHanFile(a *app, path string) error {
+	if path == "" || path == os.DevNull {
+		return nil
+	}
+	if info, err := os.Stat(path); path == "-" || err == nil && !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
+		return errors.New("han needs a second rules file, which goes beside the first; name an ordinary file with -o")
+	}
+	return a.outputs.Claim(tune.HanPath(path))
+}
+
 // deliverTuning writes a shard as it is. Of a whole search it writes the rules
 // to path, unless that is "", and prints the report.
 func deliverTuning(a *app, document results.Document, path, format string) error {
@@ -110,6 +133,11 @@ func deliverTuning(a *app, document results.Document, path, format string) error
 		return err
 	}
 	result := tune.Collect(document)
+	if path != "" && path != os.DevNull && result.HasHanRules() {
+		if err := a.outputs.Write(tune.HanPath(path), result.WriteHanRules); err != nil {
+			return err
+		}
+	}
 	if path != "" {
 		if err := a.outputs.Write(path, result.WriteRules); err != nil || path == "-" {
 			return err

@@ -7,6 +7,10 @@ import (
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
+	hanrules "github.com/collsim/collsim/algorithms/han/rules"
+	"github.com/collsim/collsim/algorithms/mca"
+	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/internal/files/input"
 	"github.com/collsim/collsim/ranks"
@@ -16,8 +20,8 @@ import (
 	"github.com/collsim/collsim/sim"
 )
 
-// bench times trials. Each candidate reaches tuned as the text of a rules file,
-// so it runs just as it will from the file that the search writes.
+// bench times trials. Each candidate reaches tuned and han as the text of their rules
+// files, so it runs just as it will from the files that the search writes.
 type bench struct {
 	average bool
 	runner  *run.Runner
@@ -29,29 +33,54 @@ func newBench(options Options) *bench {
 
 func (b *bench) close() { b.runner.Close() }
 
-// prepare plans the trial under the rules of other collectives and, unless it is nil, a rule for its own.
-func (t *trial) prepare(others []rules.Block, c *candidate) (*run.Plan, error) {
-	if c != nil {
-		others = append(slices.Clip(others), everywhere(t.step().Collective, []rules.Rule{c.from(0)}))
+// run times a plan's step. A deadline other than 0 may end it with ranks.ErrOverdue.
+func (b *bench) run(ctx context.Context, plan *run.Plan, deadline sim.Time) (results.Time, error) {
+	result, err := b.runner.RunPlan(ctx, plan, deadline)
+	switch {
+	case err != nil:
+		return 0, err
+	case b.average:
+		return result.Steps[0].Latency.Avg, nil
 	}
+	return result.Steps[0].Latency.Max, nil
+}
+
+const (
+	ownSource   = "collsim tune"
+	ownRules    = "rules"
+	ownHanRules = "han.rules"
+)
+
+func ownSetting(name, value string) mca.Setting {
+	return mca.Setting{Name: name, Value: value, Source: ownSource}
+}
+
+// prepare plans the trial with the files and settings that some rules need, and with more settings.
+func (t *trial) prepare(r Result, more ...mca.Setting) (*run.Plan, error) {
 	scenario := t.scenario
-	scenario.FS = input.From(scenario.FS).With(input.Resolve(scenario.Dir, ownRules), text(others))
+	forTuned, forHan := r.texts()
+	files := input.From(scenario.FS).With(input.Resolve(scenario.Dir, ownRules), forTuned)
+	paths := Paths{Tuned: ownRules}
+	if forHan != nil {
+		paths.Han, files = ownHanRules, files.With(input.Resolve(scenario.Dir, ownHanRules), forHan)
+	}
+	scenario.FS, scenario.MCA = files, slices.Concat(scenario.MCA, paths.settings(), more)
 	return run.Prepare(&scenario, run.Options{})
 }
 
-func (c candidate) from(size sim.Bytes) rules.Rule {
-	return rules.Rule{Size: size, Algorithm: c.algorithm, Tuning: coll.Tuning{Fanout: c.fanout, SegmentSize: c.segmentSize}}
+// texts is the two files without their headers. A buffer takes all, so there is no error.
+func (r Result) texts() (forTuned, forHan []byte) {
+	var tunedFile, hanFile bytes.Buffer
+	_ = rules.Write(&tunedFile, r.blocks(), func(coll.Collective, int) string { return "" })
+	if r.HasHanRules() {
+		_ = hanrules.Write(&hanFile, r.hanBlocks())
+	}
+	return tunedFile.Bytes(), hanFile.Bytes()
 }
 
-// everywhere applies rules to communicators of any size.
-func everywhere(k coll.Collective, bySize []rules.Rule) rules.Block {
-	return rules.Block{Collective: k, Bands: []rules.Band{{Rules: bySize}}}
-}
-
-func text(blocks []rules.Block) []byte {
-	var buffer bytes.Buffer
-	_ = rules.Write(&buffer, blocks, func(coll.Collective, int) string { return "" }) // a buffer takes all
-	return buffer.Bytes()
+// with adds to the rules of other series one for all sizes of this one.
+func (s *series) with(others Result, c candidate) Result {
+	return append(slices.Clone(others), s.band([]results.TunedRule{c.from(0)})).sorted()
 }
 
 // runKey is all that a trial's time depends on.
@@ -59,7 +88,7 @@ type runKey struct {
 	trial     *trial
 	algorithm *coll.Algorithm
 	tuning    coll.Tuning
-	others    string // the rules of other collectives, if it calls any
+	others    string // the rules of other series, if it calls any collective
 }
 
 // outcome is a latency, or a time that it is known to exceed.
@@ -70,15 +99,20 @@ type outcome struct {
 
 // time runs a candidate, unless the same algorithm with the same knobs has run
 // before. It may give up on one that takes longer than the limit.
-func (s *series) time(ctx context.Context, b *bench, t *trial, others []rules.Block, c candidate, limit sim.Duration) (outcome, error) {
-	plan, err := t.prepare(others, &c)
+func (s *series) time(ctx context.Context, b *bench, t *trial, others Result, c candidate, limit sim.Duration) (outcome, error) {
+	plan, err := t.prepare(s.with(others, c))
 	if err != nil {
 		return outcome{}, err
 	}
 	choice := plan.Steps[0].Choice
+	// An old han crashes when it hands allreduce over, and tuned may not be there to take a call.
+	if isUseless := choice.Err != nil || c.han == tuned.ComponentName && choice.Worker() != c.han; isUseless {
+		return outcome{Contender: results.Contender{Latency: results.Time(limit)}, cutOff: true}, nil
+	}
 	key := runKey{trial: t, algorithm: choice.Algorithm, tuning: heeded(choice)}
 	if len(nested(choice.Algorithm)) > 0 || t.loopsOnBarrier() {
-		key.others = string(text(others))
+		forTuned, forHan := others.texts()
+		key.others = string(forTuned) + string(forHan)
 	}
 	if known, found := s.times[key]; found && (!known.cutOff || sim.Duration(known.Latency) >= limit) {
 		return known, nil
@@ -89,21 +123,39 @@ func (s *series) time(ctx context.Context, b *bench, t *trial, others []rules.Bl
 	if t.scenario.Measure == scenarios.Once && !b.average && limit != sim.Never {
 		deadline = limit
 	}
-	found := outcome{Contender: results.Contender{Algorithm: choice.Algorithm.Name, Fanout: key.tuning.Fanout, SegmentSize: key.tuning.SegmentSize}}
-	switch result, err := b.runner.RunPlan(ctx, plan, deadline); {
+	found := outcome{Contender: t.contender(choice)}
+	switch found.Latency, err = b.run(ctx, plan, deadline); {
 	case errors.Is(err, ranks.ErrOverdue):
 		found.Latency, found.cutOff = results.Time(limit), true
 		s.spent.CutOff++
 	case err != nil:
 		return found, err
 	default:
-		if found.Latency = result.Steps[0].Latency.Max; b.average {
-			found.Latency = result.Steps[0].Latency.Avg
-		}
 		s.spent.Finished++
 	}
 	s.times[key] = found
 	return found, nil
+}
+
+// timeWithoutHan runs a trial with no rules, and with han below tuned.
+func (s *series) timeWithoutHan(ctx context.Context, b *bench, t *trial) (*results.Contender, error) {
+	plan, err := t.prepare(nil, ownSetting(han.Priority, "0"))
+	if err != nil {
+		return nil, err
+	}
+	found := t.contender(plan.Steps[0].Choice)
+	found.Latency, err = b.run(ctx, plan, 0)
+	s.spent.Finished++
+	return &found, err
+}
+
+func (t *trial) contender(choice *coll.Choice) results.Contender {
+	knobs := heeded(choice)
+	c := results.Contender{Algorithm: choice.Algorithm.Name, Fanout: knobs.Fanout, SegmentSize: knobs.SegmentSize}
+	if t.viaHan {
+		c.Component = choice.Worker()
+	}
+	return c
 }
 
 // heeded is the knobs that make a difference to what runs.

@@ -1,19 +1,31 @@
 package tune
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
+	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/sim"
 )
 
-// candidate is what a rule can say. The zero candidate is the default decision.
+// candidate is what the rules can say about a call. The zero candidate is the default decision.
 type candidate struct {
 	algorithm   int
 	fanout      int32
 	segmentSize sim.Bytes
+	han         string // as in results.TunedRule
+}
+
+func (c candidate) from(size sim.Bytes) results.TunedRule {
+	return results.TunedRule{Size: size, Number: c.algorithm, Fanout: c.fanout, SegmentSize: c.segmentSize, Han: c.han}
+}
+
+// forAllRanks applies a candidate to communicators of any size.
+func (c candidate) forAllRanks(k coll.Collective) *results.Tuning {
+	return &results.Tuning{Collective: k.String(), Ranks: 2, RanksBelow: math.MaxInt32, Rules: []results.TunedRule{c.from(0)}}
 }
 
 // Segment sizes are the powers of two within these limits.
@@ -25,10 +37,14 @@ const (
 	mostFineSegments = 2048
 )
 
-// candidates lists all that may serve a cell in up to so many segments, those with the fewest first.
+// candidates lists all of tuned's that may serve a cell in up to so many segments, those with the fewest first.
 func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []candidate {
 	var whole []candidate
 	for i, a := range s.menu.Algorithms(s.collective) {
+		// A rule cannot tell the calls that meet a bug from the others.
+		if slices.ContainsFunc(s.libraries, func(l *coll.Library) bool { return l.BugOf(a) != nil }) {
+			continue
+		}
 		fanouts := []int32{0}
 		if a.Knobs&coll.Fanout != 0 {
 			fanouts = []int32{2, 4, 8} // one chain is the pipeline
@@ -43,7 +59,7 @@ func (s *series) candidates(c *cell, commutative bool, segments sim.Bytes) []can
 	for segment := largestSegment; segment >= max(smallestSegment, bytes/segments); segment /= 2 {
 		for _, w := range whole {
 			if segment < bytes && s.menu.Numbered(s.collective, w.algorithm).Knobs&coll.SegmentSize != 0 {
-				all = append(all, candidate{w.algorithm, w.fanout, segment})
+				all = append(all, candidate{algorithm: w.algorithm, fanout: w.fanout, segmentSize: segment})
 			}
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
+	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/internal/lists"
@@ -23,38 +25,54 @@ type Result []*results.Tuning
 func Collect(document results.Document) Result {
 	var r Result
 	for _, run := range document.Runs {
-		if run.Tuning != nil && len(run.Tuning.Points) > 0 {
+		if run.Tuning != nil && len(run.Tuning.Points)+len(run.Tuning.Parts) > 0 {
 			r = append(r, run.Tuning)
 		}
 	}
+	return r.sorted()
+}
+
+func (r Result) sorted() Result {
 	slices.SortStableFunc(r, func(a, b *results.Tuning) int {
 		return cmp.Or(cmp.Compare(a.Collective, b.Collective), a.Ranks-b.Ranks)
 	})
 	return r
 }
 
-// WriteRules writes the rules file.
+// WriteRules writes tuned's rules file.
 func (r Result) WriteRules(w io.Writer) error {
+	libraries, err := r.libraries()
+	if err == nil {
+		err = r.writeHeader(w, tuned.ComponentName, Paths{Tuned: "THIS_FILE", Han: "HAN_FILE"})
+	}
+	if err != nil {
+		return err
+	}
+	// Every version reads the classic format, and has the same numbers for the algorithms that it has.
+	return rules.Write(w, r.blocks(), func(k coll.Collective, number int) string {
+		for _, library := range libraries {
+			if a := tuned.OptionsOf(library).Menu.Numbered(k, number); a != nil {
+				return a.Name
+			}
+		}
+		return "Open MPI's default"
+	})
+}
+
+func (r Result) writeHeader(w io.Writer, component string, paths Paths) error {
 	libraries, err := r.libraries()
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "# Rules for coll/tuned of %s, found by collsim tune. Use them with\n", strings.Join(lists.Names(libraries), " and "))
-	for _, line := range r.mpirunLines("THIS_FILE", "") {
+	fmt.Fprintf(w, "# Rules for coll/%s of %s, found by collsim tune. Use them with\n", component, strings.Join(lists.Names(libraries), " and "))
+	for _, line := range r.mpirunLines(paths, "") {
 		fmt.Fprintln(w, "#  ", line)
 	}
 	for _, line := range r.conditions() {
 		fmt.Fprintln(w, "#", table.Plain(line))
 	}
 	fmt.Fprintln(w)
-	// Every version reads the classic format, and has the same numbers for the algorithms that it has.
-	menu := tuned.OptionsOf(libraries[0]).Menu
-	return rules.Write(w, r.blocks(), func(k coll.Collective, number int) string {
-		if number == 0 {
-			return "Open MPI's default"
-		}
-		return menu.Name(k, number)
-	})
+	return nil
 }
 
 // libraries lists those that the search ran on. A search that names none ran on the default.
@@ -74,8 +92,16 @@ func (r Result) libraries() (all []*coll.Library, _ error) {
 	return all, nil
 }
 
-func flags(path string) string {
-	return fmt.Sprintf("--mca %s 1 --mca %s %s", tuned.UseDynamicRules, tuned.RulesFilename, path)
+// Paths name the rules files. Han is "" if there is none for han.
+type Paths struct{ Tuned, Han string }
+
+// settings make Open MPI load the files.
+func (p Paths) settings() []mca.Setting {
+	all := []mca.Setting{ownSetting(tuned.UseDynamicRules, "1"), ownSetting(tuned.RulesFilename, p.Tuned)}
+	if p.Han != "" {
+		all = append(all, ownSetting(han.UseRules, "1"), ownSetting(han.RulesFilename, p.Han))
+	}
+	return all
 }
 
 func choosesAnything(t *results.Tuning) bool {
@@ -95,8 +121,10 @@ func (r Result) blocks() []rules.Block {
 			}
 			band := rules.Band{Ranks: t.Ranks}
 			for _, rule := range t.Rules {
-				band.Rules = append(band.Rules, candidate{rule.Number, rule.Fanout, rule.SegmentSize}.from(rule.Size))
+				tuning := coll.Tuning{Fanout: rule.Fanout, SegmentSize: rule.SegmentSize}
+				band.Rules = append(band.Rules, rules.Rule{Size: rule.Size, Algorithm: rule.Number, Tuning: tuning})
 			}
+			band.Rules = slices.CompactFunc(band.Rules, func(a, b rules.Rule) bool { return a.Algorithm == b.Algorithm && a.Tuning == b.Tuning })
 			if last := len(bands) - 1; bands[last].Ranks == t.Ranks {
 				bands = bands[:last]
 			}

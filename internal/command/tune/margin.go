@@ -13,12 +13,12 @@ import (
 // margin is the factor by which the ratio of the default's time to a candidate's
 // may be wrong, or 0 under the textbook models. Differs is false if the candidate
 // runs just what the default does.
-func (t *trial) margin(c candidate) (factor float64, differs bool, err error) {
-	standard, err := t.prepare(nil, &candidate{})
+func (s *series) margin(t *trial, c candidate) (factor float64, differs bool, err error) {
+	standard, err := t.prepare(nil)
 	if err != nil {
 		return 0, false, err
 	}
-	ruled, err := t.prepare(nil, &c)
+	ruled, err := t.prepare(s.with(nil, c))
 	if err != nil {
 		return 0, false, err
 	}
@@ -39,8 +39,8 @@ func noSlower(_ *trial, _ candidate, standard float64) (sim.Duration, error) {
 	return sim.Duration(math.Ceil(standard)), nil
 }
 
-func clearlyFaster(t *trial, c candidate, standard float64) (sim.Duration, error) {
-	factor, differs, err := t.margin(c)
+func (s *series) clearlyFaster(t *trial, c candidate, standard float64) (sim.Duration, error) {
+	factor, differs, err := s.margin(t, c)
 	if err != nil || factor == 0 || !differs {
 		return sim.Duration(math.Ceil(standard)), err
 	}
@@ -55,9 +55,9 @@ func (s solver) choose(ctx context.Context, c *cell, previous candidate) (winner
 	if err != nil || fastest == (candidate{}) {
 		return fastest, fastest, err
 	}
-	winner, err = s.race(ctx, c.trials, []candidate{fastest}, clearlyFaster)
+	winner, err = s.race(ctx, c.trials, []candidate{fastest}, s.series.clearlyFaster)
 	if err == nil && winner != fastest {
-		winner, err = s.best(ctx, c, previous, clearlyFaster)
+		winner, err = s.best(ctx, c, previous, s.series.clearlyFaster)
 	}
 	return winner, fastest, err
 }
@@ -74,7 +74,7 @@ func (s solver) judge(ctx context.Context, t *trial, winner, fastest candidate, 
 	if winner == (candidate{}) {
 		judged = fastest
 	}
-	if j.margin, _, err = t.margin(judged); err != nil || winner == fastest {
+	if j.margin, _, err = s.series.margin(t, judged); err != nil || winner == fastest {
 		return j, err
 	}
 	leftOut, err := s.time(ctx, t, fastest, sim.Never)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/internal/lists"
 	"github.com/collsim/collsim/results/table"
 	"github.com/collsim/collsim/scenarios/run"
@@ -24,20 +25,34 @@ func describePlacement(plan *run.Plan) string {
 // mappingFlags asks mpirun for a plan's placement, on nodes that have a slot for each core.
 func mappingFlags(plan *run.Plan) string {
 	s, p := plan.Scenario, plan.Placement
-	text := "--map-by " + string(p.Policy().Mapping())
 	perNode := s.RanksPerNode
 	if p.Nodes() > 1 {
 		perNode = p.RanksOn(0)
 	}
-	if p.Policy().FillsNodes() && perNode > 0 && perNode < s.Machine.Node.Cores() {
-		text += fmt.Sprintf(" --npernode %d", perNode)
+	if !p.Policy().FillsNodes() || perNode >= s.Machine.Node.Cores() {
+		perNode = 0
 	}
-	return text
+	flags, needsSlots := p.Policy().Flags(s.Machine.Node, perNode)
+	if needsSlots {
+		flags += fmt.Sprintf("%swith %d slots on each node", remark, perNode)
+	}
+	return flags
 }
+
+// remark starts a comment at the end of a command.
+const remark = "  # "
 
 // mpirunLines has a command for each mapping that was assumed. If there are
 // several, each says which rank counts it is for.
-func (r Result) mpirunLines(path, program string) []string {
+func (r Result) mpirunLines(paths Paths, program string) []string {
+	if !r.HasHanRules() {
+		paths.Han = ""
+	}
+	var command strings.Builder
+	command.WriteString("mpirun")
+	for _, s := range paths.settings() {
+		fmt.Fprintf(&command, " --mca %s %s", s.Name, s.Value)
+	}
 	var mappings []string
 	ranksOf := map[string][]int{}
 	for _, t := range r {
@@ -46,16 +61,30 @@ func (r Result) mpirunLines(path, program string) []string {
 		}
 	}
 	if len(mappings) == 0 { // results that an earlier version saved
-		return []string{table.Plain("mpirun " + flags(path) + program)}
+		return []string{table.Plain(command.String() + program)}
 	}
 	var lines []string
 	for _, mapping := range mappings {
-		line := "mpirun " + flags(path) + " " + mapping + program
+		parts := strings.Split(mapping, remark)
+		flags, remarks := parts[0], parts[1:]
 		if len(mappings) > 1 {
 			slices.Sort(ranksOf[mapping])
-			line += "  # for ranks: " + strings.Trim(fmt.Sprint(ranksOf[mapping]), "[]")
+			remarks = append(remarks, "for ranks: "+strings.Trim(fmt.Sprint(ranksOf[mapping]), "[]"))
+		}
+		line := command.String() + " " + flags + program
+		if len(remarks) > 0 {
+			line += remark + strings.Join(remarks, "; ")
 		}
 		lines = append(lines, table.Plain(line))
 	}
 	return lines
+}
+
+// mappingOf also names the library if the series has several runtimes, as neither takes the other's flags.
+func (s *series) mappingOf(t *trial) string {
+	library := t.scenario.LibraryOrDefault()
+	if !slices.ContainsFunc(s.libraries, func(other *coll.Library) bool { return other.Mpirun.Runtime != library.Mpirun.Runtime }) {
+		return t.mapping
+	}
+	return t.mapping + remark + "under " + library.Name
 }

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -19,7 +20,10 @@ func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
 	var gains, furtherGains []float64
 	var effort results.TuningEffort
 	for _, t := range r {
-		writeSeries(w, style, t)
+		heading := fmt.Sprintf("%s on %s", t.Collective, table.Plural(t.Ranks, "rank"))
+		writePoints(w, style, heading, t.Points)
+		unchanged := func(p results.TunedPoint) bool { return p.Tuned == p.Default }
+		writePoints(w, style, heading+", where han calls it", slices.DeleteFunc(slices.Clone(t.Parts), unchanged))
 		effort.Finished, effort.CutOff = effort.Finished+t.Effort.Finished, effort.CutOff+t.Effort.CutOff
 		for _, p := range t.Points {
 			if gains = append(gains, speedUp(p.Default, p.Tuned)); p.IfCommutative != nil {
@@ -29,6 +33,7 @@ func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
 	}
 	who := map[string]string{"max": "the slowest rank", "avg": "the average rank"}[r[0].Objective]
 	fmt.Fprintf(w, "Against Open MPI's defaults, %s is %s.\n", who, summarise(gains, "point"))
+	r.writeHanVerdict(w)
 	r.writeMargins(w)
 	if len(furtherGains) > 0 && slices.Max(furtherGains) > 1 {
 		fmt.Fprintf(w, "If all your operations are commutative, as MPI's own are, --commutative makes it a further %s.\n", summarise(furtherGains, "reduction"))
@@ -48,8 +53,12 @@ func (r Result) WriteReport(w io.Writer, style table.Style, path string) {
 	if whole, err := filepath.Abs(path); err == nil {
 		path = whole
 	}
-	fmt.Fprintln(w, "\nTo use the rules, with the file readable on every node:")
-	for _, line := range r.mpirunLines(slurm.Quote(path), " ...") {
+	files := "the file"
+	if r.HasHanRules() {
+		files = "both files"
+	}
+	fmt.Fprintf(w, "\nTo use the rules, with %s readable on every node:\n", files)
+	for _, line := range r.mpirunLines(Paths{Tuned: slurm.Quote(path), Han: slurm.Quote(HanPath(path))}, " ...") {
 		fmt.Fprintln(w, " ", line)
 	}
 }
@@ -76,6 +85,9 @@ func (r Result) writeMargins(w io.Writer) {
 		needed += " to " + most
 	}
 	fmt.Fprintf(w, "A rule had to be over %s as fast as the default, because a smaller gain may be an error of the model.\n", needed)
+	if slices.ContainsFunc(r, func(t *results.Tuning) bool { return t.Parts != nil && choosesAnything(t) }) {
+		fmt.Fprintln(w, "A rule for a call that han makes is judged on that call, so han's whole call may gain less.")
+	}
 	if tooClose == 0 {
 		fmt.Fprintln(w, "No faster candidate was left out as too close to call.")
 		return
@@ -95,16 +107,22 @@ func summarise(gains []float64, what string) string {
 		table.Times(stat.GeometricMean(gains, nil)), table.Plural(len(gains), what), table.Times(slices.Max(gains)))
 }
 
-func writeSeries(w io.Writer, style table.Style, t *results.Tuning) {
-	fmt.Fprintf(w, "%s on %s\n", t.Collective, table.Plural(t.Ranks, "rank"))
+func writePoints(w io.Writer, style table.Style, heading string, points []results.TunedPoint) {
+	if len(points) == 0 {
+		return
+	}
+	fmt.Fprintln(w, heading)
 	grid := table.Grid{Columns: []table.Column{
-		{Title: "size", Right: true}, {Title: "at"}, {Title: "default"}, {Title: "latency", Right: true},
+		{Title: "size", Right: true}, {Title: "at"}, {Title: "default"}, {Title: "latency", Right: true}, {Title: "han off", Right: true},
 		{Title: "tuned"}, {Title: "latency", Right: true}, {Title: "gain", Right: true},
 		{Title: "with --commutative"}, {Title: "gain", Right: true},
 	}}
-	keys := distinguishingKeys(t.Points)
-	for _, p := range t.Points {
-		cells := []string{p.Size.String(), p.Point.Only(keys...).String(), name(p.Default), p.Default.Latency.String()}
+	keys := distinguishingKeys(points)
+	for _, p := range points {
+		cells := []string{p.Size.String(), cmp.Or(p.Level, p.Point.Only(keys...).String()), name(p.Default), p.Default.Latency.String(), ""}
+		if p.HanOff != nil {
+			cells[len(cells)-1] = p.HanOff.Latency.String()
+		}
 		mark := ""
 		if p.TooClose != nil {
 			mark = " " + tooCloseMark
@@ -139,7 +157,7 @@ func gain(from, to results.Contender) string {
 }
 
 func name(t results.Contender) string {
-	text := t.Algorithm
+	text := strings.TrimSpace(t.Component + " " + t.Algorithm)
 	if t.Fanout > 0 {
 		text += fmt.Sprintf(", fan-out %d", t.Fanout)
 	}

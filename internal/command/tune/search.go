@@ -1,4 +1,4 @@
-// Package tune finds the rules file that makes a scenario's collectives fastest.
+// Package tune finds the rules files that make a scenario's collectives fastest.
 //
 // The steps of all points are sorted into series, one for each collective and
 // communicator size, because a band of a rules file knows no more than that.
@@ -39,9 +39,18 @@ type Search struct {
 	options Options
 	source  sweep.Points
 	series  []*series
+	// hasOldHan: a han whose rules cannot name algorithms serves some call.
+	hasOldHan bool
 }
 
 var _ sweep.Tasks = (*Search)(nil)
+
+// MeetsHan reports whether han serves some call, so that it may get a rules file.
+func (s *Search) MeetsHan() bool {
+	return slices.ContainsFunc(s.series, func(series *series) bool {
+		return slices.ContainsFunc(series.ownTrials(), func(t *trial) bool { return t.viaHan })
+	})
+}
 
 // Len is the number of series.
 func (s *Search) Len() int { return len(s.series) }
@@ -96,14 +105,4 @@ func (s *Search) Do(ctx context.Context, i int, progress func(messages int64)) (
 	}
 	result.Tuning = series.describe(s.options, chosen, unrestricted)
 	return result, nil
-}
-
-// covering is the series whose rules apply on a communicator, or nil.
-func (s *Search) covering(k coll.Collective, ranks int) *series {
-	for _, series := range s.series {
-		if series.collective == k && series.ranks <= ranks && ranks < series.ranksBelow {
-			return series
-		}
-	}
-	return nil
 }

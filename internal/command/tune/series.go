@@ -20,7 +20,7 @@ type series struct {
 	collective        coll.Collective
 	ranks, ranksBelow int
 	menu              tuned.Menu // of the library that has the fewest algorithms for it
-	libraries         []string
+	libraries         []*coll.Library
 	cells             []*cell // by size
 
 	lock      sync.Mutex
@@ -35,7 +35,7 @@ func (s *series) runsOn(library *coll.Library) {
 	if s.menu == nil || len(menu.Algorithms(s.collective)) < len(s.menu.Algorithms(s.collective)) {
 		s.menu = menu
 	}
-	s.libraries = lists.AppendNew(s.libraries, library.Name)
+	s.libraries = lists.AppendNew(s.libraries, library)
 }
 
 func (s *series) cellOf(size sim.Bytes) *cell {
@@ -51,18 +51,33 @@ func (s *series) turn() int {
 	switch {
 	case s.collective == coll.Barrier || s.collective.Rooted():
 		return 0
-	case s.calls() == nil:
+	case calledBy(s.menu.Algorithms(s.collective)) == nil:
 		return 1
 	}
 	return 2
 }
 
-// calls lists the collectives that some algorithm of this one calls.
-func (s *series) calls() (called []coll.Collective) {
-	for _, a := range s.menu.Algorithms(s.collective) {
-		called = append(called, nested(a)...)
+// ownTrials lists the trials that are steps of the scenario, and not parts of han's.
+func (s *series) ownTrials() (own []*trial) {
+	for _, c := range s.cells {
+		for _, t := range c.trials {
+			if t.part == coll.Unsplit {
+				own = append(own, t)
+			}
+		}
 	}
-	return called
+	return own
+}
+
+func (s *series) hasParts() bool {
+	return slices.ContainsFunc(s.cells, func(c *cell) bool {
+		return slices.ContainsFunc(c.trials, func(t *trial) bool { return t.part != coll.Unsplit })
+	})
+}
+
+// band is some rules for the communicators that the series covers.
+func (s *series) band(rules []results.TunedRule) *results.Tuning {
+	return &results.Tuning{Collective: s.collective.String(), Ranks: s.ranks, RanksBelow: s.ranksBelow, Rules: rules}
 }
 
 // loopsOnBarrier reports whether a barrier, which has rules too, separates a trial's calls.
@@ -70,11 +85,10 @@ func (t *trial) loopsOnBarrier() bool {
 	return t.scenario.Measure == scenarios.OSU && t.step().Collective != coll.Barrier
 }
 
-func (s *series) placements() (all []string) {
-	for _, c := range s.cells {
-		for _, t := range c.trials {
-			all = lists.AppendNew(all, t.placement)
-		}
+func (s *series) placements() []string {
+	all := []string{}
+	for _, t := range s.ownTrials() {
+		all = lists.AppendNew(all, t.placement)
 	}
 	return all
 }
@@ -90,30 +104,29 @@ func (s *series) warnings() []string {
 func (s *series) describe(options Options, chosen, unrestricted *solution) *results.Tuning {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	r := &results.Tuning{
-		Collective: s.collective.String(), Ranks: s.ranks, RanksBelow: s.ranksBelow, Placements: s.placements(),
-		Libraries: s.libraries, Objective: "max", Commutative: options.Commutative, Effort: s.spent,
-	}
+	r := s.band(chosen.rules)
+	r.Placements, r.Libraries, r.Points = s.placements(), lists.Names(s.libraries), []results.TunedPoint{}
+	r.Objective, r.Commutative, r.Effort = "max", options.Commutative, s.spent
 	if options.Average {
 		r.Objective = "avg"
 	}
 	for _, setting := range s.cells[0].trials[0].scenario.MCA {
-		if setting.Source != ownSource && strings.Contains(setting.Name, "coll") {
+		if strings.Contains(setting.Name, "coll") {
 			r.MCA = append(r.MCA, setting.Name+"="+setting.Value)
 		}
 	}
-	for _, rule := range chosen.rules {
-		r.Rules = append(r.Rules, results.TunedRule{Size: rule.Size, Number: rule.Algorithm, Fanout: rule.Fanout, SegmentSize: rule.SegmentSize})
-	}
 	for _, c := range s.cells {
 		for _, t := range c.trials {
-			r.Mappings = lists.AppendNew(r.Mappings, t.mapping)
-			point := results.TunedPoint{Point: t.point, Size: t.size, Default: chosen.before[t], Tuned: chosen.after[t]}
+			point := results.TunedPoint{Point: t.point, Size: t.size, Default: chosen.before[t], Tuned: chosen.after[t], HanOff: chosen.hanOff[t]}
 			point.Margin, point.TooClose = chosen.judgements[t].margin, chosen.judgements[t].tooClose
 			if unrestricted != nil {
 				point.IfCommutative = new(unrestricted.after[t])
 			}
-			r.Points = append(r.Points, point)
+			if point.Level = t.part.String(); t.part == coll.Unsplit {
+				r.Points, r.Mappings = append(r.Points, point), lists.AppendNew(r.Mappings, s.mappingOf(t))
+			} else {
+				r.Parts = append(r.Parts, point)
+			}
 		}
 	}
 	return r

@@ -7,7 +7,6 @@ import (
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/algorithms/tuned"
-	"github.com/collsim/collsim/algorithms/tuned/rules"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/sim"
@@ -15,9 +14,10 @@ import (
 
 // solution is a series' rules, and each trial's time without and with all rules.
 type solution struct {
-	rules         []rules.Rule
+	rules         []results.TunedRule
 	before, after map[*trial]results.Contender
 	judgements    map[*trial]judgement
+	hanOff        map[*trial]*results.Contender
 }
 
 // solve tunes a series once, whoever asks first.
@@ -34,9 +34,9 @@ func (s *Search) solve(ctx context.Context, b *bench, series *series, commutativ
 	if found := series.solutions[commutative]; found != nil {
 		return found, nil
 	}
-	solver := solver{Search: s, series: series, bench: b, commutative: commutative}
+	solver := solver{Search: s, series: series, bench: b, commutative: commutative, whatIf: whatIf}
 	// A what-if needs no crossovers, unless others call its collective.
-	found, err := solver.solve(ctx, !whatIf || series.collective == coll.Reduce, progress)
+	found, err := solver.solve(ctx, !whatIf || series.collective == coll.Reduce || series.hasParts(), progress)
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +52,13 @@ type solver struct {
 	series      *series
 	bench       *bench
 	commutative bool
+	whatIf      bool // it finds out what --commutative would gain
 }
 
 func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(int64)) (*solution, error) {
 	found := &solution{
-		rules: []rules.Rule{{}}, before: map[*trial]results.Contender{}, after: map[*trial]results.Contender{},
-		judgements: map[*trial]judgement{},
+		rules: []results.TunedRule{{}}, before: map[*trial]results.Contender{}, after: map[*trial]results.Contender{},
+		judgements: map[*trial]judgement{}, hanOff: map[*trial]*results.Contender{},
 	}
 	var previous candidate
 	var done int64
@@ -91,7 +92,8 @@ func (s solver) solve(ctx context.Context, findCrossovers bool, progress func(in
 
 // best tries all algorithms, and then the winner with finer segments.
 func (s solver) best(ctx context.Context, c *cell, previous candidate, allowed allowance) (candidate, error) {
-	candidates, finer := s.series.candidates(c, s.commutative, mostSegments), s.series.candidates(c, s.commutative, mostFineSegments)
+	candidates := s.withHan(c, s.series.candidates(c, s.commutative, mostSegments))
+	finer := s.withHan(c, s.series.candidates(c, s.commutative, mostFineSegments))
 	// The last size's winner goes first: it wins ties, and sets a tight limit for the rest.
 	if slices.Contains(finer, previous) {
 		candidates = slices.Insert(candidates, 0, previous)
@@ -105,11 +107,13 @@ func (s solver) best(ctx context.Context, c *cell, previous candidate, allowed a
 }
 
 // add appends a rule, if it changes anything.
-func (s *solution) add(rule rules.Rule) {
-	switch last := &s.rules[len(s.rules)-1]; {
+func (s *solution) add(rule results.TunedRule) {
+	last := &s.rules[len(s.rules)-1]
+	continued := *last
+	switch continued.Size = rule.Size; {
 	case last.Size == rule.Size:
 		*last = rule
-	case last.Algorithm != rule.Algorithm || last.Tuning != rule.Tuning:
+	case continued != rule:
 		s.rules = append(s.rules, rule)
 	}
 }
@@ -124,6 +128,11 @@ func (s solver) record(ctx context.Context, into *solution, t *trial, winner, fa
 		return err
 	}
 	into.before[t], into.after[t] = before.Contender, after.Contender
+	if t.viaHan && !s.whatIf {
+		if into.hanOff[t], err = s.series.timeWithoutHan(ctx, s.bench, t); err != nil {
+			return err
+		}
+	}
 	into.judgements[t], err = s.judge(ctx, t, winner, fastest, after.Latency)
 	return err
 }
@@ -179,7 +188,7 @@ func (s solver) crossover(ctx context.Context, lower, upper *cell, below, above 
 		elements = int64(s.series.ranks)
 	}
 	unit := lower.size / sim.Bytes(step.Count/elements)
-	contenders := slices.DeleteFunc([]candidate{below, above}, func(c candidate) bool { return c.algorithm == 0 })
+	contenders := slices.DeleteFunc([]candidate{below, above}, func(c candidate) bool { return c == candidate{} })
 
 	low, high := int64(lower.size/unit), int64((upper.size+unit-1)/unit)
 	for high-low > max(1, low/crossoverPrecision) {
@@ -203,7 +212,7 @@ func (s solver) crossover(ctx context.Context, lower, upper *cell, below, above 
 // duel decides between two neighbouring winners, of which one may be the default and so no contender.
 func (s solver) duel(ctx context.Context, t *trial, below candidate, contenders []candidate) (candidate, error) {
 	if len(contenders) == 1 {
-		return s.race(ctx, []*trial{t}, contenders, clearlyFaster)
+		return s.race(ctx, []*trial{t}, contenders, s.series.clearlyFaster)
 	}
 	holder, err := s.time(ctx, t, below, sim.Never)
 	if err != nil {
@@ -216,22 +225,15 @@ func (s solver) duel(ctx context.Context, t *trial, below candidate, contenders 
 	return contenders[1], err
 }
 
-// time runs a candidate under the rules that were found for the collectives around it.
+// time runs a candidate under the rules that were found for the calls inside it and around it.
 func (s solver) time(ctx context.Context, t *trial, c candidate, limit sim.Duration) (outcome, error) {
-	var needed []*series
-	for _, k := range s.series.calls() {
-		needed = append(needed, s.covering(k, s.series.ranks))
-	}
-	if t.loopsOnBarrier() {
-		needed = append(needed, s.covering(coll.Barrier, t.scenario.Ranks))
-	}
-	var others []rules.Block
-	for _, series := range slices.DeleteFunc(needed, func(s *series) bool { return s == nil }) {
+	var others Result
+	for _, series := range s.reached(s.series, t) {
 		found, err := s.Search.solve(ctx, s.bench, series, s.commutative, func(int64) {})
 		if err != nil {
 			return outcome{}, err
 		}
-		others = append(others, everywhere(series.collective, found.rules))
+		others = append(others, series.band(found.rules))
 	}
-	return s.series.time(ctx, s.bench, t, others, c, limit)
+	return s.series.time(ctx, s.bench, t, others.sorted(), c, limit)
 }

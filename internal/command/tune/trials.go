@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/algorithms/mca"
 	"github.com/collsim/collsim/algorithms/tuned"
 	"github.com/collsim/collsim/internal/lists"
@@ -33,6 +34,13 @@ type trial struct {
 	placement string
 	mapping   string // as flags for mpirun
 	described results.Run
+
+	// viaHan: without rules, han carries the call out.
+	viaHan bool
+	// parts has the sizes of the parts into which han may split the communicator, and partsOfWorld those for the world.
+	parts, partsOfWorld []int
+	// part is Unsplit, unless the trial is a call that han makes inside another.
+	part coll.Level
 }
 
 func (t *trial) step() *scenarios.Step { return &t.scenario.Steps[0] }
@@ -78,6 +86,11 @@ func New(ctx context.Context, source sweep.Points, options Options) (*Search, er
 		return nil, errors.New(strings.Join(append([]string{"there is nothing to tune"}, reasons...), "; "))
 	}
 	c.Warnings = append(c.Warnings, reasons...)
+	for _, whole := range c.viaHan {
+		if err := cmp.Or(c.addParts(whole), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
 	c.arrange()
 	return c.Search, nil
 }
@@ -86,13 +99,14 @@ type collector struct {
 	*Search
 	trials  int
 	skipped map[string]int // by reason
+	viaHan  []*trial
 }
 
 func (c *collector) warn(texts ...string) { c.Warnings = lists.AppendNew(c.Warnings, texts...) }
 
 func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 	alone := *s
-	alone.Data, alone.MCA = scenarios.DataNone, c.withOwnRules(s.MCA)
+	alone.Data, alone.MCA = scenarios.DataNone, c.withoutChoices(s.MCA)
 	alone.Iterations, alone.Bottleneck, alone.Noise = 0, false, nil
 	if alone.Measure == scenarios.Flow {
 		alone.Measure = scenarios.Once
@@ -105,7 +119,7 @@ func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 		case !step.IsCall():
 		case step.Nonblocking:
 			c.skipped["the step is non-blocking, and rules steer only blocking calls"]++
-		case step.Custom != nil || step.Component != "" && step.Component != tuned.ComponentName:
+		case step.Custom != nil || !slices.Contains([]string{"", tuned.ComponentName, han.ComponentName}, step.Component):
 			c.skipped["the step names a script or another component"]++
 		case c.options.Commutative && !step.Op.Commutative():
 			return fmt.Errorf("%s: --commutative says that all operations are, but %v is not", step.Where, step.Op)
@@ -123,53 +137,76 @@ func (c *collector) addPoint(s *scenarios.Scenario, point results.Point) error {
 	return nil
 }
 
-// withOwnRules replaces the settings that choose algorithms by those that load the trials' rules.
-func (c *collector) withOwnRules(settings []mca.Setting) []mca.Setting {
-	kept := slices.DeleteFunc(slices.Clone(settings), func(s mca.Setting) bool {
+// withoutChoices leaves out the settings that would stand in the way of the rules.
+func (c *collector) withoutChoices(settings []mca.Setting) []mca.Setting {
+	choosers := []string{tuned.RulesFilename, han.RulesFilename}
+	for _, k := range tuned.Collectives() {
+		choosers = append(choosers, tuned.AlgorithmParameter(k), han.AlgorithmParameter(k), han.LevelParameter(k, coll.Unsplit))
+	}
+	return slices.DeleteFunc(slices.Clone(settings), func(s mca.Setting) bool {
 		_, name, _ := strings.Cut(strings.ToLower(s.Name), "coll_")
 		name = "coll_" + name
-		chooses := name == tuned.RulesFilename || slices.ContainsFunc(tuned.Collectives(), func(k coll.Collective) bool { return name == tuned.AlgorithmParameter(k) })
+		chooses := slices.Contains(choosers, name)
 		if chooses {
 			c.warn(fmt.Sprintf("%s: the search starts from Open MPI's defaults, so it ignores %s; leave that out when you use the rules", s.Source, name))
 		}
-		return chooses || name == tuned.UseDynamicRules
+		return chooses || name == tuned.UseDynamicRules || name == han.UseRules
 	})
-	return append(kept, mca.Setting{Name: tuned.UseDynamicRules, Value: "1", Source: ownSource}, mca.Setting{Name: tuned.RulesFilename, Value: ownRules, Source: ownSource})
 }
-
-const (
-	ownSource = "collsim tune"
-	ownRules  = "rules"
-)
 
 func (c *collector) addTrial(t *trial) error {
 	k := t.step().Collective
-	// With a rule, even one that makes no choice, tuned takes over the scans.
-	plan, err := t.prepare(nil, &candidate{})
+	var probe Result
+	if tuned.RuleMeasure(k) == tuned.ElementPerRank { // tuned takes over the scans only if they have a rule
+		probe = Result{candidate{algorithm: 1}.forAllRanks(k)}
+	}
+	plan, err := t.prepare(probe)
 	if err == nil {
 		err = plan.Check()
 	}
 	if err != nil {
 		return err
 	}
-	step := &plan.Steps[0]
-	if reason := untunable(step); reason != "" {
+	if reason := untunable(&plan.Steps[0]); reason != "" {
 		c.skipped[reason]++
 		return nil
 	}
 	c.warn(plan.Warnings...)
-	t.shape, t.size, t.described, t.placement = step.Shape, step.Describe().Size, plan.Describe(), describePlacement(plan)
-	t.mapping = mappingFlags(plan)
+	if err := t.learnFrom(plan); err != nil {
+		return err
+	}
 
 	cell := c.seriesOf(k, t.shape.Ranks, plan.Library).cellOf(tuned.RuleMeasure(k).Of(t.shape))
-	if !slices.ContainsFunc(cell.trials, t.equals) {
-		cell.trials = append(cell.trials, t)
-		c.trials++
+	isKnown := func(other *trial) bool { return t.part != coll.Unsplit && other.standsFor(t) || t.equals(other) }
+	if slices.ContainsFunc(cell.trials, isKnown) {
+		return nil
 	}
-	if c.trials > MaxTrials {
+	cell.trials = append(cell.trials, t)
+	if t.viaHan {
+		c.viaHan, c.hasOldHan = append(c.viaHan, t), c.hasOldHan || !han.OptionsOf(plan.Library).NamesAlgorithms
+	}
+	if c.trials++; c.trials > MaxTrials {
 		return fmt.Errorf("the sweep has more than the limit of %d different calls to tune", MaxTrials)
 	}
 	return nil
+}
+
+// learnFrom notes what the trial's plan without rules says about it.
+func (t *trial) learnFrom(plan *run.Plan) error {
+	step := &plan.Steps[0]
+	t.shape, t.size, t.described = step.Shape, step.Describe().Size, plan.Describe()
+	t.placement, t.mapping = describePlacement(plan), mappingFlags(plan)
+	t.viaHan, t.parts = step.Choice.Worker() == han.ComponentName, partSizes(plan)
+	if !t.loopsOnBarrier() {
+		return nil
+	}
+	barrier := trial{scenario: t.scenario}
+	barrier.scenario.Steps = []scenarios.Step{{Collective: coll.Barrier}}
+	plan, err := barrier.prepare(nil)
+	if err == nil {
+		t.partsOfWorld = partSizes(plan)
+	}
+	return err
 }
 
 func (t *trial) equals(other *trial) bool {
@@ -185,8 +222,8 @@ func untunable(step *run.PlannedStep) (reason string) {
 	switch {
 	case step.Choice == nil:
 		return "there is nothing to move"
-	case step.Choice.Worker() != tuned.ComponentName:
-		return fmt.Sprintf("%s serves %v, and rules steer only tuned", step.Choice.Component, step.Collective)
+	case step.Choice.Worker() != tuned.ComponentName && step.Choice.Worker() != han.ComponentName:
+		return fmt.Sprintf("%s serves %v, and rules steer only tuned and han", step.Choice.Worker(), step.Collective)
 	case slices.ContainsFunc(step.Selections(), ofOtherSize):
 		return "the communicators of the split differ in size"
 	case tuned.RuleMeasure(step.Collective).Wraps(step.Shape):

@@ -196,23 +196,31 @@ sweep: {ranks: [2, 3, 5, 7, 11], count: [12, 400, 3000], collective: [allgather,
 	}
 }
 
-func TestShardsMergeToTheWhole(t *testing.T) {
+func searchInShards(t *testing.T, scenario string) results.Document {
 	var parts []sweep.Part
 	for i := range 3 {
-		parts = append(parts, sweep.Part{Path: fmt.Sprint(i), Document: searchShard(t, everything, tune.Options{}, sweep.Shard{Index: i, Count: 3})})
+		parts = append(parts, sweep.Part{Path: fmt.Sprint(i), Document: searchShard(t, scenario, tune.Options{}, sweep.Shard{Index: i, Count: 3})})
 	}
 	merged, err := sweep.Merge(parts)
 	require.NoError(t, err)
-	assert.Equal(t, searchShard(t, everything, tune.Options{}, sweep.Shard{}), merged)
+	return merged
+}
+
+func TestShardsMergeToTheWhole(t *testing.T) {
+	assert.Equal(t, searchShard(t, everything, tune.Options{}, sweep.Shard{}), searchInShards(t, everything))
 }
 
 func TestTheCommandHasTheMapping(t *testing.T) {
 	for placement, want := range map[string]string{
-		"ranks: 8":                            "THIS_FILE --map-by numa\n",
-		"ranks: 8\nnodes: 2\nmap_by: Package": "THIS_FILE --map-by socket --npernode 4\n",
-		"nodes: 2\nmap_by: ppr:2:node:pe=8":   "THIS_FILE --map-by ppr:2:node:PE=8\n",
-		"ranks: 8\nnodes: 2\nmap_by: node":    "THIS_FILE --map-by node\n",
-		"sweep: {ranks: [2, 4, 8]}":           "THIS_FILE --map-by numa  # for ranks: 4 8\n",
+		"ranks: 8":                                                 "THIS_FILE --map-by numa\n",
+		"ranks: 8\nnodes: 2\nmap_by: Package":                      "THIS_FILE --map-by socket --npernode 4\n",
+		"nodes: 2\nmap_by: ppr:2:node:pe=8":                        "THIS_FILE --map-by ppr:2:node:PE=8\n",
+		"ranks: 8\nnodes: 2\nmap_by: node":                         "THIS_FILE --map-by node\n",
+		five + "ranks: 8\nnodes: 2":                                "HAN_FILE --map-by ppr:4:node --bind-to core\n",
+		five + "ranks: 8\nmap_by: socket:PE=2":                     "THIS_FILE --map-by package:PE=2\n",
+		five + "ranks: 3\nranks_per_node: 3\nmap_by: socket":       "THIS_FILE --map-by package  # with 3 slots on each node\n",
+		"ranks: 8\nsweep: {library: [openmpi-4.1.4, openmpi-5.0]}": "THIS_FILE --map-by core  # under openmpi-5.0; for ranks: 8\n",
+		"sweep: {ranks: [2, 4, 8]}":                                "THIS_FILE --map-by numa  # for ranks: 4 8\n",
 	} {
 		assert.Contains(t, rulesText(t, search(t, "steps: [{collective: barrier}]\n"+placement, tune.Options{})), want)
 	}
