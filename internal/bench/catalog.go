@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
@@ -16,26 +17,28 @@ import (
 
 // candidate is a way to run one step: a forced algorithm, or a component.
 type candidate struct {
-	collective coll.Collective
-	key, value string
-	shares     bool // it cuts the vector into a share for each rank
+	collective  coll.Collective
+	nonblocking bool
+	key, value  string
+	shares      bool // it cuts the vector into a share for each rank
 }
 
-func (c candidate) String() string { return fmt.Sprintf("%v %s", c.collective, c.value) }
+func (c candidate) String() string { return c.collective.CallName(c.nonblocking) + " " + c.value }
 
 // candidates lists the algorithms that a step can force, and what basic does for each collective.
 func candidates() []candidate {
 	var found []candidate
-	for _, component := range algorithms.Default().Menus("") {
+	for _, component := range slices.Concat(algorithms.Default().Menus(""), algorithms.Default().MenusOf("", true)) {
 		for _, a := range component.Algorithms {
-			if a.Name != "two_proc" { // that is no size to time
-				found = append(found, candidate{a.Collective, "algorithm", a.Name, a.Fallback != nil || a.Collective.Flow() == coll.Scattering})
+			// Two ranks are no size to time, and a neighbourhood needs a topology.
+			if a.Name != "two_proc" && a.FitsMenu() && !a.Collective.Neighbourly() {
+				found = append(found, candidate{a.Collective, a.Nonblocking, "algorithm", a.Name, a.Fallback != nil || a.Collective.Flow() == coll.Scattering})
 			}
 		}
 	}
 	for _, k := range coll.Collectives() {
 		if !k.Neighbourly() {
-			found = append(found, candidate{k, "component", "basic", k.Flow() == coll.Scattering})
+			found = append(found, candidate{k, false, "component", "basic", k.Flow() == coll.Scattering})
 		}
 	}
 	return found
@@ -55,7 +58,11 @@ func (c candidate) scenario(ranks int) string {
 	case isVector:
 		size = ", size: 1KiB"
 	}
-	return fmt.Sprintf("ranks: %d\ndata: none\nsteps: [{collective: %v, %s: %s%s}]\n", ranks, c.collective, c.key, c.value, size)
+	if c.value == "inplace" {
+		size += ", in_place: true"
+	}
+	call := c.collective.CallName(c.nonblocking)
+	return fmt.Sprintf("ranks: %d\ndata: none\nsteps: [{collective: %s, %s: %s%s}]\n", ranks, call, c.key, c.value, size)
 }
 
 // messages estimates the work of a candidate.
@@ -101,7 +108,7 @@ func (b *bench) scale() error {
 // algorithms compares the cost of a message in a run and in one ten times larger.
 func (b *bench) algorithms() error {
 	const small = 100_000 // messages
-	idle, err := b.interleave(b.simulate(candidate{coll.Barrier, "component", "basic", false}.scenario(2), new(results.Step)))
+	idle, err := b.interleave(b.simulate(candidate{coll.Barrier, false, "component", "basic", false}.scenario(2), new(results.Step)))
 	if err != nil {
 		return err
 	}
