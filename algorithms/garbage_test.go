@@ -28,9 +28,6 @@ func TestAlgorithmsOfFewRoundsAllocateNothingPerRank(t *testing.T) {
 		}
 		allocations := testing.AllocsPerRun(1, func() { simulate(t, runner, onRanks(many)) })
 		limit := many / 2
-		if s.Nonblocking { // each rank keeps the schedule of its call
-			limit += 6 * many
-		}
 		if s.inTwoLevels() { // the components bid for both levels too
 			limit += 700
 		}

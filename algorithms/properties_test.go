@@ -173,6 +173,21 @@ func TestNeitherDataNorATraceChangesTimesOrMessages(t *testing.T) {
 	})
 }
 
+// A call that is waited for at once takes a short cut. A wait step makes it a real call in flight.
+func TestACallInFlightByItselfRunsAsIfWaitedForAtOnce(t *testing.T) {
+	runner := newRunner(t, run.Options{Detail: true})
+	forEachAlgorithm(t, func(t *testing.T, s subject) {
+		for i := 0; s.Nonblocking && i < 2*len(models)**effort; i++ {
+			c := s.anyCall(t)
+			s.useModel(c, models[i%len(models)])
+			c.Measure, c.Progress = scenarios.Flow, pick(s.random, scenarios.InCalls, scenarios.Background)
+			want := simulate(t, runner, c)
+			c.Steps = append(c.Steps, scenarios.Step{Wait: scenarios.WaitAll})
+			require.Equal(t, want, simulate(t, runner, c), "%v", caseText{c})
+		}
+	})
+}
+
 // One result comes from actors that have run all the cases before, on one
 // thread; the other from new actors, on four.
 func TestRunsRepeatExactly(t *testing.T) {

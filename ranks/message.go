@@ -72,7 +72,7 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	id, m := env.newMessage()
 	*m = message{}
 	m.Src, m.Dst, m.Bytes = r.id, o.peer(), n
-	m.Blocking, m.Synchronous, m.Fresh = o&thenWait != 0 && !r.inCall(), o&synchronous != 0, o&fresh != 0
+	m.Blocking, m.Synchronous, m.Fresh = o&thenWait != 0 && !r.hasCallTag(), o&synchronous != 0, o&fresh != 0
 	m.channel, m.sendSlot, m.recvSlot, m.line, m.state = r.channel, slot, noSlot, r.line, underway
 	var departure cost.Departure
 	if env.config.Trace != nil {

@@ -38,14 +38,14 @@ func (c Comm) Call(k Collective, a Args) {
 // Execute carries out a collective in a way that has been chosen already.
 // It starts a non-blocking algorithm, and waits for it at once.
 func (c Comm) Execute(k Collective, choice *Choice, a Args) {
-	if choice.Algorithm.Nonblocking {
-		c.Wait(c.Begin(k, choice, a, func() {}))
-		return
-	}
 	if choice.Err != nil {
 		c.Fail(choice.Failure())
 	}
 	a.Tuning = choice.Tuning
+	if choice.Algorithm.Nonblocking {
+		c.StartAndWait(func(inFlight ranks.Comm) { choice.Run(Comm{inFlight, c.table, c.call.nested(k, choice)}, a) })
+		return
+	}
 	choice.Run(Comm{c.WithTag(int(k) * TagsPerCall), c.table, c.call.nested(k, choice)}, a)
 }
 

@@ -108,7 +108,7 @@ func (s *simulation) measure(c ranks.Comm, index, iteration int, open *inFlight)
 			continue
 		}
 		c.Mark(index*markKinds + enters)
-		if open != nil && step.Nonblocking {
+		if open != nil && step.Nonblocking && s.hasCompany(index, *open) {
 			s.start(c, index, last, index*markKinds+leave, open)
 			continue
 		}

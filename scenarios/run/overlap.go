@@ -23,6 +23,11 @@ type namedRequest struct {
 	request ranks.Request
 }
 
+// hasCompany reports whether a step's call would be in flight beside a later step or an earlier call.
+func (s *simulation) hasCompany(index int, open inFlight) bool {
+	return index < len(s.steps)-1 || len(open) > 0
+}
+
 // start is perform for a call that stays in flight. The call sets the mark when it ends.
 func (s *simulation) start(c ranks.Comm, index int, counts bool, mark int, open *inFlight) {
 	step := &s.steps[index]
