@@ -62,7 +62,7 @@ class Recorder:
             if not (name.startswith("coll_han_use") and "coll_han_dynamic_rules_filename" in mca)
         }
         early = {name: value for name, value in mca.items() if name not in late}
-        if self.openmpi.is_5 and early.get("coll", "^").startswith("^"):
+        if early.get("coll", "^").startswith("^"):
             # Builds for GPUs wrap the reductions in coll/cuda, which hides who serves them.
             early["coll"] = f"{early['coll']},cuda" if "coll" in early else "^cuda"
         return early, late
