@@ -48,10 +48,13 @@ func compareRun(c *Case, got *results.Run, err error) error {
 		return fmt.Errorf("%d calls, want %d", len(calls), len(c.Expect.Steps))
 	}
 	for i := range calls {
-		want, step := &c.Expect.Steps[i], &calls[i]
-		err := compareStep(want, step)
+		want, step := c.Expect.Steps[i], &calls[i]
+		if want.Check == results.Wrong && step.Check == results.OK && warnsOfBug(got, step.Collective) {
+			want.Check, want.CRC32 = "", nil // the messages must still agree
+		}
+		err := compareStep(&want, step)
 		if err == nil && c.showsSegments() {
-			err = compareSegment(want, step)
+			err = compareSegment(&want, step)
 		}
 		if err != nil {
 			return fmt.Errorf("call %d, %s by %s's %s: %w", i+1, step.Collective, step.Component, step.Algorithm, err)
@@ -95,18 +98,24 @@ func (k *Checker) Simulate(ctx context.Context, c *Case) (results.Run, error) {
 
 var namesOpenMPI = regexp.MustCompile(`Open MPI \d\.\d`)
 
+// warnsOfBug is true if a run says that Open MPI gets a collective wrong, and that collsim does not.
+func warnsOfBug(run *results.Run, collective string) bool {
+	return slices.ContainsFunc(run.Warnings, func(w string) bool {
+		return strings.Contains(w, " "+collective+" ") && strings.Contains(w, "as was intended")
+	})
+}
+
 // compareFault demands the same MPI error where Open MPI returns one. Where it
 // crashes or hangs, collsim must refuse the run, or warn that Open MPI would fail.
 func compareFault(fault string, got *results.Run, err error) error {
 	mpi, isMPI := errors.AsType[*coll.MPIError](err)
 	_, isFailure := errors.AsType[*run.Failure](err)
-	warns := slices.ContainsFunc(got.Warnings, func(w string) bool { return namesOpenMPI.MatchString(w) })
 	switch {
 	case strings.Contains(fault, "returned MPI_"):
 		if isMPI && strings.Contains(fault, mpi.Code) {
 			return nil
 		}
-	case err != nil && !isFailure, err == nil && warns:
+	case err != nil && !isFailure, err == nil && slices.ContainsFunc(got.Warnings, namesOpenMPI.MatchString):
 		return nil
 	}
 	if err == nil {

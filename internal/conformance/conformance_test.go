@@ -36,11 +36,14 @@ var (
 	}
 	supplements = map[string]int{
 		"edges.jsonl":           24,
+		"han.jsonl.gz":          236,
 		"in_flight.jsonl.gz":    60,
 		"inter.jsonl.gz":        60,
 		"nbc.jsonl.gz":          298,
 		"ompi5_fixed.jsonl.gz":  478,
 		"ompi5_forced.jsonl.gz": 405,
+		"ompi5_han.jsonl.gz":    531,
+		"ompi5_nbc.jsonl.gz":    216,
 		"versions.jsonl":        18,
 	}
 )
@@ -127,10 +130,24 @@ func (c *coverage) demandEveryAlgorithm(t *testing.T) {
 	for _, component := range slices.Concat(algorithms.Default().Components, libraries[len(libraries)-1].Components) {
 		for _, a := range component.Algorithms {
 			isSpared := component.Name == "self" && a.Name == "nothing" // MPI returns before it asks
+			isSpared = isSpared || a.Run == nil                         // it only hands the call on
 			_, hasRun := c.algorithms.Load(algorithm{component.Name, a.CallName(), a.Name})
 			assert.True(t, isSpared || hasRun, "no recording runs %s's %s %s", component.Name, a.CallName(), a.Name)
 		}
 	}
+}
+
+func TestAWrongResultIsExcusedOnlyByAWarningOfThatCall(t *testing.T) {
+	recorded := &Case{}
+	recorded.Expect.Steps = []Step{{Check: results.Wrong, Detail: results.Detail{Sends: [][][2]int64{{}}, CRC32: []*string{new("bad")}}}}
+	check := func(warning string, sends ...[2]int64) error {
+		step := results.Step{Collective: "gather", Check: results.OK, Detail: &results.Detail{Sends: [][][2]int64{sends}, CRC32: []*string{new("good")}}}
+		return compareRun(recorded, &results.Run{Steps: []results.Step{step}, Warnings: []string{warning}}, nil)
+	}
+	const warning = "han's gather is wrong; here it runs as was intended"
+	assert.NoError(t, check(warning))
+	assert.ErrorContains(t, check(warning, [2]int64{0, 8}), "sends[0]")
+	assert.ErrorContains(t, check(strings.Replace(warning, "gather", "allgather", 1)), "crc32[0]")
 }
 
 func TestCheckerNoticesEachKindOfDifference(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 // The stored cases of 5.0 are from jobs whose nodes talked by TCP, so this also tests how nodes are pretended.
 func TestTheRecorderRepeatsStoredCases(t *testing.T) {
 	for file, find := range map[string]func(context.Context) (openmpi.Installation, error){
-		"in_flight.jsonl.gz":    openmpi.System,
-		"ompi5_forced.jsonl.gz": openmpi.Five,
+		"in_flight.jsonl.gz": openmpi.System,
+		"ompi5_han.jsonl.gz": openmpi.Five,
 	} {
 		t.Run(file, func(t *testing.T) {
 			library, err := find(t.Context())
