@@ -79,15 +79,19 @@ func (d *draft) settleOverlap() {
 	if d.root.Get("measure") == nil && (starts || waits || d.file.sweepsForms()) {
 		d.Measure = Flow
 	}
-	if d.file.changesForms() {
-		return // a wait may be meant for the other form
+	// If a sweep or an override chooses the form, a wait may be meant for the other one.
+	if waits && !d.file.changesForms() && d.validateWaits() == nil {
+		d.warnOfIdleWaits()
 	}
-	inFlight := map[string]bool{}
+}
+
+func (d *draft) warnOfIdleWaits() {
+	started := map[string]bool{}
 	for _, s := range d.Steps {
 		switch {
 		case s.Nonblocking:
-			inFlight[s.Name], inFlight[WaitAll] = true, true
-		case s.Wait != "" && !inFlight[s.Wait]:
+			started[s.Name], started[WaitAll] = true, true
+		case s.Wait != "" && !started[s.Wait]:
 			d.Warnings = append(d.Warnings, fmt.Sprintf("%s: wait: %s has nothing to wait for; give a step before it nonblocking: true", s.Where, s.Wait))
 		}
 	}

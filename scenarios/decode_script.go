@@ -15,9 +15,6 @@ func (s *stepDraft) readScript(n *document.Node) error {
 	if s.Forcing.Algorithm != "" {
 		return n.Errorf("a step has either a script or an algorithm, not both")
 	}
-	if s.Nonblocking {
-		s.scenario.failPoint(n.Errorf("a script cannot serve %s: scripts are for blocking collectives only", s.CallName()))
-	}
 	f := s.scenario.file
 	path, text, err := f.readNamed(n)
 	if err != nil {
@@ -26,6 +23,10 @@ func (s *stepDraft) readScript(n *document.Node) error {
 	parsed, err := cached(f, scriptKey(path), func() (*script.Script, error) { return script.Parse(path, text, f.memory) })
 	if err != nil {
 		return err
+	}
+	if s.Nonblocking {
+		s.scenario.failPoint(n.Errorf("a script cannot serve %s: scripts are for blocking collectives only", s.CallName()))
+		return nil
 	}
 	s.Custom, err = parsed.Algorithm(s.Collective)
 	return n.Wrap(err)

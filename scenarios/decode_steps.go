@@ -123,6 +123,9 @@ func (t stepTable) stepsKey() document.Key[draft] {
 
 // read decodes a step; number counts from 1.
 func (t stepTable) read(s *stepDraft, number int) error {
+	if document.Canonical(s.node.Text) == "wait" {
+		return s.node.Errorf("wait needs to know what to wait for, as in wait: all")
+	}
 	if err := s.node.Expect(document.Mapping); err != nil {
 		return err
 	}
@@ -169,7 +172,7 @@ func (s *stepDraft) readKind() error {
 	case s.IsCompute && s.has("collective"):
 		return s.node.Errorf("a step is either a collective or compute, not both")
 	case s.has("wait") && (s.IsCompute || s.has("collective")):
-		return s.node.Errorf("wait is a step of its own; put it on the next line, as in - wait: all")
+		return s.node.Errorf("wait is a step of its own; start a new step for it, with - wait: all")
 	case s.has("wait"):
 		s.Wait = WaitAll // until the key is read
 	}

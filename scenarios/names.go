@@ -15,9 +15,13 @@ import (
 	"github.com/collsim/collsim/sim/machine"
 )
 
-// ParseCollective reads a name such as allreduce or MPI_Allreduce.
+// ParseCollective reads the name of a blocking collective, such as allreduce or MPI_Allreduce.
 func ParseCollective(name string) (coll.Collective, error) {
-	return parseName("collective", mpiName(name), name, coll.Collectives())
+	named, err := parseForm(name)
+	if err == nil && named.nonblocking {
+		err = fmt.Errorf("%v is non-blocking, and only blocking collectives can be used here", named)
+	}
+	return named.collective, err
 }
 
 // ParseOp reads a name such as sum or MPI_SUM.
@@ -75,7 +79,7 @@ var allForms = sync.OnceValue(func() (all []form) {
 	return all
 })
 
-// parseForm also reads a name such as iallreduce or MPI_Iallreduce.
+// parseForm reads a name such as allreduce, iallreduce or MPI_Iallreduce.
 func parseForm(name string) (form, error) {
 	return parseName("collective", mpiName(name), name, allForms())
 }
