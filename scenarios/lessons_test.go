@@ -61,3 +61,22 @@ func TestLessonsShowWhatTheySay(t *testing.T) {
 	spread := lesson(t, "placement", "ranks_per_node=1")
 	assert.Equal(t, spread[0].Latency, spread[1].Latency)
 }
+
+func TestTheLessonOnLevelsShowsWhatItSays(t *testing.T) {
+	gain := func(settings ...string) float64 {
+		steps := lesson(t, "levels", settings...)
+		return float64(steps[0].Latency.Max) / float64(steps[1].Latency.Max)
+	}
+	assert.InDelta(t, 2, gain(), 0.2)
+	assert.InDelta(t, 1, gain("size=8"), 0.1)
+	assert.Less(t, gain("machine=ib-hdr"), 1.25)
+	assert.Less(t, gain("algorithm=[rabenseifner,simple]"), 1.0)
+	assert.Greater(t, gain("algorithm=[rabenseifner,simple]", "map_by=node"), 1.0)
+	assert.Less(t, gain("algorithm=[simple,intra]", "size=4MiB"), 1.0)
+
+	steps := lesson(t, "levels")
+	assert.Equal(t, steps[1].Latency, lesson(t, "levels", "map_by=node")[1].Latency)
+	for i, vectors := range []int{32, 6} {
+		assert.EqualValues(t, vectors, steps[i].ByLevel[len(steps[i].ByLevel)-1].Bytes/steps[i].Size)
+	}
+}

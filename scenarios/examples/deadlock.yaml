@@ -11,7 +11,7 @@
 # - Fix it. Post the receive first, with request = c.irecv(…), then send, then
 #   c.wait(request); or do all three with c.sendrecv(…).
 # - Then try it on many rank counts and sizes: collsim check ring.star
-name: "Lesson 8: fixing a deadlock"
+name: "Lesson 9: fixing a deadlock"
 ranks: 4
 map_by: core    # so that the pictures list the ranks in order
 machine:
