@@ -230,6 +230,8 @@ func TestSettingsThatAreRefused(t *testing.T) {
 	}
 	_, err := try(t, "ranks: 8, ranks_per_node: 4, "+steps("allreduce, algorithm: intra"), "")
 	assert.ErrorContains(t, err, "raise coll_han_priority")
+	_, err = try(t, even+useRules+"}, "+steps("bcast"), "1 alltoall 1 2 1 1 1\n0 han @simple")
+	assert.ErrorContains(t, err, "rules:2: han has no algorithms for alltoall, and Open MPI 5.0 crashes")
 }
 
 func TestWarningsAboutTheRulesFile(t *testing.T) {

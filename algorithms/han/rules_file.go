@@ -22,7 +22,9 @@ func (h *han) loadRules() (*rules.File, error) {
 		return nil, fmt.Errorf("%s: %s: the rules file cannot be read: %w", source, RulesFilename, err)
 	}
 	file := h.Dialect().Read(string(text))
-	if f := file.Dropped; f != nil {
+	if f := file.Dropped; file.Crashes {
+		return nil, fmt.Errorf("%s:%d: %s, and %s crashes if a rule names one; remove the @ and the name", path, f.Line, f.Text, h.Library)
+	} else if f != nil {
 		h.Warn(fmt.Sprintf("%s:%d: han's rules file has no effect, as %s drops all of it: %s", path, f.Line, h.Library, f.Text))
 		return file, nil
 	}

@@ -26,7 +26,7 @@ func (d Dialect) Read(text string) *File {
 		}
 	}
 	if r.Dropped != nil {
-		return &File{Dropped: r.Dropped}
+		return &File{Dropped: r.Dropped, Crashes: r.Crashes}
 	}
 	if word := r.peek(); word != "" {
 		r.doubt("%q and all after it are ignored, as the counts before it say that the file has ended", word)
@@ -146,8 +146,11 @@ func (r *reader) rule(k coll.Collective, before []Rule) Rule {
 	if r.Algorithms != nil && rule.Component == "han" && r.takes("@") {
 		names := r.Algorithms(k)
 		if names == nil {
-			r.drop("han has no algorithms for %v", k)
-			return rule
+			names = []string{"default"}
+			if r.peek() != names[0] && r.Dropped == nil {
+				r.Crashes = true
+				r.drop("han has no algorithms for %v", k)
+			}
 		}
 		rule.Algorithm = names[r.choice(k.String()+" algorithm", names, true)]
 	}

@@ -42,6 +42,8 @@ type File struct {
 	Blocks []Block
 	// Dropped, if not nil, is where Open MPI gives up. It then uses none of the file.
 	Dropped *Finding
+	// Crashes: it does not survive that place.
+	Crashes bool
 	// Doubts are the places that Open MPI accepts, but that do not do what they seem to.
 	Doubts []Finding
 }
