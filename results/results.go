@@ -174,6 +174,8 @@ type Choice struct {
 	SegmentSize sim.Bytes  `json:"segment_size,omitempty"`
 	Fallbacks   []Fallback `json:"fallbacks,omitempty"`
 	Nested      []Call     `json:"nested,omitempty"`
+	// Withdrawal says which higher bid has given the collective up, and why.
+	Withdrawal string `json:"withdrawal,omitempty"`
 }
 
 // Fallback is an algorithm that ran in place of the one before it.

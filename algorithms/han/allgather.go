@@ -19,7 +19,7 @@ var AllgatherIntra, AllgatherSimple = twins(coll.Algorithm{
 	Collective: coll.Allgather,
 	Idea:       "Each leader gathers the blocks of its node, the leaders do an allgather, and each broadcasts all blocks within its node.",
 	Calls:      []coll.Collective{coll.Gather, coll.Allgather, coll.Bcast},
-	Cost: twoLevels("⌈log₂ N⌉α + (N−1)qnβ + ⌈log₂ q⌉(2α′ + pnβ′) + (q−1)nβ′", 2, func(within, across level, k int, n sim.Bytes) sim.Duration {
+	Cost: twoLevels("⌈log₂ N⌉α + (N−1)qnβ + ⌈log₂ q⌉(2α′ + pnβ′) + (q−1)nβ′", func(within, across level, k int, n sim.Bytes) sim.Duration {
 		return twoGathers(within, across, k, n) + within.tree(1, sim.Bytes(within.members*across.members)*n)
 	}),
 	Run: allgather,

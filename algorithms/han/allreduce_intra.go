@@ -27,7 +27,7 @@ var AllreduceIntra = &coll.Algorithm{
 	Idea:       "Segments follow each other through four stages: reduce within the nodes, reduce across them, bcast across, and bcast within.",
 	Calls:      []coll.Collective{coll.Reduce, coll.Bcast},
 	Knobs:      coll.SegmentSize,
-	Cost: twoLevels("2⌈log₂ N⌉(kα + nβ) + 2⌈log₂ q⌉(kα′ + nβ′)", 2, func(within, across level, k int, n sim.Bytes) sim.Duration {
+	Cost: twoLevels("2⌈log₂ N⌉(kα + nβ) + 2⌈log₂ q⌉(kα′ + nβ′)", func(within, across level, k int, n sim.Bytes) sim.Duration {
 		return 2 * twoTrees(within, across, k, n)
 	}),
 	Run: allreduceIntra,

@@ -22,7 +22,7 @@ var AllreduceSimple = &coll.Algorithm{
 	Name:       Simple,
 	Idea:       "Each node reduces to its leader, the leaders do an allreduce, and each broadcasts the result within its node.",
 	Calls:      []coll.Collective{coll.Reduce, coll.Allreduce, coll.Bcast},
-	Cost: twoLevels("⌈log₂ N⌉(α + nβ) + 2⌈log₂ q⌉(α′ + nβ′)", 2, func(within, across level, _ int, n sim.Bytes) sim.Duration {
+	Cost: twoLevels("⌈log₂ N⌉(α + nβ) + 2⌈log₂ q⌉(α′ + nβ′)", func(within, across level, _ int, n sim.Bytes) sim.Duration {
 		return across.tree(1, n) + 2*within.tree(1, n)
 	}),
 	Run: allreduceSimple,

@@ -21,7 +21,7 @@ var BarrierSimple = &coll.Algorithm{
 	Name:       Simple,
 	Idea:       "A barrier within each node, one among the nodes' leaders, and another within each node.",
 	Calls:      []coll.Collective{coll.Barrier},
-	Cost: twoLevels("⌈log₂ N⌉α + 2⌈log₂ q⌉α′", 2, func(within, across level, _ int, _ sim.Bytes) sim.Duration {
+	Cost: twoLevels("⌈log₂ N⌉α + 2⌈log₂ q⌉α′", func(within, across level, _ int, _ sim.Bytes) sim.Duration {
 		return across.tree(1, 0) + 2*within.tree(1, 0)
 	}),
 	Run: barrier,

@@ -25,10 +25,13 @@ func (l level) blocks(n sim.Bytes) sim.Duration {
 	return l.Messages(base.CeilLog2(l.members), sim.Bytes(l.members-1)*n)
 }
 
-// twoLevels is a cost for n bytes in k segments.
-func twoLevels(formula string, bound float64, time func(within, across level, k int, n sim.Bytes) sim.Duration) coll.Cost {
+// twoLevels is a cost for n bytes in k segments. It is exact if the trees are full, and no segments overlap.
+func twoLevels(formula string, time func(within, across level, k int, n sim.Bytes) sim.Duration) coll.Cost {
 	return coll.Cost{
-		Formula: formula + " with binomial trees", TwoLevels: true, Exact: base.Never, Within: bound,
+		Formula: formula + " with binomial trees", TwoLevels: true, Within: 2,
+		Exact: func(s coll.Shape, t coll.Tuning) bool {
+			return base.IsPowerOfTwo(s.Ranks) && base.SegmentsOf(s.Count, s.Type, t.SegmentSize).Count() <= 1
+		},
 		Time: func(m coll.AlphaBeta, s coll.Shape, t coll.Tuning) sim.Duration {
 			q := m.Node.Ranks
 			k := base.SegmentsOf(s.Count, s.Type, t.SegmentSize).Count()
@@ -46,7 +49,7 @@ func twoGathers(within, across level, _ int, n sim.Bytes) sim.Duration {
 }
 
 var (
-	simpleTreesCost    = twoLevels("⌈log₂ N⌉(α + nβ) + ⌈log₂ q⌉(α′ + nβ′)", 2, twoTrees)
-	pipelinedTreesCost = twoLevels("⌈log₂ N⌉(kα + nβ) + ⌈log₂ q⌉(kα′ + nβ′)", 2, twoTrees)
-	blocksCost         = twoLevels("⌈log₂ N⌉α + (N−1)qnβ + ⌈log₂ q⌉α′ + (q−1)nβ′", 2, twoGathers)
+	simpleTreesCost    = twoLevels("⌈log₂ N⌉(α + nβ) + ⌈log₂ q⌉(α′ + nβ′)", twoTrees)
+	pipelinedTreesCost = twoLevels("⌈log₂ N⌉(kα + nβ) + ⌈log₂ q⌉(kα′ + nβ′)", twoTrees)
+	blocksCost         = twoLevels("⌈log₂ N⌉α + (N−1)qnβ + ⌈log₂ q⌉α′ + (q−1)nβ′", twoGathers)
 )

@@ -153,6 +153,14 @@ func TestFallbacksAndWithdrawals(t *testing.T) {
 	}
 }
 
+func TestAResultSaysWhyHanHasWithdrawn(t *testing.T) {
+	var said []string
+	for _, step := range simulate(t, uneven+steps("bcast", "bcast, algorithm: binomial", "allreduce", "alltoall"), "").Steps {
+		said = append(said, step.Withdrawal)
+	}
+	assert.Equal(t, []string{"han has withdrawn, as the nodes have from 3 to 4 ranks", "", "", ""}, said)
+}
+
 func TestARuleNoLongerCountsOnceHanHasWithdrawn(t *testing.T) {
 	const rules = "1 bcast 1 2 1 1 2  0 basic  100 han"
 	r := simulate(t, uneven+useRules+"}, "+steps("bcast, size: 8", "bcast, size: 100", "bcast, size: 8"), rules)

@@ -145,6 +145,9 @@ func explain(c results.Choice) string {
 		text = c.Component + " passed the call on, and " + text
 	}
 	text = Join(": ", text, c.Reason) + "."
+	if c.Withdrawal != "" {
+		text = c.Withdrawal + ". " + text
+	}
 	for _, fallback := range c.Fallbacks {
 		text += fmt.Sprintf(" It fell back to %s because %s.", fallback.To, fallback.Because)
 	}

@@ -48,6 +48,9 @@ func (n *notes) on(l line) (texts []string) {
 				s.MappedBytes, Count(s.Fragments), Count(s.FlagWrites), s.BytesCopied))
 		}
 	}
+	if l.Withdrawal != "" {
+		texts = append(texts, l.Withdrawal+".")
+	}
 	if len(l.Nested) > 0 {
 		texts = append(texts, "Calls "+DescribeCalls(l.Nested)+".")
 	}

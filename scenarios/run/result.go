@@ -51,7 +51,7 @@ func (s *PlannedStep) Describe() results.Step {
 		return r
 	}
 	r.Choice, r.Idea = describeChoice(s.Choice), s.Choice.Algorithm.Idea
-	r.Nested = describeCalls(s.Choice.Planned())
+	r.Nested, r.Withdrawal = describeCalls(s.Choice.Planned()), s.describeWithdrawal()
 	return r
 }
 

@@ -2,6 +2,8 @@ package run
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/ranks"
@@ -53,4 +55,17 @@ func (p *Plan) withdrawAfter(step *PlannedStep) (withdrew bool) {
 		withdrew = p.Framework.Heed(made) || withdrew
 	}
 	return withdrew
+}
+
+// describeWithdrawal is "" unless a component that outbids the step's own has withdrawn.
+func (s *PlannedStep) describeWithdrawal() string {
+	for _, standing := range slices.Backward(s.Table.Standings) {
+		if standing.Component == s.Choice.Component || s.Forcing.Algorithm != "" || s.Custom != nil {
+			break
+		}
+		if because := standing.Withdrawn(s.Collective); because != "" && standing.Offers(s.Collective) {
+			return fmt.Sprintf("%s has withdrawn, as %s", standing.Component, because)
+		}
+	}
+	return ""
 }

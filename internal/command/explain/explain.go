@@ -33,7 +33,7 @@ type Step struct {
 	Comm       string    `json:"comm,omitempty"`
 	Size       sim.Bytes `json:"size"`
 	Selection
-	// Others has the step's communicators of other sizes, where the choice may differ.
+	// Others has the step's communicators of other sizes, or that are served in another way.
 	Others []Selection `json:"others,omitempty"`
 }
 
@@ -105,15 +105,32 @@ func explainStep(planned *run.PlannedStep) Step {
 		return step
 	}
 	step.Selection = explainSelection(planned)
-	sizes := []int{step.Ranks}
+	seen := map[kind]bool{kindOf(planned.Selection): true}
 	for _, selection := range planned.Selections() {
-		if !slices.Contains(sizes, selection.Shape.Ranks) {
+		if !seen[kindOf(selection)] {
 			other := *planned
-			other.Selection, sizes = selection, append(sizes, selection.Shape.Ranks)
+			other.Selection, seen[kindOf(selection)] = selection, true
 			step.Others = append(step.Others, explainSelection(&other))
 		}
 	}
 	return step
+}
+
+// kind tells a step's communicators apart. Those of one size may differ in how they lie on the nodes.
+type kind struct {
+	ranks, inFirstPhase int
+	algorithm           *coll.Algorithm
+}
+
+func kindOf(s run.Selection) kind {
+	k := kind{ranks: s.Shape.Ranks}
+	if s.Choice != nil {
+		k.algorithm = s.Choice.Algorithm
+	}
+	if s.Choice != nil && s.Choice.Phases != nil {
+		k.inFirstPhase = s.Choice.Phases[0].Shape.Ranks
+	}
+	return k
 }
 
 func explainSelection(planned *run.PlannedStep) Selection {

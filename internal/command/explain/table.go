@@ -82,7 +82,7 @@ func writePhases(w io.Writer, style table.Style, phases []results.Call) {
 		if call.Size > 0 {
 			size = call.Size.Exact()
 		}
-		grid.Add(call.Name(), strconv.Itoa(call.Ranks), size, call.Worker(), table.RanAs(call.Choice), call.Reason)
+		grid.Add(call.Name(), table.Count(int64(call.Ranks)), size, call.Worker(), table.RanAs(call.Choice), call.Reason)
 	}
 	grid.Write(w, style)
 }

@@ -24,6 +24,10 @@ func (r *Report) checkHan(text string) {
 	options := han.OptionsOf(r.library)
 	file := options.Dialect().Read(text)
 	r.Component, r.Format, r.Dropped = han.ComponentName, tunedrules.Classic, file.Dropped != nil
+	if file.Crashes {
+		r.add(file.Dropped.Line, Aborts, "%s, and Open MPI crashes if a rule names one", file.Dropped.Text)
+		return
+	}
 	if r.Dropped {
 		r.add(file.Dropped.Line, Dropped, "%s", file.Dropped.Text)
 		return
