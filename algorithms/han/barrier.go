@@ -1,6 +1,7 @@
 package han
 
 import (
+	"github.com/collsim/collsim/algorithms/base"
 	"github.com/collsim/collsim/algorithms/coll"
 	"github.com/collsim/collsim/sim"
 )
@@ -21,11 +22,13 @@ var BarrierSimple = &coll.Algorithm{
 	Name:       Simple,
 	Idea:       "A barrier within each node, one among the nodes' leaders, and another within each node.",
 	Calls:      []coll.Collective{coll.Barrier},
-	Cost: twoLevels("⌈log₂ N⌉α + 2⌈log₂ q⌉α′", func(within, across level, _ int, _ sim.Bytes) sim.Duration {
-		return across.tree(1, 0) + 2*within.tree(1, 0)
-	}),
-	Run: barrier,
+	Cost:       base.Roughly(barrierCost, base.Never, 2), // ranks that are already in the last barrier disturb their leader
+	Run:        barrier,
 }
+
+var barrierCost = twoLevels("⌈log₂ N⌉α + 2⌈log₂ q⌉α′", func(within, across level, _ int, _ sim.Bytes) sim.Duration {
+	return across.tree(1, 0) + 2*within.tree(1, 0)
+})
 
 func barrierPhases(call) []phase {
 	return []phase{within(coll.Barrier, 0), across(coll.Barrier, 0), within(coll.Barrier, 0)}

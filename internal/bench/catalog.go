@@ -9,6 +9,7 @@ import (
 
 	"github.com/collsim/collsim/algorithms"
 	"github.com/collsim/collsim/algorithms/coll"
+	"github.com/collsim/collsim/algorithms/han"
 	"github.com/collsim/collsim/results"
 	"github.com/collsim/collsim/scenarios"
 	"github.com/collsim/collsim/scenarios/run"
@@ -31,7 +32,7 @@ func candidates() []candidate {
 	for _, component := range slices.Concat(algorithms.Default().Menus(""), algorithms.Default().MenusOf("", true)) {
 		for _, a := range component.Algorithms {
 			// Two ranks are no size to time, and a neighbourhood needs a topology.
-			if a.Name != "two_proc" && a.FitsMenu() && !a.Collective.Neighbourly() {
+			if a.Name != "two_proc" && a.FitsMenu() && !a.Collective.Neighbourly() && a.Run != nil {
 				found = append(found, candidate{a.Collective, a.Nonblocking, "algorithm", a.Name, a.Fallback != nil || a.Collective.Flow() == coll.Scattering})
 			}
 		}
@@ -61,8 +62,13 @@ func (c candidate) scenario(ranks int) string {
 	if c.value == "inplace" {
 		size += ", in_place: true"
 	}
+	job := fmt.Sprintf("ranks: %d", ranks)
+	if c.value == han.Intra || c.value == han.Simple { // han needs even nodes, and at least two
+		const perNode = 32
+		job = fmt.Sprintf("library: openmpi-5.0\nnodes: %d\nranks_per_node: %d", max(ranks/perNode, 2), perNode)
+	}
 	call := c.collective.CallName(c.nonblocking)
-	return fmt.Sprintf("ranks: %d\ndata: none\nsteps: [{collective: %s, %s: %s%s}]\n", ranks, call, c.key, c.value, size)
+	return fmt.Sprintf("%s\ndata: none\nsteps: [{collective: %s, %s: %s%s}]\n", job, call, c.key, c.value, size)
 }
 
 // messages estimates the work of a candidate.
