@@ -21,6 +21,8 @@ type Part struct {
 	Ranks int    `json:"ranks,omitempty"`
 	// Size is the call's, as a step's is. In a pipeline it is that of a segment.
 	Size sim.Bytes `json:"size,omitempty"`
+	// Exception: it is no further phase, but the form that one takes on another node, or for a short last segment.
+	Exception bool `json:"exception,omitempty"`
 }
 
 // TextbookNode is what a formula of two levels takes for the inside of a node: q, α′ and β′.
@@ -39,7 +41,7 @@ func (c Choice) Worker() string { return cmp.Or(c.Delegate, c.Component) }
 // Phases are the nested calls that are made on parts of the communicator.
 func (c Choice) Phases() (phases []Call) {
 	for _, call := range c.Nested {
-		if call.Level != "" {
+		if call.Level != "" && !call.Exception {
 			phases = append(phases, call)
 		}
 	}

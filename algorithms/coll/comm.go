@@ -20,6 +20,8 @@ type Call struct {
 	Collective Collective
 	Choice     *Choice
 	Nested     []*Call // each different call once, in order of first use
+	// Unplanned: the caller has Phases, and this is another form of one, as for a smaller node.
+	Unplanned bool
 }
 
 // Bind gives a rank the collectives of a table. Its calls are noted under log.
@@ -78,7 +80,8 @@ func (c *Call) nested(k Collective, choice *Choice) *Call {
 			return call
 		}
 	}
-	c.Nested = append(c.Nested, &Call{Collective: k, Choice: choice, Nested: choice.Planned()})
+	unplanned := c.Choice != nil && c.Choice.Phases != nil
+	c.Nested = append(c.Nested, &Call{Collective: k, Choice: choice, Nested: choice.Planned(), Unplanned: unplanned})
 	return c.Nested[len(c.Nested)-1]
 }
 

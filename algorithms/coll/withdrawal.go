@@ -33,7 +33,7 @@ func (w *Withdrawal) isLike(other *Withdrawal) bool {
 
 // MayChange reports whether a call through the table may make a component withdraw.
 func (t *Table) MayChange() bool {
-	mayWithdraw := func(s Standing) bool { return s.module.MayWithdraw && t.ownsAny(s.Component) }
+	mayWithdraw := func(s Standing) bool { return s.module.MayWithdraw }
 	return slices.ContainsFunc(t.Standings, mayWithdraw) || t.local != nil && t.local.MayChange()
 }
 

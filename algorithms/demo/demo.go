@@ -64,7 +64,7 @@ func logLine(k coll.Collective, comm coll.Communicator) string {
 func wrap(env coll.Env, line string, below coll.Server) coll.Server {
 	return func(s coll.Shape) coll.Choice {
 		choice := below(s)
-		choice.Delegate = choice.Component
+		choice.Delegate = choice.Worker()
 		if run := choice.Run; env.MCA.Int("coll_base_verbose") >= 10 {
 			choice.Run = func(c coll.Comm, a coll.Args) {
 				env.Log(line)

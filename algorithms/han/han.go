@@ -30,6 +30,10 @@ func New(options Options) *coll.Component {
 		Doc:        "Works in two levels, within and across nodes, and calls other components on each",
 		Parameters: options.parameters(),
 		Menu:       &coll.Menu{Defaults: coll.Tuning{SegmentSize: DefaultSegmentSize}},
+		Appendix: func() coll.Appendix {
+			return coll.Appendix{Text: "The costs also have N nodes of q ranks, and α′ + nβ′ for a message inside a node.\n" +
+				"These algorithms go by module: intra of all but allgather, and simple of reduce. The others go by level."}
+		},
 		Open: func(env coll.Env) (coll.Query, error) {
 			h := &han{Env: env, Options: &options}
 			if err := h.checkModules(); err != nil {

@@ -147,6 +147,7 @@ func TestFallbacksAndWithdrawals(t *testing.T) {
 		uneven + simpleScatter + steps("reduce_scatter_block, algorithm: basic_linear", "barrier"): "tuned, tuned",
 		uneven + simpleScatter + halves + steps("scatter, comm: half", "barrier"):                  "tuned, simple",
 		uneven + steps("scatter, algorithm: simple", "barrier"):                                    "han → tuned, simple",
+		uneven + "mca: {coll_demo_priority: 90}, " + steps("bcast", "barrier"):                     "demo → tuned, simple",
 		uneven + steps("bcast", "bcast, component: han"):                                           "tuned, han → tuned",
 	} {
 		assert.Equal(t, want, served(simulate(t, keys, "")), keys)
@@ -203,6 +204,13 @@ func describe(calls []results.Call) (all []string) {
 		all = append(all, fmt.Sprintf("%s of %d on %d", table.DescribeCall(call), call.Size, call.Ranks))
 	}
 	return all
+}
+
+func TestASmallerNodeIsAnExceptionAndNoFurtherPhase(t *testing.T) {
+	step := simulate(t, "library: openmpi-5.0, ranks: 5, ranks_per_node: 4, "+steps("allreduce, algorithm: simple"), "").Steps[0]
+	assert.Equal(t, "tuned tuned tuned", workers(step))
+	assert.Contains(t, table.DescribeCalls(step.Nested),
+		"; on some nodes or for the last segment, reduce within nodes (self copy) and bcast within nodes (self nothing)")
 }
 
 func TestOnlyLeadersUseTheNetwork(t *testing.T) {

@@ -112,7 +112,7 @@ func Resolve(declared []Parameter, settings []Setting) (*Values, error) {
 		}
 	}
 	v.noteList("MCA parameters skipped, as they belong to parts of Open MPI that collsim does not model", skipped)
-	v.noteList("MCA parameters that change nothing in Open MPI", inert)
+	v.noteList("MCA parameters that change nothing in this version of Open MPI", inert)
 	return v, nil
 }
 

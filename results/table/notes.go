@@ -73,11 +73,19 @@ func describeTraffic(s *results.Step) string {
 
 // DescribeCalls lists nested calls in their order.
 func DescribeCalls(calls []results.Call) string {
-	texts := make([]string, len(calls))
-	for i, call := range calls {
-		texts[i] = DescribeCall(call)
+	var usual, exceptions []string
+	for _, call := range calls {
+		if call.Exception {
+			exceptions = append(exceptions, DescribeCall(call))
+		} else {
+			usual = append(usual, DescribeCall(call))
+		}
 	}
-	return strings.Join(texts, ", then ")
+	text := strings.Join(usual, ", then ")
+	if exceptions != nil {
+		text += "; on some nodes or for the last segment, " + strings.Join(exceptions, " and ")
+	}
+	return text
 }
 
 // DescribeCall says what served a nested call, as in "bcast within nodes (tuned binomial)".

@@ -98,7 +98,7 @@ func describeCalls(calls []*coll.Call) []results.Call {
 	for _, call := range calls {
 		r := results.Call{Collective: call.Collective.CallName(call.Choice.Algorithm.Nonblocking), Choice: describeChoice(call.Choice)}
 		if c := call.Choice; c.Level != coll.Unsplit {
-			r.Part = results.Part{Level: c.Level.String(), Ranks: c.Shape.Ranks, Size: c.Shape.Bytes()}
+			r.Part = results.Part{Level: c.Level.String(), Ranks: c.Shape.Ranks, Size: c.Shape.Bytes(), Exception: call.Unplanned}
 		}
 		r.Nested = describeCalls(call.Nested)
 		described = append(described, r)
