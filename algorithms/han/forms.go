@@ -101,9 +101,8 @@ func algorithmNames(k coll.Collective) (names []string) {
 	return append([]string{Default}, names...)
 }
 
-// twins is one algorithm under both names.
-func twins(a coll.Algorithm) (intra, simple *coll.Algorithm) {
-	b := a
-	a.Name, b.Name = Intra, Simple
-	return &a, &b
+// asSimple is the same algorithm under the other name.
+func asSimple(a coll.Algorithm) *coll.Algorithm {
+	a.Name = Simple
+	return &a
 }

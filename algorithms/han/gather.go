@@ -2,8 +2,7 @@ package han
 
 import "github.com/collsim/collsim/algorithms/coll"
 
-// GatherIntra and GatherSimple are the gather in two levels, numbers 1 and 2 in
-// han. They differ only in how they pick the components for their phases.
+// GatherIntra is the gather in two levels, number 1 in han.
 //
 // Idea: each leader collects the blocks of its node, and sends them on in one
 // message. With 3 nodes of 2 ranks, to rank 0:
@@ -12,13 +11,17 @@ import "github.com/collsim/collsim/algorithms/coll"
 //	across: 2→0 4→0       two blocks each
 //
 // Open MPI 5.0.10: mca_coll_han_gather_intra and mca_coll_han_gather_intra_simple.
-var GatherIntra, GatherSimple = twins(coll.Algorithm{
+var GatherIntra = &coll.Algorithm{
 	Collective: coll.Gather,
+	Name:       Intra,
 	Idea:       "Each leader gathers the blocks of its node, and the root gathers them from the leaders.",
 	Calls:      []coll.Collective{coll.Gather},
 	Cost:       blocksCost,
 	Run:        gather,
-})
+}
+
+// GatherSimple is number 2. It differs only in how it picks the components for its phases.
+var GatherSimple = asSimple(*GatherIntra)
 
 func gatherPhases(c call) []phase {
 	return []phase{within(coll.Gather, c.count), across(coll.Gather, c.q*c.count)}

@@ -2,9 +2,7 @@ package han
 
 import "github.com/collsim/collsim/algorithms/coll"
 
-// ScatterIntra and ScatterSimple are the scatter in two levels, numbers 1 and 2 in
-// han. They differ in how they pick the components for their phases, and in what
-// han gives up if the nodes are uneven.
+// ScatterIntra is the scatter in two levels, number 1 in han.
 //
 // Idea: each leader gets the blocks of its node in one message, and hands them
 // out. With 3 nodes of 2 ranks, from rank 0:
@@ -13,13 +11,18 @@ import "github.com/collsim/collsim/algorithms/coll"
 //	within: 0→1 2→3 4→5   one block each
 //
 // Open MPI 5.0.10: mca_coll_han_scatter_intra and mca_coll_han_scatter_intra_simple.
-var ScatterIntra, ScatterSimple = twins(coll.Algorithm{
+var ScatterIntra = &coll.Algorithm{
 	Collective: coll.Scatter,
+	Name:       Intra,
 	Idea:       "The root scatters the blocks of each node to its leader, which scatters them within the node.",
 	Calls:      []coll.Collective{coll.Scatter},
 	Cost:       blocksCost,
 	Run:        scatter,
-})
+}
+
+// ScatterSimple is number 2. It differs in how it picks the components for its
+// phases, and in what han gives up if the nodes are uneven.
+var ScatterSimple = asSimple(*ScatterIntra)
 
 func scatterPhases(c call) []phase {
 	return []phase{across(coll.Scatter, c.q*c.count), within(coll.Scatter, c.count)}
