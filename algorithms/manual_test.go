@@ -72,6 +72,9 @@ func table(k coll.Collective, nonblocking, inter bool) string {
 }
 
 func bound(c coll.Cost) string {
+	if c.Time == nil {
+		return ""
+	}
 	if c.Exact == nil {
 		return "exact"
 	}
