@@ -49,7 +49,7 @@ func compareRun(c *Case, got *results.Run, err error) error {
 	}
 	for i := range calls {
 		want, step := c.Expect.Steps[i], &calls[i]
-		if want.Check == results.Wrong && step.Check == results.OK && warnsOfBug(got, step.Collective) {
+		if want.Check == results.Wrong && step.Check == results.OK && warnsOfBug(got, results.Call{Collective: step.Collective, Choice: step.Choice}) {
 			want.Check, want.CRC32 = "", nil // the messages must still agree
 		}
 		err := compareStep(&want, step)
@@ -98,11 +98,13 @@ func (k *Checker) Simulate(ctx context.Context, c *Case) (results.Run, error) {
 
 var namesOpenMPI = regexp.MustCompile(`Open MPI \d\.\d`)
 
-// warnsOfBug is true if a run says that Open MPI gets a collective wrong, and that collsim does not.
-func warnsOfBug(run *results.Run, collective string) bool {
-	return slices.ContainsFunc(run.Warnings, func(w string) bool {
-		return strings.Contains(w, " "+collective+" ") && strings.Contains(w, "as was intended")
-	})
+// warnsOfBug is true if a run says that Open MPI gets a call wrong, or one inside it, and that collsim does not.
+func warnsOfBug(run *results.Run, call results.Call) bool {
+	isOfCall := func(warning string) bool {
+		return strings.Contains(warning, " "+call.Collective+" ") && strings.Contains(warning, "as was intended")
+	}
+	return slices.ContainsFunc(run.Warnings, isOfCall) ||
+		slices.ContainsFunc(call.Nested, func(inner results.Call) bool { return warnsOfBug(run, inner) })
 }
 
 // compareFault demands the same MPI error where Open MPI returns one. Where it

@@ -37,6 +37,7 @@ var (
 	supplements = map[string]int{
 		"edges.jsonl":           24,
 		"han.jsonl.gz":          236,
+		"han_edges.jsonl.gz":    144,
 		"in_flight.jsonl.gz":    60,
 		"inter.jsonl.gz":        60,
 		"nbc.jsonl.gz":          298,

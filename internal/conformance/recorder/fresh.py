@@ -27,6 +27,7 @@ KINDS: dict[str, Callable[[Generator, int], list[Json]]] = {
     "han-defaults": partial(han_job, "defaults"),
     "han-parameters": partial(han_job, "parameters"),
     "han-rules": partial(han_job, "rules"),
+    "han-stack": partial(han_job, "stack"),
     "han-sm": partial(han_job, "sm"),
 }
 

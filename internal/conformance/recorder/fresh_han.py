@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from fresh_nbc import nbc_forced, overlapped
 from generator import Generator, make_case
-from groups_tuned import forced
-from vocabulary import COLLECTIVES, HAN_ALGORITHMS, LIBRARY_5, SIZES, Json, Mca
+from groups_tuned import forced, rules
+from vocabulary import ALGORITHMS, COLLECTIVES, HAN_ALGORITHMS, LIBRARY_5, SIZES, Json, Mca
 
 CASES_PER_JOB = 50
 
@@ -76,11 +76,29 @@ class HanJob:
             mca["coll_han_use_dynamic_file_rules"] = "1"
             mca["coll_han_dynamic_rules_filename"] = "han.conf"
             self.files["han.conf"] = self.rules()
+        elif self.tuning == "stack":
+            self.configure_stack()
         else:
             mca["coll_sm_priority"] = g.rng.choice(["0", "5", "20", "90"])
             for name in HAN_ALGORITHMS:
                 if name != "barrier" and g.chance(0.6):
                     mca[f"coll_han_{name}_low_module"] = "1"
+
+    def configure_stack(self) -> None:
+        """Other lists of components and priorities, with tuned's rules on every level."""
+        g, rng = self.g, self.g.rng
+        names = ["basic", "han", "libnbc", "self", "inter"]
+        names += [name for name, share in (("tuned", 0.8), ("sm", 0.5)) if g.chance(share)]
+        self.mca["coll"] = ",".join(rng.sample(names, len(names)))
+        low, *priorities = sorted(rng.sample(range(1, 70, 4), 4))  # han's bonus makes no tie
+        self.mca["coll_basic_priority"] = str(low)
+        for name, priority in zip(rng.sample(["han", "tuned", "sm"], 3), priorities, strict=True):
+            if name in names:
+                self.mca[f"coll_{name}_priority"] = str(priority + 30 * (name == "han"))
+        if "tuned" in names:
+            self.mca["coll_tuned_use_dynamic_rules"] = "1"
+            self.mca["coll_tuned_dynamic_rules_filename"] = "rules.conf"
+            self.files["rules.conf"] = rules(g, rng.sample(list(ALGORITHMS), 8))[0]
 
     def rules(self) -> str:
         g, rng = self.g, self.g.rng
@@ -128,7 +146,7 @@ class HanJob:
         specs = {"split": self.split(), "inter": g.inter(ranks)}
         comms = g.rng.choices(["", *specs], [12, 4, 1], k=g.rng.randint(1, 3))
         steps = [self.step(comm, specs.get(comm, {}), segments) for comm in comms]
-        if self.tuning in ("parameters", "sm"):
+        if self.tuning in ("parameters", "sm") or self.tuning == "rules" and g.chance(0.15):
             for step in steps:
                 mca |= self.choices(step)
         used = {comm: specs[comm] for comm in comms if comm}
