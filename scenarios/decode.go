@@ -19,7 +19,8 @@ type draft struct {
 	// Steps are numbered from 1 here, and 0 is the rest of the scenario.
 	readingStep int
 	faultyParts []int
-	used        []string // the changes that some step took
+	used        []string          // the changes that some step took
+	stepNames   map[string]string // by their lower case
 
 	root     *document.Node // with the changes
 	layout   layout

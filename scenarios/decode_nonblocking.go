@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,15 +55,26 @@ func (s *stepDraft) readForm(collectiveChosen, flagChosen bool) error {
 	return nil
 }
 
+// stepName is a name as it was first written. Case does not matter, as in the names of communicators.
+func (d *draft) stepName(text string) string {
+	text = strings.TrimSpace(text)
+	if d.stepNames == nil {
+		d.stepNames = map[string]string{}
+	}
+	key := strings.ToLower(text)
+	d.stepNames[key] = cmp.Or(d.stepNames[key], text)
+	return d.stepNames[key]
+}
+
 func (s *stepDraft) readName(n *document.Node) error {
-	if s.Name = strings.TrimSpace(n.Text); isAll(n) {
+	if s.Name = s.scenario.stepName(n.Text); isAll(n) {
 		return n.Errorf("a step cannot be called all, since wait: all means every call")
 	}
 	return nil
 }
 
 func (s *stepDraft) readWait(n *document.Node) error {
-	if s.Wait = strings.TrimSpace(n.Text); isAll(n) {
+	if s.Wait = s.scenario.stepName(n.Text); isAll(n) {
 		s.Wait = WaitAll
 	}
 	if s.Wait == "" {

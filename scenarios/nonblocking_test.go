@@ -57,7 +57,7 @@ func TestStepsFlowIfCallsCanBeInFlight(t *testing.T) {
 }
 
 func TestAWaitIsNoCall(t *testing.T) {
-	const text = "ranks: 2\nsteps: [{collective: bcast, name: Sums}, {wait: Sums}, {wait: ALL}]"
+	const text = "ranks: 2\nsteps: [{collective: bcast, name: Sums}, {wait: SUMS}, {wait: ALL}]"
 	s, err := first(text, "nonblocking=true", "size=8")
 	require.NoError(t, err)
 	assert.Equal(t, "Sums", s.Steps[0].Name)

@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/collsim/collsim/internal/simtest"
 	"github.com/collsim/collsim/results"
+	"github.com/collsim/collsim/scenarios/run"
 )
 
 // The real library did each of these things when it was tried.
@@ -69,5 +71,23 @@ func TestAChainKeepsTheOrderOnlyTowardsRankZero(t *testing.T) {
 	for keys, want := range map[string]results.Check{"root: 0": results.OK, "root: 1": results.Wrong, "in_place: true": results.Wrong} {
 		r := simulate(t, "ranks: 3\nsteps: [{collective: ireduce, algorithm: chain, op: affine, "+keys+"}]")
 		assert.Equal(t, want, r.Steps[0].Check, keys)
+	}
+}
+
+func TestFaultsAreKnownInARunThatIsTooLargeToCheck(t *testing.T) {
+	for step, want := range map[string]results.Check{
+		"ineighbor_alltoall, comm: pairs":                results.Wrong,
+		"ineighbor_alltoall, comm: pairs, count: 0":      results.Skipped,
+		"ireduce, algorithm: chain, op: affine, root: 1": results.Wrong,
+		"ireduce, algorithm: chain, op: affine, root: 0": results.Skipped,
+	} {
+		// The all-to-all has too many blocks to follow, though it sends nothing.
+		s := simtest.Scenario(t, textbook+`ranks: 2000
+communicators: {pairs: {cart: {dims: [1000, 2], periods: [true, true]}}}
+steps: [{collective: alltoall, count: 0}, {collective: `+step+"}]")
+		r, err := run.Run(t.Context(), s, run.Options{DataBudget: 1})
+		require.NoError(t, err)
+		assert.Equal(t, want, r.Steps[1].Check, step)
+		assert.NotEqual(t, results.ByContributions, r.Steps[1].CheckedBy)
 	}
 }

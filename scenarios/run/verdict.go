@@ -27,8 +27,23 @@ func (s *simulation) verdict(step *stepState, r *results.Step) {
 		if a := step.reordering(); a != nil {
 			r.Check, r.CheckedBy = results.Wrong, results.ByAlgorithm
 			r.Fault = fmt.Sprintf("the operands are out of order: %s does not keep the order of the ranks, and %v is not commutative", a.Name, step.Op)
+		} else if flaw := step.spoilingFlaw(); flaw != nil {
+			r.Check, r.CheckedBy, r.Fault = results.Wrong, results.ByAlgorithm, step.CallName()+" "+flaw.Effect
 		}
 	}
+}
+
+// spoilingFlaw is a flaw that is sure to spoil the step's result, or nil. Given counts may leave it only empty blocks.
+func (s *PlannedStep) spoilingFlaw() *coll.Flaw {
+	if s.Count == 0 || s.Counts != nil || s.Matrix != nil {
+		return nil
+	}
+	for _, g := range s.groups {
+		if g.Choice != nil && g.Choice.Algorithm.IsFlawed(g.Table.Group(), g.Shape) {
+			return g.Choice.Algorithm.Flaw
+		}
+	}
+	return nil
 }
 
 func (s *PlannedStep) needsOrder() bool { return s.Collective.Reduces() && !s.Op.Commutative() }
