@@ -39,11 +39,13 @@ func main() {
 
 // tally checks cases and counts them.
 type tally struct {
-	checker                 *conformance.Checker
-	kept                    io.Writer
-	cases, calls, differing int
-	failed                  bool
+	checker *conformance.Checker
+	kept    io.Writer
+	failed  bool
+	counts
 }
+
+type counts struct{ cases, calls, differing, faults int }
 
 func (t *tally) run(ctx context.Context, files []string) error {
 	if *keep != "" {
@@ -103,13 +105,16 @@ func (t *tally) checkFresh(ctx context.Context, library openmpi.Installation) er
 
 // report prints the counts, and starts them afresh.
 func (t *tally) report(source string) {
-	fmt.Printf("%s: %d of %d cases agree (%d calls)\n", source, t.cases-t.differing, t.cases, t.calls)
+	fmt.Printf("%s: %d of %d cases agree (%d calls); Open MPI fails in %d\n", source, t.cases-t.differing, t.cases, t.calls, t.faults)
 	t.failed = t.failed || t.differing > 0 || t.cases == 0
-	t.cases, t.calls, t.differing = 0, 0, 0
+	t.counts = counts{}
 }
 
 func (t *tally) check(c *conformance.Case) error {
 	t.cases, t.calls = t.cases+1, t.calls+len(c.Expect.Steps)
+	if c.Fault != "" {
+		t.faults++
+	}
 	difference := t.checker.Check(context.Background(), c)
 	if difference == nil {
 		return nil

@@ -76,6 +76,8 @@ class HanJob:
             mca["coll_han_use_dynamic_file_rules"] = "1"
             mca["coll_han_dynamic_rules_filename"] = "han.conf"
             self.files["han.conf"] = self.rules()
+            for name in g.rng.sample(list(HAN_ALGORITHMS), 2):
+                mca |= self.algorithm(name)
         elif self.tuning == "stack":
             self.configure_stack()
         else:
@@ -182,13 +184,16 @@ class HanJob:
             step |= {"comm": comm} if comm else {}
         return step
 
+    def algorithm(self, name: str) -> Mca:
+        if not self.is_5 or name not in HAN_ALGORITHMS or self.g.chance(0.4):
+            return {}
+        number = self.g.rng.randint(0, len(HAN_ALGORITHMS[name]))
+        return {f"coll_han_use_{name}_algorithm": str(number)}
+
     def choices(self, step: Json) -> Mca:
         """han's algorithm for a step, its components, and their own algorithms."""
         g, name = self.g, step["collective"]
-        mca: Mca = {}
-        if self.is_5 and name in HAN_ALGORITHMS and g.chance(0.6):
-            algorithm = g.rng.randint(0, len(HAN_ALGORITHMS[name]))
-            mca[f"coll_han_use_{name}_algorithm"] = str(algorithm)
+        mca = {} if self.tuning == "rules" else self.algorithm(name)  # that job has chosen for all
         modules = ["sm", "sm", "tuned"] if self.tuning == "sm" else list(MODULES)
         for inner in [name, *g.rng.sample(list(HAN_ALGORITHMS), 2)]:
             for level in LEVELS if inner in HAN_ALGORITHMS else []:

@@ -28,7 +28,10 @@ def nbc_case(g: Generator, ranks: int, mca: Mca) -> Json:
     specs, comms = g.communicators(ranks, most_steps=5)
     steps = [nbc_step(g, ranks, comm, specs.get(comm, {})) for comm in comms]
     names = [step["collective"] for step in steps]
-    return make_case(ranks, mca | nbc_forced(g, names, 0.5), overlapped(g, steps, 0.85), **specs)
+    case = make_case(ranks, mca | nbc_forced(g, names, 0.5), overlapped(g, steps, 0.85), **specs)
+    if g.chance(0.3):  # this is collsim's key, and must not change a message
+        case["scenario"]["progress"] = "background"
+    return case
 
 
 def nbc_step(g: Generator, ranks: int, comm: str, spec: Json) -> Json:
@@ -71,6 +74,8 @@ def overlapped(g: Generator, calls: list[Json], share: float) -> list[Json]:
             in_flight.append(f"call{number}")
             call = call | {"name": in_flight[-1], "nonblocking": True}
         steps.append(call)
+        if in_flight and g.chance(0.2):
+            steps.append({"compute": f"{g.rng.randint(1, 300)}us"})
         if in_flight and g.chance(0.3):
             awaited = g.rng.choice(["all", *in_flight])
             in_flight = [name for name in in_flight if awaited not in ("all", name)]

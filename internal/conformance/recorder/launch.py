@@ -67,6 +67,11 @@ class Recorder:
             early["coll"] = f"{early['coll']},cuda" if "coll" in early else "^cuda"
         return early, late
 
+    def job_of(self, case: Json) -> str:
+        """Equal for the cases that one mpirun can run."""
+        job = [case["scenario"]["ranks"], self.split_mca(case)[0], case.get("files")]
+        return json.dumps(job, sort_keys=True)
+
     def plan(self, case: Json, rank: int) -> str:
         nodes = nodes_of(case["scenario"])
         lines = [f"case {patience(case)} {words(nodes)}"]
@@ -112,6 +117,8 @@ class Recorder:
 
         A case is blamed for a job's death only if it was the first in that job.
         """
+        if len(set(map(self.job_of, cases))) > 1:
+            raise ValueError("the cases of one job need different command lines")
         outcomes: list[Outcome] = []
         while len(outcomes) < len(cases):
             more = self.launch(cases[len(outcomes) :], flags)
@@ -125,8 +132,7 @@ class Recorder:
         """Runs every case twice: the second time in reverse order and without op/avx."""
         batches = defaultdict(list)
         for i, case in enumerate(cases):
-            key = [case["scenario"]["ranks"], self.split_mca(case)[0], case.get("files")]
-            batches[json.dumps(key, sort_keys=True)].append(i)
+            batches[self.job_of(case)].append(i)
         outcomes: dict[int, Outcome] = {}
         for batch in batches.values():
             outcomes.update(zip(batch, self.run([cases[i] for i in batch]), strict=True))
