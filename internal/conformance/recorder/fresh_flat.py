@@ -1,6 +1,6 @@
 """Random cases on one node that mix what the corpus keeps apart: components, communicators, knobs.
 
-They keep clear of the calls that are known to crash Open MPI, since a crash costs two more launches.
+They keep clear of the calls that are known to crash Open MPI, since each costs two more launches.
 """
 
 from dataclasses import dataclass, replace

@@ -61,7 +61,7 @@ def nbc_forced(g: Generator, names: list[str], share: float) -> Mca:
 
 
 def races(call: Json) -> bool:
-    """Beside an empty block, libnbc's exchange in place receives into a block that it still sends."""
+    """Beside an empty block, libnbc's exchange in place overwrites one that it still sends."""
     return "in_place" in call and call["collective"] in MATRIX and 0 in chain(*call["counts"])
 
 

@@ -65,7 +65,8 @@ class Generator:
         if self.chance(0.03):
             return 0
         small = [1, rng.randint(2, 4), max(1, ranks + rng.randint(-1, 1)), rng.randint(5, 40)]
-        return rng.choice([*small, rng.randint(ranks, 4 * ranks), rng.randint(40, max(40, 6000 // ranks))])
+        large = [rng.randint(ranks, 4 * ranks), rng.randint(40, max(40, 6000 // ranks))]
+        return rng.choice([*small, *large])
 
     def algorithm(self, name: str) -> int:
         """One of tuned's, or 0. Never two_proc, which fails as Open MPI makes communicators."""

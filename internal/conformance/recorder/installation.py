@@ -40,7 +40,7 @@ class Installation:
         )
 
     def mpirun(self, job: Path) -> list[str]:
-        """The start of a command line whose ranks talk through shared memory in the job's folder."""
+        """The start of a command line. The ranks talk through shared memory in the job's folder."""
         transport = "sm" if self.is_5 else "vader"
         return [
             *PRIVATE_NETWORK, str(self.bin / "mpirun"), "--allow-run-as-root", *SHARING_CORES,

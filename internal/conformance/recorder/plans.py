@@ -104,7 +104,9 @@ def call_words(scenario: Json, step: Json, comm_index: int, rank: int) -> str:
         peer = peers[slot]
         if peer == MPI_PROC_NULL:
             return 0
-        earlier = neighbours(spec, peer)[: slot_at(spec, rank, slot)] if name in NEIGHBOR else before
+        earlier = before
+        if name in NEIGHBOR:
+            earlier = neighbours(spec, peer)[: slot_at(spec, rank, slot)]
         return sum(block(peer, other) for other in earlier)
 
     send: list[int] | None = [block(rank)]

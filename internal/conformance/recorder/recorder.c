@@ -221,7 +221,8 @@ static bool block_is_right(const call *c, int block)
     const uint8_t *got = c->recv_buffer + c->recv.offset[block] * c->extent;
     bool right = true;
     for (size_t at = 0; at < n * c->extent; at += c->extent)
-        right &= !memcmp(got + at, want + at, c->size) || alike(got + at, want + at, c->type, c->op);
+        if (memcmp(got + at, want + at, c->size) != 0)
+            right &= alike(got + at, want + at, c->type, c->op);
     release_buffer(want, n * c->extent);
     release_buffer(operand, n * c->extent);
     return right;
