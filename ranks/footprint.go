@@ -52,16 +52,11 @@ func (s *recorder) admit(size sim.Bytes) regionKind {
 	case size < cost.HoldsFrom && !s.isUnmapped(size):
 		return smallScratch
 	}
-	s.track()
-	return largeScratch
-}
-
-// track tells the actor all of the footprint, as it adds to that for the rest of the step.
-func (s *recorder) track() {
-	if s.holdsFrom > 0 {
+	if s.holdsFrom > 0 { // the actor adds to the footprint from now on, so it must know all of it
 		s.holdsFrom = 0
 		s.emit(opTrack, 0, 0, int64(s.footprint))
 	}
+	return largeScratch
 }
 
 // isUnmapped reports whether a scratch buffer comes without pages.

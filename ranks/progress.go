@@ -88,14 +88,21 @@ func (r *rank) takeTurns(until sim.Time) sim.Time {
 	if all.running.firstRound > 0 { // Start has not returned yet
 		return until
 	}
-	r.save(all.running)
-	first, soonest := &all.program, r.readyAt(&all.program)
+	readyAt := func(s *strand) sim.Time {
+		if s == all.running {
+			return until
+		}
+		return r.readyAt(s)
+	}
+	first, soonest := &all.program, readyAt(&all.program)
 	for _, call := range slices.Backward(all.calls) {
-		if at := r.readyAt(call); at <= soonest {
+		if at := readyAt(call); at <= soonest {
 			first, soonest = call, at
 		}
 	}
-	r.load(first)
+	if first != all.running {
+		r.turnTo(first)
+	}
 	return soonest
 }
 
@@ -115,17 +122,12 @@ func (r *rank) readyAt(s *strand) sim.Time {
 	return r.clock
 }
 
+// turnTo saves the running strand, and loads another.
 func (r *rank) turnTo(s *strand) {
-	r.save(r.rare.strands.running)
-	r.load(s)
-}
+	last := r.rare.strands.running
+	last.ops, last.operands, last.pages = r.ops, r.rare.operands, r.rare.pages
+	last.next, last.awaiting, last.channel, last.step, last.line = r.next, r.awaiting, r.channel, r.step, r.line
 
-func (r *rank) save(s *strand) {
-	s.ops, s.operands, s.pages = r.ops, r.rare.operands, r.rare.pages
-	s.next, s.awaiting, s.channel, s.step, s.line = r.next, r.awaiting, r.channel, r.step, r.line
-}
-
-func (r *rank) load(s *strand) {
 	r.ops, r.rare.operands, r.rare.pages = s.ops, s.operands, s.pages
 	r.next, r.awaiting, r.channel, r.step, r.line = s.next, s.awaiting, s.channel, s.step, s.line
 	r.rare.strands.running = s

@@ -30,12 +30,14 @@ func (c Comm) Start(schedule func(Comm)) Request {
 	if slices.ContainsFunc(s.calls, func(other startedCall) bool { return other.channel == c.channel() }) {
 		c.Failf("starts %d non-blocking calls on one communicator while an earlier one is in flight", callTags)
 	}
-	if !s.env.traits.FreeWork {
-		s.track() // the call may outlast the step, and keeps its own account of pages
-	}
 
-	request := s.acquire()
+	request, footprint, wasTracked := s.acquire(), s.footprint, s.holdsFrom == 0
 	call := s.recordAside(func() { schedule(c) })
+	// The call may outlast the step. If its buffers are large enough to matter, it takes their account along.
+	if !wasTracked && s.footprint >= s.holdsFrom {
+		s.holdsFrom = 0
+		s.emit(opTrack, 0, 0, int64(footprint))
+	}
 	// The call may use its slots at any time until it is waited for, so nothing else can.
 	free := len(s.freeSlots) - s.survey(call)
 	s.calls = append(s.calls, startedCall{request, c.channel(), slices.Clone(s.freeSlots[free:])})

@@ -96,10 +96,10 @@ func (w *walk) cross(s *trace.Span) {
 // crossComputation follows either a computation, or a call in flight that waited during it.
 func (w *walk) crossComputation(s *trace.Span, piece Piece) {
 	piece.Category = Computing
-	switch {
-	case s.Cause == trace.NoCause:
+	switch s.Cause {
+	case trace.NoCause:
 		w.back(piece, s.Start)
-	case s.Cause == trace.Computed:
+	case trace.Computed:
 		w.back(piece, s.Began)
 	default:
 		piece.Step = w.trace.Messages[s.Message].Step
