@@ -192,12 +192,14 @@ linters:
           deny: &components
             - {pkg: github.com/collsim/collsim/algorithms/basic, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/demo, desc: only a library lists components}
+            - {pkg: github.com/collsim/collsim/algorithms/han$, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/inter, desc: only a library lists components}
+            - {pkg: github.com/collsim/collsim/algorithms/libnbc, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/self, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/sm, desc: only a library lists components}
             - {pkg: github.com/collsim/collsim/algorithms/tuned$, desc: only a library lists components}
         library:
-          files: ["$all", "!$test", "!${base-path}/algorithms/**", "!${base-path}/internal/command/tune/**", "!${base-path}/internal/command/rulecheck/**"]
+          files: ["$all", "!$test", "!${base-path}/algorithms/**", "!${base-path}/internal/command/tune/**", "!${base-path}/internal/command/rulecheck/**", "!${base-path}/internal/bench/**"]
           deny: *components
         core:
           files: ["${base-path}/{sim,shmmodel,ranks,algorithms,scenarios,results}/**", "!$test"]

@@ -130,7 +130,7 @@ func (s *scanner) readHeading(at int, line string) {
 func (s *scanner) begin(line int, name string, isIMB bool) {
 	s.stated, s.usual, s.header, s.table, s.ignored = Facts{benchmarkFact: name}, Facts{}, nil, nil, false
 	if !isBenchmark(name) {
-		s.ignore(line, "skipped "+name+", which collsim does not simulate")
+		s.ignore(line, "skipped "+name+", which collsim does not read")
 	} else if isIMB {
 		s.beginIMB(line)
 	}
