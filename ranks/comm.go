@@ -65,6 +65,22 @@ func (c Comm) WithTag(tag int) Comm {
 // Tag is the tag of the view's messages.
 func (c Comm) Tag() int { return int(c.tag) }
 
+// NextRound is round + 1. Only a folded run skips some rounds: see coll.Symmetry.
+func (c Comm) NextRound(round int) int {
+	if orbit := c.recorder.env.config.Orbit; orbit != nil {
+		return orbit.Sample.After(round)
+	}
+	return round + 1
+}
+
+// RoundsRun is how many of a loop's rounds NextRound gives: all, unless the run is folded.
+func (c Comm) RoundsRun(rounds int) int {
+	if orbit := c.recorder.env.config.Orbit; orbit != nil {
+		return rounds - orbit.Sample.Skipped()
+	}
+	return rounds
+}
+
 // Send returns when buf may be used again.
 func (c Comm) Send(buf data.Buffer, to int) { c.send(buf, to, thenWait) }
 

@@ -83,7 +83,7 @@ func (w *World) deadlock() error {
 	}
 
 	report, spinning := new(DeadlockError), env.spinning()
-	for id := range int32(env.everyone.size) {
+	for id := range int32(env.simulated) {
 		status := w.statusOf(id)
 		if status.finished {
 			continue

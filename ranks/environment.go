@@ -20,14 +20,15 @@ type environment struct {
 	made     map[*Group][]int // how often each rank has called MapNew
 
 	// The run.
-	config   Config
-	program  Program
-	everyone *Group
-	detailed bool // operations carry their operands
-	failure  error
-	running  int
-	end      sim.Time
-	sent     int64
+	config    Config
+	program   Program
+	everyone  *Group
+	simulated int  // ranks; fewer than everyone in a folded run
+	detailed  bool // operations carry their operands
+	failure   error
+	running   int
+	end       sim.Time
+	sent      int64
 
 	// The limit on memory; see quota.go.
 	quota       quota.Check
@@ -49,7 +50,7 @@ type environment struct {
 
 // reset makes the machine idle and the pools empty, for a run that starts when the last one ended.
 func (env *environment) reset(program Program) {
-	env.program, env.running, env.failure = program, env.everyone.size, nil
+	env.program, env.running, env.failure = program, env.simulated, nil
 	env.lastMessage, env.freeMessages, env.liveMessages = noMessage, noMessage, 0
 	env.model.Reset()
 	env.unmapNew()

@@ -91,6 +91,9 @@ func (r *rank) send(o op, slot int32, n sim.Bytes, extra *operands) {
 	if extra != nil {
 		r.pack(id, extra.to)
 	}
+	if orbit := env.config.Orbit; orbit != nil {
+		m.Src, m.Dst = orbit.Image(m.Src, m.Dst)
+	}
 	env.sent++
 	r.notify(m.Dst, departure.Arrival, messageArrives, id)
 }
@@ -205,7 +208,8 @@ func (r *rank) complete(id messageID, m *message, received, acked sim.Time) {
 		r.unpack(id, received)
 	}
 	if m.awaited {
-		r.notify(m.Src, max(acked, env.queue.Now()), sendCompletes, m.sendSlot)
+		sender := m.Src % int32(env.simulated) // in an orbit, Src is the image of the sender
+		r.notify(sender, max(acked, env.queue.Now()), sendCompletes, m.sendSlot)
 	}
 	env.freeMessage(id, m)
 }

@@ -34,7 +34,7 @@ func (p *prefetcher) prefetch(s *actorSystem, events []sim.Event) {
 			sum += env.messages.at(r.posted).prefetch()
 		}
 	}
-	if env.everyone.size > largeWorld {
+	if env.simulated > largeWorld && env.config.Orbit == nil {
 		for _, r := range ranks {
 			if peer, sends := r.nextReceiver(); sends {
 				sum += env.post.prefetch(peer)

@@ -81,7 +81,7 @@ func newRecorder(env *environment) *recorder {
 
 func (s *recorder) begin(rank int32) {
 	s.rank, s.finished, s.window = rank, false, shortWindow
-	if s.env.everyone.size > largeWorld {
+	if s.env.simulated > largeWorld {
 		s.window = longWindow
 	}
 	s.place = s.env.config.Placement.Address(int(rank))

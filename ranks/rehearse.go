@@ -30,7 +30,7 @@ type Rehearsal struct {
 // is left for the real run to report. Questions get the first possible answer.
 func Rehearse(ctx context.Context, placement *machine.Placement, program Program, rank int, limit int64) Rehearsal {
 	env := &environment{config: Config{Placement: placement}, program: program, quota: quota.Of(ctx), traits: cost.Traits{FreeWork: true}}
-	env.everyone = newGroup(placement.Ranks(), nil, 0)
+	env.everyone, env.simulated = newGroup(placement.Ranks(), nil, 0), placement.Ranks()
 	defer env.stopRecorders()
 
 	var found Rehearsal

@@ -24,6 +24,8 @@ import (
 type Config struct {
 	Placement *machine.Placement
 	Model     cost.Model
+	// Orbit, if not nil, folds the run: only its ranks are simulated, without data or a trace.
+	Orbit *machine.Orbit
 	// Data gives buffers real bytes. It changes no time and no count.
 	Data bool
 	// Background lets calls in flight go on while their rank computes, as if another core served them.
@@ -85,7 +87,10 @@ func (w *World) Configure(config Config) error {
 		config.Origins.Reserve = env.reserve
 	}
 	env.cargo.reset()
-	env.everyone = newGroup(size, nil, 0)
+	env.everyone, env.simulated = newGroup(size, nil, 0), size
+	if config.Orbit != nil {
+		env.simulated = config.Orbit.Ranks
+	}
 	env.end, env.sent = 0, 0
 	env.mappings, env.shared = nil, config.Model.Shared()
 	if config.Trace != nil {
@@ -102,10 +107,10 @@ func (w *World) Now() sim.Time { return w.env.end }
 func (w *World) Run(ctx context.Context, program Program) error {
 	env := &w.env
 	env.quota, env.longestList = quota.Of(ctx), 0
-	if err := env.quota.Allows(sim.Bytes(max(env.everyone.size-w.actors.count, 0)) * memoryPerActor); err != nil {
+	if err := env.quota.Allows(sim.Bytes(max(env.simulated-w.actors.count, 0)) * memoryPerActor); err != nil {
 		return err
 	}
-	if err := w.actors.spawn(env.everyone.size); err != nil {
+	if err := w.actors.spawn(env.simulated); err != nil {
 		return err
 	}
 	env.reset(program)
@@ -142,7 +147,7 @@ func (w *World) simulate(ctx context.Context) {
 			untilPoll = eventsPerPoll
 			w.poll(ctx)
 		}
-		if len(batch) > 1 && env.everyone.size >= prefetchFrom {
+		if len(batch) > 1 && env.simulated >= prefetchFrom {
 			w.prefetcher.prefetch(w.actors, batch)
 		}
 		w.actors.deliver(batch)
@@ -151,7 +156,7 @@ func (w *World) simulate(ctx context.Context) {
 
 func (w *World) startRanks(ctx context.Context) {
 	order := &start{at: w.env.end}
-	for rank := range int32(w.env.everyone.size) {
+	for rank := range int32(w.env.simulated) {
 		if rank%eventsPerPoll == 0 {
 			w.poll(ctx)
 		}

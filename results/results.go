@@ -74,6 +74,14 @@ type Run struct {
 	Recording *Recording `json:"-"`
 }
 
+// IsFolded reports whether some ranks stood in for all in a step.
+func (r Run) IsFolded(s *Step) bool { return s.SimulatedRanks > 0 && s.SimulatedRanks < r.Ranks }
+
+// HasFolded reports whether some step was folded.
+func (r Run) HasFolded() bool {
+	return slices.ContainsFunc(r.Steps, func(s Step) bool { return r.IsFolded(&s) })
+}
+
 // SaysHowChecked reports whether some step has a CheckedBy.
 func (r Run) SaysHowChecked() bool {
 	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.CheckedBy != "" })
@@ -138,6 +146,9 @@ type Step struct {
 	// Idea and Textbook describe the algorithm that ran.
 	Idea     string    `json:"idea,omitempty"`
 	Textbook *Textbook `json:"textbook,omitempty"`
+
+	// SimulatedRanks is fewer than the run's ranks if the step was folded.
+	SimulatedRanks int `json:"simulated_ranks,omitempty"`
 
 	Messages int64     `json:"messages"`
 	Bytes    sim.Bytes `json:"bytes"`

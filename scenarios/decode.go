@@ -44,6 +44,7 @@ func topKeys(placement document.Keys[draft], step stepTable) document.Keys[draft
 			document.OneOf[DataMode]("data mode", "auto", "real", "none"), func(d *draft) *DataMode { return &d.Data }),
 		document.Field("measure", "How steps are timed: all ranks entering together, in a benchmark's loop, or flowing on from the step before",
 			document.OneOf[Measure]("way to measure", "once", "osu", "pico", "flow"), func(d *draft) *Measure { return &d.Measure }),
+		foldKey(),
 		progressKey(),
 		iterationsKey(),
 		scalingKey(),

@@ -37,6 +37,7 @@ type Scenario struct {
 	MCA     []mca.Setting
 	Data    DataMode
 	Measure Measure
+	Fold    Fold
 
 	Progress Progress
 	// Iterations repeats the steps, if Measure is Flow.
@@ -78,6 +79,16 @@ const (
 	PICO
 	// Flow has each rank enter a step when it leaves the one before, as in an application.
 	Flow
+)
+
+// Fold says when a few nodes may stand in for all.
+type Fold uint8
+
+// The ways to fold.
+const (
+	FoldAuto Fold = iota // a step that would take more than a few seconds
+	FoldOff
+	FoldOn // wherever it can be done
 )
 
 // Progress says when non-blocking calls move on.

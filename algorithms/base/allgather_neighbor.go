@@ -27,6 +27,7 @@ var AllgatherNeighbor = &coll.Algorithm{
 	Idea:       "Each rank swaps two blocks at a time, with its left and right neighbour in turn.",
 	Fallback:   ringIfOdd(AllgatherRing),
 	Cost:       twoBlocksAtATime,
+	Symmetry:   pairByPair,
 	Run:        allgatherNeighbor,
 }
 
@@ -39,8 +40,11 @@ var AllgathervNeighbor = &coll.Algorithm{
 	Idea:       AllgatherNeighbor.Idea,
 	Fallback:   ringIfOdd(AllgathervRing),
 	Cost:       ForEqualBlocks(twoBlocksAtATime),
+	Symmetry:   pairByPair,
 	Run:        allgatherNeighbor,
 }
+
+var pairByPair = &coll.Symmetry{Pairs: true, Rounds: half}
 
 var twoBlocksAtATime = coll.Cost{
 	Formula: "p/2·α + (p−1)nβ",
@@ -70,7 +74,7 @@ func allgatherNeighbor(c coll.Comm, a coll.Args) {
 	// is still missing on that side.
 	direction := peer - rank // +1 or −1
 	latest := blocksOfPair(&a, rank)
-	for round := 2; round <= c.Size()/2; round++ {
+	for round := 2; round <= c.Size()/2; round = c.NextRound(round) {
 		direction = -direction
 		peer = Ahead(c, direction)
 		distance := round - round%2 // 2, 2, 4, 4 and so on

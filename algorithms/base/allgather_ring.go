@@ -20,6 +20,7 @@ var AllgatherRing = &coll.Algorithm{
 	Name:       "ring",
 	Idea:       "Every block travels once round the ring of ranks, one hop in each round.",
 	Cost:       BlockByBlock,
+	Symmetry:   roundTheRing,
 	Run:        allgatherRing,
 }
 
@@ -31,6 +32,7 @@ var AllgathervRing = &coll.Algorithm{
 	Name:       "ring",
 	Idea:       AllgatherRing.Idea,
 	Cost:       ForEqualBlocks(BlockByBlock),
+	Symmetry:   roundTheRing,
 	Run:        allgatherRing,
 }
 
@@ -38,7 +40,7 @@ func allgatherRing(c coll.Comm, a coll.Args) {
 	next, previous := Ahead(c, 1), Behind(c, 1)
 	latest := a.RecvBlock(c.Rank())
 	c.Copy(latest, a.Send)
-	for round := 1; round < c.Size(); round++ {
+	for round := 1; round < c.Size(); round = c.NextRound(round) {
 		incoming := a.RecvBlock(Behind(c, round))
 		c.Sendrecv(latest, next, incoming, previous)
 		latest = incoming

@@ -37,7 +37,8 @@ var AllreduceRabenseifner = &coll.Algorithm{
 		Exact:  halvesEvenly,
 		Within: 1.35,
 	},
-	Run: allreduceRabenseifner,
+	Symmetry: &coll.Symmetry{Xor: true, Unless: dividesUnevenly},
+	Run:      allreduceRabenseifner,
 }
 
 func allreduceRabenseifner(c coll.Comm, a coll.Args) {

@@ -25,7 +25,8 @@ var AllreduceRecursiveDoubling = &coll.Algorithm{
 		Formula: "⌊log₂ p⌋(α + nβ), plus 2(α + nβ) unless p is a power of two",
 		Time:    foldedDoublingTime,
 	},
-	Run: allreduceRecursiveDoubling,
+	Symmetry: bitByBit,
+	Run:      allreduceRecursiveDoubling,
 }
 
 func allreduceRecursiveDoubling(c coll.Comm, a coll.Args) {

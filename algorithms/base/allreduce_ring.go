@@ -37,7 +37,8 @@ var AllreduceRing = &coll.Algorithm{
 			return m.Rounds(2*(s.Ranks-1), longestBlock(s))
 		},
 	},
-	Run: allreduceRing,
+	Symmetry: &coll.Symmetry{Rounds: allButOne, Unless: dividesUnevenly},
+	Run:      allreduceRing,
 }
 
 func allreduceRing(c coll.Comm, a coll.Args) {
@@ -49,9 +50,9 @@ func allreduceRing(c coll.Comm, a coll.Args) {
 	c.Copy(sum, a.Send)
 
 	// Phase 1, reduce-scatter: pass a block on, and add to the one that arrives.
-	incoming.expect(c, p-1, previous)
+	incoming.expect(c, c.RoundsRun(p-1), previous)
 	block := blocks.Of(sum, c.Rank())
-	for round := 1; round < p; round++ {
+	for round := 1; round < p; round = c.NextRound(round) {
 		c.Send(block, next)
 		block = blocks.Of(sum, Behind(c, round))
 		received := incoming.receive(c, block.Count())
@@ -68,8 +69,8 @@ func allgatherFinishedBlocks(c coll.Comm, sum data.Buffer, blocks evenSplit) {
 	next, previous := Ahead(c, 1), Behind(c, 1)
 	capacity := blocks.Longest() // Open MPI posts this much for a short block too
 	latest := blocks.Of(sum, next)
-	for round := range c.Size() - 1 {
-		incoming := blocks.Of(sum, Behind(c, round))
+	for round := 1; round < c.Size(); round = c.NextRound(round) {
+		incoming := blocks.Of(sum, Behind(c, round-1))
 		c.Sendrecv(latest, next, incoming.First(capacity), previous)
 		latest = incoming
 	}

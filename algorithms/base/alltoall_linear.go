@@ -22,6 +22,7 @@ var AlltoallLinear = &coll.Algorithm{
 	Idea:       "Post all receives and all sends at once, each rank starting with its ring neighbour, then wait.",
 	Fallback:   IfInPlace(AlltoallInPlace),
 	Cost:       BlockByBlock,
+	Symmetry:   atEachDistance,
 	Run:        alltoallLinear,
 }
 
@@ -35,11 +36,11 @@ func alltoallLinear(c coll.Comm, a coll.Args) {
 // each distance up to peers. It returns the receives first, and then the sends.
 func startAlltoall(c coll.Comm, a *coll.Args, peers int) []ranks.Request {
 	c.Copy(a.RecvBlock(c.Rank()), a.SendBlock(c.Rank()))
-	requests := make([]ranks.Request, 0, 2*peers)
-	for distance := 1; distance <= peers; distance++ {
+	requests := make([]ranks.Request, 0, 2*min(peers, c.RoundsRun(c.Size()-1)))
+	for distance := 1; distance <= peers; distance = c.NextRound(distance) {
 		requests = append(requests, receiveFromAhead(c, a, distance))
 	}
-	for distance := 1; distance <= peers; distance++ {
+	for distance := 1; distance <= peers; distance = c.NextRound(distance) {
 		requests = append(requests, sendBehind(c, a, distance))
 	}
 	return requests

@@ -20,7 +20,15 @@ var AlltoallLinearSync = &coll.Algorithm{
 	Knobs:      coll.MaxRequests,
 	Fallback:   IfInPlace(AlltoallInPlace),
 	Cost:       BlockByBlock,
+	Symmetry:   &coll.Symmetry{Rounds: allButOne, Spreads: true, Unless: isLimited},
 	Run:        alltoallLinearSync,
+}
+
+func isLimited(s coll.Shape, t coll.Tuning) string {
+	if t.MaxRequests > 0 && int(t.MaxRequests) < s.Ranks-1 {
+		return "with a limit on requests, timing decides the order of its messages"
+	}
+	return ""
 }
 
 func alltoallLinearSync(c coll.Comm, a coll.Args) {

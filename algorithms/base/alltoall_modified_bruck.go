@@ -39,7 +39,8 @@ var AlltoallModifiedBruck = &coll.Algorithm{
 			return total
 		},
 	},
-	Run: alltoallModifiedBruck,
+	Symmetry: atDoublingDistances,
+	Run:      alltoallModifiedBruck,
 }
 
 func alltoallModifiedBruck(c coll.Comm, a coll.Args) {

@@ -22,6 +22,7 @@ var AlltoallPairwise = &coll.Algorithm{
 	Idea:       "In round k each rank sends to the rank k ahead and receives from the rank k behind.",
 	Fallback:   IfInPlace(AlltoallInPlace),
 	Cost:       BlockByBlock,
+	Symmetry:   atEachDistance,
 	Run:        alltoallPairwise,
 }
 
@@ -35,6 +36,7 @@ var AlltoallvPairwise = &coll.Algorithm{
 	Idea:       AlltoallPairwise.Idea,
 	Fallback:   IfInPlace(AlltoallvInPlace),
 	Cost:       BlockByBlock,
+	Symmetry:   atEachDistance,
 	Run:        alltoallvPairwise,
 }
 
@@ -67,7 +69,7 @@ func alltoallvPairwise(c coll.Comm, a coll.Args) {
 }
 
 func pairwiseRounds(c coll.Comm, a *coll.Args) {
-	for distance := 1; distance < c.Size(); distance++ {
+	for distance := 1; distance < c.Size(); distance = c.NextRound(distance) {
 		destination, source := Ahead(c, distance), Behind(c, distance)
 		c.Sendrecv(a.SendBlock(destination), destination, a.RecvBlock(source), source)
 	}

@@ -19,6 +19,7 @@ var BarrierBruck = &coll.Algorithm{
 	Name:       "bruck",
 	Idea:       "Each rank signals the one 1, 2, 4 and so on places ahead, and so hears of twice as many in every round.",
 	Cost:       coll.Cost{Formula: "⌈log₂ p⌉α", Time: doublingTime},
+	Symmetry:   atDoublingDistances,
 	Run:        barrierBruck,
 }
 

@@ -26,7 +26,8 @@ var BarrierRecursiveDoubling = &coll.Algorithm{
 		Exact:   PowerOfTwoRanks,
 		Within:  1.5,
 	},
-	Run: barrierRecursiveDoubling,
+	Symmetry: bitByBit,
+	Run:      barrierRecursiveDoubling,
 }
 
 func barrierRecursiveDoubling(c coll.Comm, _ coll.Args) {

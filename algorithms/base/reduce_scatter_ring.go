@@ -29,7 +29,8 @@ var ReduceScatterRing = &coll.Algorithm{
 			return m.Rounds(s.Ranks-1, longestBlock(s))
 		},
 	},
-	Run: reduceScatterRing,
+	Symmetry: roundTheRing,
+	Run:      reduceScatterRing,
 }
 
 func reduceScatterRing(c coll.Comm, a coll.Args) {
@@ -44,9 +45,9 @@ func reduceScatterRing(c coll.Comm, a coll.Args) {
 	incoming := newDoubleBuffer(c, sum.Type(), longest)
 
 	// Pass a block on, and add to the one that arrives. The last is the rank's own.
-	incoming.expect(c, p-1, previous)
+	incoming.expect(c, c.RoundsRun(p-1), previous)
 	block := blocks.Of(sum, previous)
-	for round := 1; round < p; round++ {
+	for round := 1; round < p; round = c.NextRound(round) {
 		c.Send(block, next)
 		owner := Behind(c, round+1)
 		block = blocks.Of(sum, owner)

@@ -41,6 +41,8 @@ type Algorithm struct {
 	// Fallback, if not nil, says where Open MPI quietly runs something else.
 	Fallback func(Shape, Tuning) *Fallback
 	Cost     Cost
+	// Symmetry, if not nil, lets a large run be folded.
+	Symmetry *Symmetry
 	Run      Func
 }
 

@@ -32,7 +32,7 @@ func hasSavedAPoint(dir string) bool {
 
 func TestASweepKeepsItsPointsWhenStopped(t *testing.T) {
 	// The second point has 64 million messages, so the signal always finds it running.
-	const scenario = "data: none\nsteps: [{collective: allgather, algorithm: ring}]\nsweep: {ranks: [4, 8000]}"
+	const scenario = "data: none\nfold: off\nsteps: [{collective: allgather, algorithm: ring}]\nsweep: {ranks: [4, 8000]}"
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 130, syscall.SIGKILL: -1} {
 		dir := folderWith(t, "work", scenario)
 		for _, resumes := range []bool{false, true} {

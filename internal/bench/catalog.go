@@ -68,7 +68,7 @@ func (c candidate) scenario(ranks int) string {
 		job = fmt.Sprintf("library: openmpi-5.0\nnodes: %d\nranks_per_node: %d", max(ranks/perNode, 2), perNode)
 	}
 	call := c.collective.CallName(c.nonblocking)
-	return fmt.Sprintf("%s\ndata: none\nsteps: [{collective: %s, %s: %s%s}]\n", job, call, c.key, c.value, size)
+	return fmt.Sprintf("%s\ndata: none\nfold: off\nsteps: [{collective: %s, %s: %s%s}]\n", job, call, c.key, c.value, size)
 }
 
 // messages estimates the work of a candidate.

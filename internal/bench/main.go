@@ -27,7 +27,7 @@ type bench struct {
 
 var suites = map[string]func(*bench) error{
 	"peers": (*bench).peers, "scale": (*bench).scale, "algorithms": (*bench).algorithms, "features": (*bench).features,
-	"tune": (*bench).tune,
+	"tune": (*bench).tune, "folding": (*bench).folding,
 }
 
 func main() {

@@ -38,8 +38,12 @@ func (c contest) scenario(keys string) string {
 const logGOPSDefaults = `machine: {model: loggops, latency: 2500ns, overhead: 1500ns, gap: 1000ns,
   gap_per_byte: 6ns, overhead_per_byte: 0ns, eager_limit: 65535}`
 
-func (b *bench) peers() error {
+func contestHeader() {
 	header("Case", "Peer", "collsim", "Peer's", "Speed", "Memory", "Speed, all three stages")
+}
+
+func (b *bench) peers() error {
+	contestHeader()
 	for _, c := range []contest{
 		{"bcast", "binomial", "binomialtreebcast", 1 << 18, sim.KiB},
 		{"bcast", "binomial", "binomialtreebcast", 1 << 20, sim.KiB},
@@ -48,7 +52,7 @@ func (b *bench) peers() error {
 		{"allreduce", "ring", "allreduce_ring", 1024, sim.MiB},
 	} {
 		if b.logGOPSim != "" && b.wants(c.String()+" LogGOPSim") {
-			if err := b.againstLogGOPSim(c); err != nil {
+			if err := b.againstLogGOPSim(c, "off"); err != nil {
 				return err
 			}
 		}
@@ -56,7 +60,7 @@ func (b *bench) peers() error {
 	return b.againstSMPI()
 }
 
-func (b *bench) againstLogGOPSim(c contest) error {
+func (b *bench) againstLogGOPSim(c contest, fold string) error {
 	// The first two stages take up to a minute, and are timed once.
 	generate, err := b.command(nil, filepath.Join(b.logGOPSim, "schedgen"),
 		"-p", c.theirs, "-s", strconv.Itoa(c.ranks), "-d", strconv.Itoa(int(c.size)), "-o", "schedule.goal")
@@ -70,7 +74,7 @@ func (b *bench) againstLogGOPSim(c contest) error {
 
 	var step results.Step
 	var theirs bytes.Buffer
-	used, err := b.interleaveFor(contestTime, b.simulate(c.scenario("data: none\n"+logGOPSDefaults), &step), func() (usage, error) {
+	used, err := b.interleaveFor(contestTime, b.simulate(c.scenario("data: none\nfold: "+fold+"\n"+logGOPSDefaults), &step), func() (usage, error) {
 		return b.command(&theirs, filepath.Join(b.logGOPSim, "LogGOPSim"), "-b", "-f", "schedule.bin")
 	})
 	if err != nil {

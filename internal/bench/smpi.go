@@ -79,7 +79,7 @@ func (b *bench) againstSMPI() error {
 		if !b.wants(c.String() + " " + peer) {
 			continue
 		}
-		ours := b.simulate(c.scenario(fmt.Sprintf("data: %s\nranks_per_node: %d", data, ranksPerNode)), new(results.Step))
+		ours := b.simulate(c.scenario(fmt.Sprintf("data: %s\nfold: off\nranks_per_node: %d", data, ranksPerNode)), new(results.Step))
 		used, err := b.interleaveFor(contestTime, ours, b.smpi(c.contest, c.mode))
 		if err != nil {
 			return err

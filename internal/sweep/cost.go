@@ -25,6 +25,8 @@ type cost struct {
 	memory   sim.Bytes
 	// work is in units of one message.
 	work int64
+	// unfolded is why a long step has to run in full, if one has.
+	unfolded string
 }
 
 const (
@@ -39,11 +41,14 @@ const (
 	smallMemory = 32 * sim.MiB
 )
 
+func costOf(e run.Effort) cost {
+	return cost{e.Messages, e.Memory, workPerPoint + e.Messages + int64(e.Memory/bytesPerWork), e.Unfolded}
+}
+
 func (s *sweep) estimate(ctx context.Context) error {
 	s.costs = make([]cost, s.points.Len())
 	return parallel.Each(ctx, s.Workers, len(s.costs), func(_, i int) error {
-		effort := s.effortOf(ctx, i)
-		s.costs[i] = cost{effort.Messages, effort.Memory, workPerPoint + effort.Messages + int64(effort.Memory/bytesPerWork)}
+		s.costs[i] = costOf(s.effortOf(ctx, i))
 		return nil
 	})
 }
@@ -109,8 +114,16 @@ func (s *sweep) fits(c cost) error {
 	if s.budget == nil || c.memory <= s.ceiling {
 		return nil
 	}
-	return fmt.Errorf("this run would need about %v of memory, and %s for its %.2g messages, but the limit here is %v; "+
-		"use fewer ranks or another algorithm, or raise the limit with --memory", c.memory, duration(float64(c.work)), float64(c.messages), s.ceiling)
+	return tooLarge(c, s.ceiling)
+}
+
+func tooLarge(c cost, limit sim.Bytes) error {
+	err := fmt.Errorf("this run would need about %v of memory, and %s for its %.2g messages, but the limit here is %v; "+
+		"use fewer ranks or another algorithm, or raise the limit with --memory", c.memory, duration(float64(c.work)), float64(c.messages), limit)
+	if c.unfolded != "" {
+		return fmt.Errorf("%w. A step cannot be folded, since %s", err, c.unfolded)
+	}
+	return err
 }
 
 func (s *sweep) announce(pending []int) {
@@ -122,6 +135,27 @@ func (s *sweep) announce(pending []int) {
 	}
 	if work = max(work/float64(s.Workers), longest); work/workPerSecond >= longRun.Seconds() {
 		s.Notice(fmt.Sprintf("this will simulate about %.2g messages, which may take %s; Ctrl-C stops it", messages, duration(work)))
+	}
+}
+
+// foldFailed is for a step that must run in full after all.
+func (s *sweep) foldFailed(effort run.Effort) error {
+	c := costOf(effort)
+	if limit := max(host.Memory(), s.Memory); c.memory > limit {
+		return tooLarge(c, limit)
+	}
+	s.announceUnfolded(c)
+	return nil
+}
+
+// announceUnfolded speaks once for each reason.
+func (s *sweep) announceUnfolded(c cost) {
+	s.noticing.Lock()
+	defer s.noticing.Unlock()
+	if c.unfolded != "" && !s.unfolded[c.unfolded] {
+		s.unfolded[c.unfolded] = true
+		s.Notice(fmt.Sprintf("simulating about %.2g messages in full, which may take %s. A step cannot be folded, since %s",
+			float64(c.messages), duration(float64(c.work)), c.unfolded))
 	}
 }
 

@@ -31,7 +31,7 @@ type Options struct {
 	Checkpoint *Checkpoint
 	// Progress, if not nil, can be read from any goroutine while the points run.
 	Progress *Progress
-	// Notice gets what the user should know before the points start.
+	// Notice gets what the user should know before the points start, or before a long step. It is called from one goroutine at a time.
 	Notice func(text string)
 	// Heap is for a caller that owns the process. By default Go's collector is left alone.
 	Heap Heap
@@ -65,7 +65,7 @@ type Progress struct {
 // order. A point that fails has its error in its result. Run itself fails only
 // if the context ends, or if the results fill the memory.
 func Run(ctx context.Context, points Points, options Options) (results.Document, error) {
-	s := &sweep{Options: options, points: points}
+	s := &sweep{Options: options, points: points, unfolded: map[string]bool{}}
 	s.Workers = max(1, min(cmp.Or(s.Workers, host.Cores()), points.Len()))
 	if s.Progress == nil {
 		s.Progress = new(Progress)
@@ -127,6 +127,9 @@ type sweep struct {
 
 	budget  *semaphore.Weighted // nil if every point is small
 	ceiling sim.Bytes           // for one point
+
+	noticing sync.Mutex
+	unfolded map[string]bool // the reasons that have been given
 }
 
 // resume fills in what the checkpoint has, and returns the places that are left.

@@ -202,10 +202,25 @@ func TestALongRunIsAnnouncedBeforeItStarts(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var notice string
-	points := pointsOf(t, "ranks: 200000\ndata: none\nsteps: [{collective: alltoall, algorithm: pairwise}]")
+	points := pointsOf(t, "ranks: 200000\ndata: none\nfold: off\nsteps: [{collective: alltoall, algorithm: pairwise}]")
 	_, err := Run(ctx, points, Options{Memory: sim.TiB, Notice: func(text string) { notice = text; interrupt() }})
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Regexp(t, `about \S+e\+10 messages, which may take \d+ hours`, notice)
+}
+
+func TestALongStepThatIsNotFoldedSaysWhyFirst(t *testing.T) {
+	for why, keys := range map[string]string{
+		"are not consecutive":       "map_by: node",
+		"which nodes are simulated": "machine: {network: {nodes_per_switch: 1000, hop_latency: 5us}}",
+	} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		var notice string
+		points := pointsOf(t, "nodes: 4096\nranks_per_node: 2\ndata: none\nsteps: [{collective: allgather, algorithm: neighbor}]\n"+keys)
+		_, err := Run(ctx, points, Options{Notice: func(text string) { notice = text; interrupt() }})
+		interrupt()
+		assert.ErrorIs(t, err, context.Canceled)
+		assert.Regexp(t, `3.4e\+07 messages in full, which may take \d+ s.*`+why, notice)
+	}
 }
 
 // hungry is points that run out of memory a number of times each.

@@ -33,6 +33,7 @@ func (w *worker) run(ctx context.Context, place int) error {
 	err := w.fits(c)
 	tooLarge := err != nil
 	if !tooLarge {
+		w.announceUnfolded(c)
 		result, err = w.runWithinBudget(ctx, point)
 	}
 	if err != nil && ctx.Err() != nil {
@@ -99,7 +100,7 @@ func (w *worker) runOne(ctx context.Context, scenario *scenarios.Scenario) (resu
 	}
 	if w.runner == nil {
 		options := w.Run
-		options.Progress = w.reportMessages
+		options.Progress, options.FoldFailed = w.reportMessages, w.foldFailed
 		if options.Log != nil && len(w.mine) > 1 {
 			options.Log = func(line string) { w.logs[w.place] = append(w.logs[w.place], line) }
 		}

@@ -53,7 +53,7 @@ func columns(runs []results.Run) []column {
 		{"latency_max_us", true, func(r row) any { return r.step.Latency.Max }},
 		{"check", true, func(r row) any { return string(r.step.Check) }},
 		{"error", false, func(r row) any { return r.Error }},
-	}, findingColumns(runs), rangeColumns(runs), checkedByColumn(runs), warningColumn(runs))
+	}, findingColumns(runs), rangeColumns(runs), checkedByColumn(runs), foldedColumn(runs), warningColumn(runs))
 }
 
 // checkedByColumn is there only if some step says how it was checked.
@@ -62,6 +62,14 @@ func checkedByColumn(runs []results.Run) []column {
 		return nil
 	}
 	return []column{{"checked_by", true, func(r row) any { return string(r.step.CheckedBy) }}}
+}
+
+// foldedColumn is there only if some step was folded.
+func foldedColumn(runs []results.Run) []column {
+	if !slices.ContainsFunc(runs, results.Run.HasFolded) {
+		return nil
+	}
+	return []column{{"simulated_ranks", true, func(r row) any { return r.step.SimulatedRanks }}}
 }
 
 // warningColumn is there only if some run has a warning. It is last, so that the others keep their places.

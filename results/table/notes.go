@@ -57,6 +57,9 @@ func (n *notes) on(l line) (texts []string) {
 	if !n.brief && l.BusiestLink != nil {
 		texts = append(texts, describeTraffic(l.Step))
 	}
+	if l.run.IsFolded(l.Step) {
+		texts = append(texts, fmt.Sprintf("Folded: %s of the ranks stood in for all. The counts are exact, and the time is within 2%% of a full simulation.", Count(int64(l.SimulatedRanks))))
+	}
 	if l.Fault != "" {
 		texts = append(texts, "Wrong: "+l.Fault+".")
 	}

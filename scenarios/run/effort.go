@@ -16,17 +16,20 @@ type Effort struct {
 	// Messages also counts the operations on a shared segment, two to a message.
 	Messages int64
 	Memory   sim.Bytes
+	// Unfolded, if not "", is why a long step has to run in full.
+	Unfolded string
 }
 
 // What the engine needs, as measured on large runs.
 const (
-	memoryPerRank      = 480
-	memoryPerOperation = 18
-	memoryPerScheduled = 10
-	memoryPerRequest   = 120
-	memoryPerCoroutine = 16 * sim.KiB
-	memoryPerListed    = 600  // per message, with Detail or Bottleneck
-	memoryPerDrawn     = 1400 // per message, with a trace and its pictures
+	memoryPerRank       = 480
+	memoryPerAbsentRank = 16 // of a folded step
+	memoryPerOperation  = 18
+	memoryPerScheduled  = 10
+	memoryPerRequest    = 120
+	memoryPerCoroutine  = 16 * sim.KiB
+	memoryPerListed     = 600  // per message, with Detail or Bottleneck
+	memoryPerDrawn      = 1400 // per message, with a trace and its pictures
 	// rehearsalLimit keeps an estimate quick. Beyond it, only segments are counted.
 	rehearsalLimit      = 1 << 22
 	rehearsedIterations = 32
@@ -58,9 +61,40 @@ func rehearse(ctx context.Context, scenario scenarios.Scenario, limit int64) (*s
 	return s, samples[1], nil
 }
 
-// Estimate rehearses a few ranks, and scales up. It is usually right within a
-// factor of two.
+// Estimate is usually right within a factor of two. It expects the first try at folding a step to succeed.
 func (p *Plan) Estimate(ctx context.Context) (Effort, error) {
+	var folded Effort
+	rest := *p.Scenario
+	rest.Steps, rest.Fold = nil, scenarios.FoldOff
+	for i, step := range p.Scenario.Steps {
+		plan := p.planFold(ctx, i)
+		if plan == nil || plan.obstacle != nil {
+			rest.Steps = append(rest.Steps, step)
+			continue
+		}
+		first := plan.rungs[0]
+		folded.Messages += first.messages
+		folded.Memory = max(folded.Memory, sim.Bytes(p.Scenario.Ranks)*memoryPerAbsentRank+sim.Bytes(first.messages)*memoryPerRequest)
+	}
+	if len(rest.Steps) == 0 {
+		return folded, nil
+	}
+	others, err := p, error(nil)
+	if len(rest.Steps) < len(p.Steps) {
+		if others, err = Prepare(&rest, p.options); err != nil {
+			return folded, err
+		}
+	}
+	effort, err := others.estimateInFull(ctx)
+	if effort.Messages >= foldFrom {
+		effort.Unfolded = p.whyUnfolded(ctx)
+	}
+	effort.Messages, effort.Memory = effort.Messages+folded.Messages, max(effort.Memory, folded.Memory)
+	return effort, err
+}
+
+// estimateInFull rehearses a few ranks, and scales up.
+func (p *Plan) estimateInFull(ctx context.Context) (Effort, error) {
 	scenario, size := *p.Scenario, int64(p.Scenario.Ranks)
 	scenario.Iterations = min(scenario.Iterations, rehearsedIterations)
 	s, typical, err := rehearse(ctx, scenario, rehearsalLimit)

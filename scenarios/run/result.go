@@ -123,12 +123,23 @@ func (s *simulation) result() results.Run {
 	return r
 }
 
-func (s *simulation) stepResult(index int) results.Step {
+// figuresOf is those of one call of a step that has run.
+func (s *simulation) figuresOf(index int) *figures {
 	step := &s.steps[index]
+	if step.folded != nil {
+		return step.folded
+	}
+	l, repeats := s.plan.loopFor(step.Step), iterations(s.plan.Scenario)
+	return &figures{
+		ranks: s.plan.Scenario.Ranks, byLevel: step.tally.ByLevel, busiestLink: step.busiestLink,
+		latency: s.watch.steps[index].latency((l.calls - l.warmUp) * repeats), rendezvous: s.rendezvous[index] / int64(l.calls*repeats),
+	}
+}
+
+func (s *simulation) stepResult(index int) results.Step {
+	step, found := &s.steps[index], s.figuresOf(index)
 	r, l := step.Describe(), s.plan.loopFor(step.Step)
-	repeats := iterations(s.plan.Scenario)
-	r.Latency = s.watch.steps[index].latency((l.calls - l.warmUp) * repeats)
-	r.Rendezvous = s.rendezvous[index] / int64(l.calls*repeats)
+	r.Latency, r.Rendezvous, r.SimulatedRanks = found.latency, found.rendezvous, found.ranks
 	if !step.IsCall() {
 		return r
 	}
@@ -143,14 +154,13 @@ func (s *simulation) stepResult(index int) results.Step {
 	if l.barrier && len(s.barrierCalls.Nested) > 0 {
 		r.LoopBarrier = &describeCalls(s.barrierCalls.Nested[:1])[0].Choice
 	}
-	total := step.tally.Total()
-	r.Messages, r.Bytes = total.Messages, total.Bytes
-	for level, traffic := range step.tally.ByLevel {
+	for level, traffic := range found.byLevel {
+		r.Messages, r.Bytes = r.Messages+traffic.Messages, r.Bytes+traffic.Bytes
 		if traffic.Messages > 0 {
 			r.ByLevel = append(r.ByLevel, results.LevelTraffic{Level: machine.Level(level).String(), Messages: traffic.Messages, Bytes: traffic.Bytes})
 		}
 	}
-	r.BusiestLink = step.busiestLink
+	r.BusiestLink = found.busiestLink
 	if t := step.tally.Shared; t.SegmentBytes > 0 {
 		r.Shared = &results.Shared{Fragments: t.Fragments, FlagWrites: t.FlagWrites, BytesCopied: t.BytesCopied, MappedBytes: t.SegmentBytes}
 	}

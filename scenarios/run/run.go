@@ -25,6 +25,8 @@ type Options struct {
 	Log func(line string)
 	// Progress is called now and then with the messages sent so far.
 	Progress func(messages int64)
+	// FoldFailed, if not nil, hears what a long step takes in full, when folding it fails the check. An error refuses the run.
+	FoldFailed func(Effort) error
 	// DataBudget, if not 0, is what `data: auto` may spend on real data, in place of the usual 256 MiB.
 	DataBudget sim.Bytes
 

@@ -39,6 +39,7 @@ type stepState struct {
 	calls []coll.Call // dummy root of the tree of nested calls, one for each group
 	judge *judge      // nil if the run is not checked
 
+	folded       *figures     // nil if it runs in full
 	paused       sim.Duration // what withPauses added
 	busiestLink  *results.LinkTraffic
 	segmentBytes sim.Bytes
@@ -46,7 +47,7 @@ type stepState struct {
 }
 
 func newSimulation(ctx context.Context, p *Plan) (*simulation, error) {
-	s := &simulation{plan: p, steps: make([]stepState, len(p.Steps)), watch: newStopwatch(p.Scenario), rendezvous: make([]int64, len(p.Steps))}
+	s := &simulation{plan: p, steps: make([]stepState, len(p.Steps)), watch: newStopwatch(p.Scenario, p.Scenario.Ranks), rendezvous: make([]int64, len(p.Steps))}
 	var err error
 	if s.method, err = p.chooseMethod(ctx); err != nil {
 		return nil, err
@@ -90,6 +91,12 @@ func (s *simulation) hasData() bool { return s.method.by == results.ByData }
 
 func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 	p := s.plan
+	if err := (&trials{s, world}).foldSteps(ctx); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(s.steps, func(step stepState) bool { return step.folded == nil }) {
+		return nil
+	}
 	model, err := cost.New(&p.Scenario.Machine, p.Placement)
 	if err != nil {
 		return err
@@ -110,6 +117,9 @@ func (s *simulation) run(ctx context.Context, world *ranks.World) error {
 		return nil
 	}
 	for i := range s.steps {
+		if s.steps[i].folded != nil {
+			continue
+		}
 		program := func(c ranks.Comm) { s.measure(c, i, 0, nil) }
 		if err := s.countLinks(s.steps[i:i+1], func() error { return world.Run(ctx, program) }); err != nil {
 			return classify(s.steps[i].Blame(i, err))

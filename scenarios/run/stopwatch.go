@@ -29,18 +29,18 @@ type timing struct {
 	ranks, skippers uint64 // that are done with the step
 }
 
-func newStopwatch(s *scenarios.Scenario) stopwatch {
+func newStopwatch(s *scenarios.Scenario, ranks int) stopwatch {
 	unstarted := timing{Interval: results.Interval{Start: sim.Never}, least: sim.Never}
 	w := stopwatch{steps: slices.Repeat([]timing{unstarted}, len(s.Steps))}
 	if overlaps(s) {
-		w.ends = make([]sim.Time, s.Ranks)
+		w.ends = make([]sim.Time, ranks)
 	}
 	if iterations(s) > 1 || w.ends != nil {
-		w.stride = s.Ranks
+		w.stride = ranks
 	}
-	w.elapsed = make([]sim.Duration, s.Ranks+w.stride*(len(s.Steps)-1))
+	w.elapsed = make([]sim.Duration, ranks+w.stride*(len(s.Steps)-1))
 	for i := 0; s.Bottleneck && i < len(w.steps); i++ {
-		w.steps[i].stays = make([][]critical.Stay, s.Ranks)
+		w.steps[i].stays = make([][]critical.Stay, ranks)
 	}
 	return w
 }

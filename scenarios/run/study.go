@@ -103,7 +103,7 @@ func (st *study) simulate(ctx context.Context, s *scenarios.Scenario, options Op
 
 // time simulates a variant of the scenario for its times alone.
 func (st *study) time(ctx context.Context, s scenarios.Scenario, repetition int) (results.Run, error) {
-	s.Data, s.Bottleneck = scenarios.DataNone, false
+	s.Data, s.Bottleneck, s.Fold = scenarios.DataNone, false, scenarios.FoldOff // it is compared with a full run
 	_, result, err := st.simulate(ctx, &s, Options{repetition: repetition})
 	return result, err
 }

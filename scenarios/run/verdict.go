@@ -90,6 +90,8 @@ func (s *simulation) whyUnchecked(steps []results.Step) string {
 		return "data is none"
 	case !slices.ContainsFunc(steps, isSkipped):
 		return ""
+	case slices.ContainsFunc(s.steps, func(step stepState) bool { return step.folded != nil }):
+		return "a folded step has only some of the ranks; fold: off checks it if it is small enough"
 	}
 	return fmt.Sprintf("real data would take %v, where data: auto allows %v, and there are too many messages or blocks to follow",
 		s.method.dataBytes, s.plan.dataBudget())

@@ -95,16 +95,27 @@ type Leg struct {
 }
 
 // New makes the model that a machine names.
-func New(m *machine.Machine, p *machine.Placement) (Model, error) {
+func New(m *machine.Machine, p *machine.Placement) (Model, error) { return NewFolded(m, p, nil) }
+
+// NewFolded makes a model for the ranks of an orbit, or for all if that is nil. Send is
+// given a message that starts in the orbit, and Receive its Image, which ends there.
+func NewFolded(m *machine.Machine, p *machine.Placement, orbit *machine.Orbit) (Model, error) {
 	switch m.Model {
 	case machine.Hierarchical:
-		return newHierarchical(m, p), nil
+		return newHierarchical(m, p, orbit), nil
 	case machine.Hockney:
-		return newHockney(m, p.Ranks()), nil
+		return newHockney(m, simulated(p, orbit)), nil
 	case machine.LogGOPS:
-		return newLogGOPS(m, p.Ranks()), nil
+		return newLogGOPS(m, simulated(p, orbit)), nil
 	}
 	return nil, fmt.Errorf("unknown cost model %q", m.Model)
+}
+
+func simulated(p *machine.Placement, orbit *machine.Orbit) (ranks int) {
+	if orbit != nil {
+		return orbit.Ranks
+	}
+	return p.Ranks()
 }
 
 // ports are each rank's two "free at" clocks, for models without other resources.

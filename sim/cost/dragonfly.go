@@ -35,6 +35,10 @@ func newDragonfly(m *machine.Machine, f *machine.Fabric) *dragonfly {
 // crossGroups takes n bytes that have left one group on to another.
 func (h *hierarchical) crossGroups(way *passage, route *machine.Route, n sim.Bytes) {
 	d, name := h.dragonfly, machine.GroupLink.String()
+	if route.Folded {
+		h.crossFoldedGroups(way, route, n)
+		return
+	}
 	from, to := h.fabric.GroupsOf(route)
 	link := d.direct[[2]uint32{from, to}]
 	need := d.pairPace.Time(n)
@@ -50,6 +54,17 @@ func (h *hierarchical) crossGroups(way *passage, route *machine.Route, n sim.Byt
 	out, in := h.fabric.GroupLinks(d.thirdGroup(from, to))
 	way.use(&h.links[in], name, rest)
 	way.use(&h.links[out], name, rest)
+}
+
+// crossFoldedGroups cannot know how busy a direct link is, so it gives the two extremes. No
+// byte waits for that link; or, for the farthest orbit, every byte waits and then makes a detour.
+func (h *hierarchical) crossFoldedGroups(way *passage, route *machine.Route, n sim.Bytes) {
+	if h.orbit.Farthest {
+		name, need := machine.GroupLink.String(), h.dragonfly.groupPace.Time(n).Scale(route.Load[machine.GroupLink])
+		way.waitFor(name, way.end+h.dragonfly.patience)
+		way.use(&h.links[route.In[machine.GroupLink]], name, need)
+		way.use(&h.links[route.Out[machine.GroupLink]], name, need)
+	}
 }
 
 func (d *dragonfly) thirdGroup(from, to uint32) uint32 {

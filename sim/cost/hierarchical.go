@@ -14,6 +14,7 @@ type hierarchical struct {
 	machine   machine.Machine
 	placement *machine.Placement
 	fabric    *machine.Fabric
+	orbit     *machine.Orbit // if the run is folded
 
 	// The price of an empty message at each level, and of the last other size.
 	empty, recent [machine.LevelCount]price
@@ -59,17 +60,20 @@ type price struct {
 // After them comes an empty one, which waits for whatever passed the last: see channel.
 const chunks = 4
 
-func newHierarchical(m *machine.Machine, p *machine.Placement) *hierarchical {
+func newHierarchical(m *machine.Machine, p *machine.Placement, orbit *machine.Orbit) *hierarchical {
 	numas := m.Node.Sockets * m.Node.NumaPerSocket
 	h := &hierarchical{
-		machine: *m, placement: p, fabric: machine.NewFabric(m, p),
-		ranks:        make([]rankState, p.Ranks()),
+		machine: *m, placement: p, fabric: machine.NewFabric(m, p), orbit: orbit,
+		ranks:        make([]rankState, simulated(p, orbit)),
 		inFlight:     inFlight{make([][8]flight, 16)},
 		numasPerNode: uint32(numas),
 		socketLevel:  m.Node.Innermost(machine.SameSocket),
 		loadPerRank:  1 / float64(max(m.Node.Cores()-2, 1)),
 		memoryPace:   m.Memory.Bandwidth.Pace(),
 		dramPace:     m.Memory.DRAMBandwidth.Pace() * sim.Pace(m.Node.NumaPerSocket),
+	}
+	if orbit != nil {
+		h.fabric.Fold(orbit)
 	}
 	h.memories = make([]channel, p.Nodes()*numas)
 	h.dragonfly, h.messageGap = newDragonfly(m, h.fabric), m.Network.MessageRate.Interval()

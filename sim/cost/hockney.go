@@ -21,9 +21,10 @@ func newHockney(m *machine.Machine, ranks int) *hockney {
 func (*hockney) Traits() Traits { return Traits{FreeWork: true} }
 
 func (h *hockney) Send(m *Message, now sim.Time, ledger *trace.Ledger) Departure {
-	start, wire := max(now, h.ports[m.Dst].in), h.beta.Time(m.Bytes)
+	receiver := &h.ports[uint32(m.Dst)%uint32(len(h.ports))] // in an orbit, the one that stands for it
+	start, wire := max(now, receiver.in), h.beta.Time(m.Bytes)
 	end := start + h.alpha + wire
-	h.ports[m.Src].out, h.ports[m.Dst].in = end, end
+	h.ports[m.Src].out, receiver.in = end, end
 	ledger.AddQueueing("receiver's port", start-now)
 	ledger.AddWire(wire)
 	if m.Synchronous {

@@ -44,6 +44,9 @@ func (h *hierarchical) distance(e ends, route *machine.Route) sim.Duration {
 func (h *hierarchical) cross(way *passage, route *machine.Route, n sim.Bytes, gap sim.Duration) {
 	for tier := range route.Tiers {
 		need := max(h.linkPace[tier].Time(n), gap)
+		if route.Folded {
+			need = need.Scale(route.Load[tier])
+		}
 		if tier == machine.NIC && h.nics != nil {
 			both := need.Scale(1 / h.machine.Network.Duplex)
 			way.use(&h.nics[route.Out[tier]/2], tier.String(), both)

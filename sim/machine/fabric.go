@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/collsim/collsim/sim"
 )
@@ -23,12 +24,15 @@ func (t Tier) String() string { return [...]string{"NIC", "switch uplink", "grou
 // Fabric is the links of the network under one placement. Each link is one
 // direction, and they are numbered from 0.
 type Fabric struct {
-	nics, nodesPerSwitch, nodesPerGroup uint32
+	nics, nodes, nodesPerSwitch, nodesPerGroup uint32
 
 	nicOfSeat []int32
 	first     [TierCount + 1]int32 // each tier's first link
 	capacity  [TierCount]sim.Rate
 	delay     [TierCount + 1]sim.Duration // by the tiers that a route climbs
+
+	orbit  *Orbit // if it is folded
+	folded [TierCount]foldedTier
 }
 
 // Route is the way from one node to another.
@@ -36,6 +40,10 @@ type Route struct {
 	// Tiers is how far it climbs: 1 within a switch, 2 within a group, or 3.
 	Tiers   Tier
 	Out, In [TierCount]int32
+	// Folded: it is that of an Orbit, and each byte counts Load times on a link.
+	Folded bool
+	Load   [TierCount]float64
+	delay  sim.Duration
 }
 
 // NewFabric lays out the hierarchical model's network. Nodes fill switches, and switches groups, in order.
@@ -47,7 +55,7 @@ func NewFabric(m *Machine, p *Placement) *Fabric {
 	} else if perGroup == 0 {
 		perGroup = nodes
 	}
-	f := &Fabric{nics: uint32(n.NICs), nodesPerSwitch: uint32(perSwitch), nodesPerGroup: uint32(min(perGroup, nodes))}
+	f := &Fabric{nics: uint32(n.NICs), nodes: uint32(nodes), nodesPerSwitch: uint32(perSwitch), nodesPerGroup: uint32(min(perGroup, nodes))}
 	for tier, count := range [TierCount]int{nodes * n.NICs, (nodes-1)/perSwitch + 1, (nodes-1)/perGroup + 1} {
 		f.first[tier+1] = f.first[tier] + 2*int32(count)
 	}
@@ -107,23 +115,34 @@ func (f *Fabric) GroupLinks(group uint32) (out, in int32) {
 func (f *Fabric) Capacity(t Tier) sim.Rate { return f.capacity[t] }
 
 // Delay is the latency of a route beyond that of one switch.
-func (f *Fabric) Delay(r *Route) sim.Duration { return f.delay[r.Tiers] }
+func (f *Fabric) Delay(r *Route) sim.Duration { return r.delay }
 
 // Route finds the links between two addresses on different nodes.
 func (f *Fabric) Route(from, to Address, r *Route) {
-	r.Tiers = 0
-	climb := func(a, b uint32) {
-		first := f.first[r.Tiers]
-		r.Out[r.Tiers], r.In[r.Tiers] = first+2*int32(a), first+2*int32(b)+1
-		r.Tiers++
+	if f.orbit != nil {
+		f.foldRoute(from, to, r)
+		return
 	}
-	climb(from.Node*f.nics+uint32(f.nicOfSeat[from.Position]), to.Node*f.nics+uint32(f.nicOfSeat[to.Position]))
+	r.Tiers = 0
+	f.climb(r, f.nicAt(from.Node, from.Position), f.nicAt(to.Node, to.Position))
 	if a, b := from.Node/f.nodesPerSwitch, to.Node/f.nodesPerSwitch; a != b {
-		climb(a, b)
+		f.climb(r, a, b)
 		if a, b = from.Node/f.nodesPerGroup, to.Node/f.nodesPerGroup; a != b {
-			climb(a, b)
+			f.climb(r, a, b)
 		}
 	}
+	r.delay = f.delay[r.Tiers]
+}
+
+func (f *Fabric) nicAt(node, position uint32) uint32 {
+	return node*f.nics + uint32(f.nicOfSeat[position])
+}
+
+// climb adds the next tier to a route, from one of its owners of links to another.
+func (f *Fabric) climb(r *Route, from, to uint32) {
+	first := f.first[r.Tiers]
+	r.Out[r.Tiers], r.In[r.Tiers] = first+2*int32(from), first+2*int32(to)+1
+	r.Tiers++
 }
 
 // Carry adds a message to the load of each link that it crosses.
@@ -131,8 +150,12 @@ func (f *Fabric) Carry(load []sim.Bytes, from, to Address, n sim.Bytes) {
 	var r Route
 	f.Route(from, to, &r)
 	for tier := range r.Tiers {
-		load[r.Out[tier]] += n
-		load[r.In[tier]] += n
+		carried := n
+		if r.Folded {
+			carried = sim.Bytes(math.Round(float64(n) * r.Load[tier]))
+		}
+		load[r.Out[tier]] += carried
+		load[r.In[tier]] += carried
 	}
 }
 
