@@ -160,6 +160,8 @@ func TestWhatCannotBeFoldedSaysWhy(t *testing.T) {
 		"critical path":             "bottleneck: true, " + ring,
 		"measure: once or osu":      "measure: flow, " + ring,
 		"has another pattern":       "measure: osu, mca: {coll_tuned_use_dynamic_rules: 1, coll_tuned_barrier_algorithm: 1}, " + ring,
+		"which nodes":               "machine: {network: {nodes_per_switch: 5, oversubscription: 20}}, steps: [{collective: alltoall, algorithm: linear, size: 1MiB}]",
+		"too much on which":         "machine: {network: {topology: dragonfly, nodes_per_switch: 1, switches_per_group: 1}}, steps: [{collective: barrier, algorithm: bruck}]",
 		"which nodes are simulated": "machine: {network: {nodes_per_switch: 5, hop_latency: 5us}}, steps: [{collective: allgather, algorithm: neighbor}]",
 	} {
 		result := runFolded(t, "{ranks: 48, ranks_per_node: 4, "+keys+"}", scenarios.FoldOn)
@@ -167,6 +169,16 @@ func TestWhatCannotBeFoldedSaysWhy(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(result.Warnings), want)
 	}
 	assert.Contains(t, fmt.Sprint(runFolded(t, "{ranks: 50, ranks_per_node: 4, "+ring+"}", scenarios.FoldOn).Warnings), "nodes differ")
+}
+
+func TestALargerOrbitFindsOutAFalseSymmetry(t *testing.T) {
+	s := simtest.Scenario(t, "{nodes: 16, ranks_per_node: 2, fold: on, data: none, steps: [{collective: barrier}]}")
+	s.Steps[0].Custom = &coll.Algorithm{Collective: coll.Barrier, Name: "mine", Symmetry: &coll.Symmetry{}, Run: func(c coll.Comm, _ coll.Args) {
+		c.Compute(sim.Duration(c.Rank()) * sim.Microsecond)
+	}}
+	result, err := run.Run(t.Context(), s, run.Options{})
+	require.NoError(t, err)
+	assert.EqualValues(t, 31*sim.Microsecond, result.Steps[0].Latency.Max)
 }
 
 func TestAFailedFoldCanBeRefusedBeforeTheFullRun(t *testing.T) {
