@@ -29,6 +29,7 @@ func BenchmarkBasicBcastOnAMillionRanks(b *testing.B) {
 	b.ReportMetric(float64(memory.Sys)/(1<<20), "MiB")
 }
 
+// Its profile is cmd/collsim/default.pgo: see docs/speed.md.
 func BenchmarkTypicalRuns(b *testing.B) {
 	const logGOPS = "{model: loggops, latency: 2500ns, overhead: 1500ns, gap: 1000ns, gap_per_byte: 6ns, overhead_per_byte: 0ns}"
 	for model, machine := range map[string]string{"loggops": logGOPS, "hierarchical": "ib-hdr"} {

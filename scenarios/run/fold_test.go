@@ -87,6 +87,9 @@ func runFolded(t *testing.T, text string, fold scenarios.Fold) results.Run {
 }
 
 func TestFoldedAgreesWithFull(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the full runs take too long for -short")
+	}
 	all, folded, worst := symmetric(), 0, 0.0
 	for i := range *foldCases {
 		text := randomFoldCase(rand.New(rand.NewPCG(*foldSeed, uint64(i))), all[i%len(all)])
