@@ -54,13 +54,14 @@ func partSizes(plan *run.Plan) []int {
 		if selection.Table.Owner(coll.Allreduce) != han.ComponentName {
 			continue
 		}
-		group, perNode, perPlace := selection.Table.Group(), map[uint32]int{}, map[int]int{}
-		for rank := range group.Size() {
-			node := plan.Placement.Address(group.WorldRank(rank)).Node
-			perPlace[perNode[node]]++
-			perNode[node]++
+		group, perNode := selection.Table.Group(), selection.Table.Layout().PerNode
+		perPlace := make([]int, slices.Max(perNode))
+		for _, count := range perNode {
+			for place := range count {
+				perPlace[place]++
+			}
 		}
-		for _, size := range slices.AppendSeq(slices.Collect(maps.Values(perNode)), maps.Values(perPlace)) {
+		for _, size := range slices.Concat(perNode, perPlace) {
 			if size < group.Size() { // with one rank on each node, han withdraws
 				sizes[size] = true
 			}
