@@ -34,16 +34,6 @@ type Posting struct {
 	Bytes sim.Bytes
 }
 
-// Total is the traffic of all levels together.
-func (t *Tally) Total() Traffic {
-	var total Traffic
-	for _, level := range t.ByLevel {
-		total.Messages += level.Messages
-		total.Bytes += level.Bytes
-	}
-	return total
-}
-
 // BeginStep frees the rank's buffers, and counts what follows in tally, or
 // nowhere if that is nil. The step's number goes into traces and errors.
 func (c Comm) BeginStep(step int, tally *Tally) {

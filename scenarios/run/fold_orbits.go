@@ -31,6 +31,15 @@ type ladder struct {
 	*Plan
 	step     *PlannedStep
 	symmetry *coll.Symmetry
+	domains  []int // the nodes in a switch and in a group, as far as there are several
+}
+
+func newLadder(p *Plan, step *PlannedStep, symmetry *coll.Symmetry) *ladder {
+	l := &ladder{Plan: p, step: step, symmetry: symmetry}
+	if fabric := p.fabric(); fabric != nil {
+		l.domains = fabric.Domains()
+	}
+	return l
 }
 
 // rungs starts with the largest orbit that is quick, or else the smallest, and goes on to larger ones.
@@ -75,14 +84,12 @@ func (l *ladder) sizes() []int {
 		return 0
 	}
 	sizes := []int{first(1, 1, 1)}
-	if fabric := l.fabric(); fabric != nil {
-		for _, size := range fabric.Domains() {
-			nodes := first(size, size, 1)
-			if nodes == 0 && l.toleratesCut() {
-				nodes = first(machine.WideOrbit*size, 1, 2)
-			}
-			sizes = append(sizes, nodes)
+	for _, size := range l.domains {
+		nodes := first(size, size, 1)
+		if nodes == 0 && l.toleratesCut() {
+			nodes = first(machine.WideOrbit*size, 1, 2)
 		}
+		sizes = append(sizes, nodes)
 	}
 	slices.Sort(sizes)
 	return slices.DeleteFunc(slices.Compact(sizes), func(nodes int) bool { return nodes == 0 })
@@ -132,8 +139,8 @@ func (l *ladder) orbit(nodes, longer int) machine.Orbit {
 func (l *ladder) strata() int {
 	const few, negligible = 4, 64 // with more domains than that, nearly all rounds leave theirs
 	strata, network := few, &l.Scenario.Machine.Network
-	if fabric := l.fabric(); fabric != nil && max(network.Oversubscription, network.GroupOversubscription) > 1 {
-		for _, size := range fabric.Domains() {
+	if max(network.Oversubscription, network.GroupOversubscription) > 1 {
+		for _, size := range l.domains {
 			if domains := l.Placement.Nodes() / size; domains <= negligible {
 				strata = max(strata, 2*domains)
 			}

@@ -34,7 +34,7 @@ func (p *Plan) planFold(ctx context.Context, index int) *foldPlan {
 	if !plan.isLong && mode == scenarios.FoldAuto {
 		return nil
 	}
-	if plan.rungs = (&ladder{p, step, symmetry}).rungs(); plan.rungs == nil {
+	if plan.rungs = newLadder(p, step, symmetry).rungs(); plan.rungs == nil {
 		plan.obstacle = errors.New("its nodes do not divide into parts that are small enough to gain time")
 	}
 	return plan
@@ -64,11 +64,15 @@ func (p *Plan) symmetryOf(step *PlannedStep) (*coll.Symmetry, error) {
 	s, algorithm := p.Scenario, step.Choice.Algorithm
 	symmetry, perNode := algorithm.Symmetry, p.Placement.RanksOn(0)
 	hasEqualBlocks := step.Counts == nil && step.Matrix == nil && (!step.Shared || step.Count%int64(s.Ranks) == 0)
-	switch {
-	case symmetry == nil:
+	if symmetry == nil {
 		return nil, fmt.Errorf("the ranks of %s's %s do not all do the same", step.CallName(), algorithm.Name)
-	case symmetry.Unless != nil && symmetry.Unless(step.Shape, step.Choice.Tuning) != "":
-		return nil, errors.New(symmetry.Unless(step.Shape, step.Choice.Tuning))
+	}
+	if symmetry.Unless != nil {
+		if why := symmetry.Unless(step.Shape, step.Choice.Tuning); why != "" {
+			return nil, errors.New(why)
+		}
+	}
+	switch {
 	case !hasEqualBlocks:
 		return nil, errors.New("its blocks differ in length")
 	case symmetry.Xor && s.Ranks&(s.Ranks-1) != 0:

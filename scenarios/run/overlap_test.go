@@ -15,14 +15,13 @@ import (
 
 // On this machine, the allreduce below is three rounds of 2 µs, and a barrier three of 1 µs.
 const (
-	eightRanks  = "ranks: 8\nmachine: {model: hockney, latency: 1us, bandwidth: 1GB/s}\n"
+	eightRanks  = "ranks: 8\n" + textbookMachine
 	threeRounds = "collective: iallreduce, size: 1000, algorithm: recursive_doubling"
 )
 
 func overlapped(t *testing.T, text string) results.Run {
 	t.Helper()
-	result, err := run.Run(t.Context(), simtest.Scenario(t, text), run.Options{})
-	require.NoError(t, err)
+	result := resultOf(t, text)
 	for _, step := range result.Steps {
 		if step.IsCall() {
 			assert.Equal(t, results.OK, step.Check)
